@@ -3,6 +3,10 @@
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 
+# The flags of the images, so that programs, tests, tools and images all share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
+
 ACTIONLINT_VERSION := 1.7.12
 HELM_VERSION := 4.2.0
 KUBERNETES_VERSION := 1.34.3

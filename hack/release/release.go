@@ -81,9 +81,9 @@ func (r release) programs(ctx context.Context, platform v1.Platform, folders map
 	return files, nil
 }
 
-// goBuild makes static programs that carry their own time zones, as the images have no system beneath them.
+// goBuild makes static programs, as the images have no system beneath them.
 func goBuild(ctx context.Context, root, pattern, folder string, platform v1.Platform) error {
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-tags=timetzdata", "-ldflags=-s -w", "-o", folder, pattern)
+	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", folder, pattern)
 	command.Dir, command.Stderr = root, os.Stderr
 	// The builder's own GOFLAGS must not change the result, nor turn off the stamp that holds the version.
 	command.Env = append(os.Environ(), "GOFLAGS=-buildvcs=auto", "CGO_ENABLED=0",
