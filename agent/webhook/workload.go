@@ -52,11 +52,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 		takeover.Unmark(incoming)
 	}
 
-	warning, err := keepTemplate(rollout, stored, incoming, time.Now())
-	if err != nil {
-		return admission.Errored(http.StatusInternalServerError, err)
-	}
-	admitted, err := intercept(rollout, stored, incoming)
+	admitted, warning, err := Admit(rollout, stored, incoming, time.Now())
 	if err != nil {
 		return invalid(fmt.Sprintf("%s is invalid: %s", ref, err))
 	}
@@ -71,8 +67,17 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	return response
 }
 
-// intercept returns what is to be stored for a write. Rollout is nil if the
-// workload has no active one.
+// Admit returns what is to be stored for a write, and any warning for the writer. It may
+// change incoming. Rollout is nil if the workload has no active one.
+func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured, now time.Time) (admitted *unstructured.Unstructured, warning string, err error) {
+	if warning, err = keepTemplate(rollout, stored, incoming, now); err != nil {
+		return nil, "", err
+	}
+	admitted, err = intercept(rollout, stored, incoming)
+	return admitted, warning, err
+}
+
+// intercept holds a write, or ends its hold.
 func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	earlier := workload.HoldOf(stored)
 	claim := workload.Hold{Style: rollouts.StylePartition}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -53,10 +52,14 @@ type canaryDriver struct {
 }
 
 // Inspect implements workload.Adapter.
-func (ExtraCanary) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
+func (a ExtraCanary) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
+	return a.InspectWith(ctx, watches{}, object)
+}
+
+// InspectWith implements Inspector.
+func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *workload.Object) (workload.Driver, error) {
 	d := &canaryDriver{object: object, owned: workload.AsOwnerWrote(object.Unstructured), state: object.State()}
-	query := watch.Query{Kind: object.GroupVersionKind(), Namespace: object.GetNamespace(), Labels: rollouts.CanaryDeploymentLabel + "=" + d.stableName()}
-	canaries, err := watch.List(ctx, object.Access.Pass, query, watch.Whole)
+	canaries, err := reader.Canaries(ctx, object, rollouts.CanaryDeploymentLabel+"="+d.stableName())
 	if err != nil {
 		return nil, err
 	}
@@ -71,24 +74,24 @@ func (ExtraCanary) Inspect(ctx context.Context, object *workload.Object) (worklo
 		}
 	}
 	if object.GroupVersionKind().Group == appsv1.GroupName {
-		if d.sets, err = inspect(ctx, object); err != nil {
+		if d.sets, err = inspect(ctx, reader, object); err != nil {
 			return nil, err
 		}
 	}
-	return d, d.inspectPods(ctx)
+	return d, d.inspectPods(ctx, reader)
 }
 
 // inspectPods reads the current canary's pods or, once they have done their part, the workload's own.
-func (d *canaryDriver) inspectPods(ctx context.Context) (err error) {
+func (d *canaryDriver) inspectPods(ctx context.Context, reader Reader) (err error) {
 	if d.state.Hold == nil {
-		d.pods, err = d.object.Pods(ctx)
+		d.pods, err = reader.Pods(ctx, d.object)
 		return err
 	}
 	if d.current == nil {
 		return nil
 	}
 	canary := &workload.Object{Unstructured: d.current, Access: d.object.Access}
-	if d.pods, err = canary.Pods(ctx); err != nil {
+	if d.pods, err = reader.Pods(ctx, canary); err != nil {
 		return err
 	}
 	d.pods = slices.DeleteFunc(d.pods, func(pod workload.Pod) bool { return pod.Gone })
@@ -96,7 +99,7 @@ func (d *canaryDriver) inspectPods(ctx context.Context) (err error) {
 		d.hash = d.state.Template
 		return nil
 	}
-	sets, err := inspect(ctx, canary)
+	sets, err := inspect(ctx, reader, canary)
 	if err == nil && sets.updated.uid != "" {
 		d.hash, d.failure = sets.updated.hash, sets.blocker()
 	}

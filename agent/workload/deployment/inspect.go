@@ -9,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -35,27 +34,28 @@ type driver struct {
 
 // Inspect implements workload.Adapter.
 func (a byReplicaSets) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
-	d, err := inspect(ctx, object)
+	return a.InspectWith(ctx, watches{}, object)
+}
+
+// InspectWith implements Inspector.
+func (a byReplicaSets) InspectWith(ctx context.Context, reader Reader, object *workload.Object) (workload.Driver, error) {
+	d, err := inspect(ctx, reader, object)
 	if err != nil {
 		return nil, err
 	}
 	d.keepOld = a.keepOld
-	d.pods, err = object.Pods(ctx)
+	d.pods, err = reader.Pods(ctx, object)
 	return d, err
 }
 
 // inspect reads a Deployment's ReplicaSets, but not its pods.
-func inspect(ctx context.Context, object *workload.Object) (*driver, error) {
+func inspect(ctx context.Context, reader Reader, object *workload.Object) (*driver, error) {
 	owned := workload.AsOwnerWrote(object.Unstructured)
 	bounds, err := limitsOf(owned)
 	if err != nil {
 		return nil, err
 	}
-	query, err := object.Children(replicaSetKind)
-	if err != nil {
-		return nil, err
-	}
-	sets, err := watch.List(ctx, object.Access.Pass, query, digestReplicaSet)
+	sets, err := reader.ReplicaSets(ctx, object)
 	if err != nil {
 		return nil, err
 	}

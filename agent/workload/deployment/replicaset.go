@@ -42,7 +42,8 @@ type size struct {
 	wanted, existing, ready, available int32
 }
 
-func digestReplicaSet(object *unstructured.Unstructured) (*replicaSet, error) {
+// DigestReplicaSet reduces a ReplicaSet to what the adapters need.
+func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 	annotations := object.GetAnnotations()
 	revision, _ := strconv.ParseInt(annotations[revisionAnnotation], 10, 64)
 	wanted := workload.Int(object, "spec.replicas")
