@@ -6,6 +6,16 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+// The rules on steps and budgets, here and in FleetRolloutSpec, are worded for Kubernetes 1.31 to 1.33. Those
+// ignore the maxLength of an int-or-string, price a rule as if the value had 3 MB, and refuse the CRD.
+// They price the forms on the right by the number of values alone, and maxLength still bounds the real work.
+//
+//	x.matches(pattern)    matches(x, pattern)
+//	a <= b                [a, b].isSorted()
+//	type(self) == int     type(self) in [int]
+//
+// Before 1.33 a rule cannot use all(index, item, ...), so the indexes below rollouts.MaxSteps are written out.
+
 // Wave is a set of clusters that is done before the next one is touched.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.splitOrder) || has(self.splitBy)",message="splitOrder needs splitBy",fieldPath=".splitOrder"
@@ -36,24 +46,24 @@ type Wave struct {
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self > 0 : self.matches('^(100|[1-9][0-9]?)%$')",message="must be an unquoted number from 1, or a percentage from 1% to 100%"
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self <= 2147483647",message="must be at most 2147483647"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self > 0 : matches(self, '^(100|[1-9][0-9]?)%$')",message="must be an unquoted number from 1, or a percentage from 1% to 100%"
+	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || self <= 2147483647",message="must be at most 2147483647"
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
 	// maxFailed is how many of the wave's clusters may fail before the release
 	// does. A percentage rounds down. The default is 0.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be an unquoted number from 0, or a percentage from 0% to 100%"
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self <= 2147483647",message="must be at most 2147483647"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 : matches(self, '^(100|[1-9]?[0-9])%$')",message="must be an unquoted number from 0, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || self <= 2147483647",message="must be at most 2147483647"
 	MaxFailed *intstr.IntOrString `json:"maxFailed,omitempty"`
 	// maxUnreachable is how many of the wave's clusters may be left behind, to catch
 	// up when they return. A percentage rounds down. The default is 0.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : self.matches('^(100|[1-9]?[0-9])%$')",message="must be an unquoted number from 0, or a percentage from 0% to 100%"
-	// +kubebuilder:validation:XValidation:rule="type(self) != int || self <= 2147483647",message="must be at most 2147483647"
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 : matches(self, '^(100|[1-9]?[0-9])%$')",message="must be an unquoted number from 0, or a percentage from 0% to 100%"
+	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || self <= 2147483647",message="must be at most 2147483647"
 	MaxUnreachable *intstr.IntOrString `json:"maxUnreachable,omitempty"`
 	// windows are the times at which the wave's steps may open. The default is
 	// always. They never delay a rollback.
@@ -66,8 +76,8 @@ type Wave struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=50
-	// +kubebuilder:validation:XValidation:rule="self.all(s, has(s.replicas) ? (type(s.replicas) == int ? s.replicas > 0 : s.replicas.matches('^(100|[1-9][0-9]?)%$')) : has(s.traffic) && s.traffic.matches('^(100|[1-9][0-9]?)%$'))",message="each step needs replicas: an unquoted number from 1, or a percentage from 1% to 100%"
-	// +kubebuilder:validation:XValidation:rule="self.all(i, s, i == 0 || !has(s.replicas) || !has(self[i-1].replicas) || (type(s.replicas) == int) != (type(self[i-1].replicas) == int) || (type(s.replicas) == int || size(s.replicas) == size(self[i-1].replicas) ? s.replicas >= self[i-1].replicas : size(s.replicas) > size(self[i-1].replicas)))",message="replicas must not decrease from one step to the next: it is the total of new pods"
+	// +kubebuilder:validation:XValidation:rule="self.all(s, has(s.replicas) ? (type(s.replicas) == int ? s.replicas > 0 : matches(s.replicas, '^(100|[1-9][0-9]?)%$')) : has(s.traffic) && s.traffic.matches('^(100|[1-9][0-9]?)%$'))",message="each step needs replicas: an unquoted number from 1, or a percentage from 1% to 100%"
+	// +kubebuilder:validation:XValidation:rule="[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49].map(i, i < size(self) && has(self[i-1].replicas) && has(self[i].replicas), [self[i-1].replicas, self[i].replicas]).all(pair, (type(pair[0]) in [int]) != (type(pair[1]) in [int]) || (type(pair[0]) in [int] || size(pair[0]) == size(pair[1]) ? pair.isSorted() : size(pair[0]) < size(pair[1])))",message="replicas must not decrease from one step to the next: it is the total of new pods"
 	// +kubebuilder:validation:XValidation:rule="self.all(s, !has(s.replicas) || type(s.replicas) != int || s.replicas <= 2147483647)",message="replicas must be at most 2147483647"
 	Steps []rollouts.Step `json:"steps,omitempty"`
 	// pause is a rest after the wave. {} waits for approval. The default is none.

@@ -151,7 +151,7 @@ spec:
                     x-kubernetes-validations:
                     - message: each key must be a valid label key, such as region
                         or example.com/tier
-                      rule: self.all(key, !format.qualifiedName().validate(key).hasValue())
+                      rule: self.all(key, key.indexOf('/') <= 253 && key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                 type: object
               fleetRollout:
                 description: fleetRollout is the name of the FleetRollout, in this

@@ -229,7 +229,7 @@ spec:
                     x-kubernetes-validations:
                     - message: each key must be a valid label key, such as region
                         or example.com/tier
-                      rule: self.all(key, !format.qualifiedName().validate(key).hasValue())
+                      rule: self.all(key, key.indexOf('/') <= 253 && key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                 type: object
               expectedRelease:
                 description: |-
@@ -324,7 +324,7 @@ spec:
                           x-kubernetes-validations:
                           - message: each key must be a valid label key, such as region
                               or example.com/tier
-                            rule: self.all(key, !format.qualifiedName().validate(key).hasValue())
+                            rule: self.all(key, key.indexOf('/') <= 253 && key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     imageRewrites:
                       description: imageRewrites change the images of spec.release.
@@ -1397,17 +1397,18 @@ spec:
                     a percentage from 1% to 100%'
                   rule: '!self.strategy.?canary.steps.hasValue() || self.strategy.canary.steps.all(s,
                     has(s.replicas) ? (type(s.replicas) == int ? s.replicas > 0 :
-                    s.replicas.matches(''^(100|[1-9][0-9]?)%$'')) : has(s.traffic)
+                    matches(s.replicas, ''^(100|[1-9][0-9]?)%$'')) : has(s.traffic)
                     && s.traffic.matches(''^(100|[1-9][0-9]?)%$''))'
                 - fieldPath: .strategy.canary.steps
                   message: 'replicas must not decrease from one step to the next:
                     it is the total of new pods'
-                  rule: '!self.strategy.?canary.steps.hasValue() || self.strategy.canary.steps.all(i,
-                    s, i == 0 || !has(s.replicas) || !has(self.strategy.canary.steps[i-1].replicas)
-                    || (type(s.replicas) == int) != (type(self.strategy.canary.steps[i-1].replicas)
-                    == int) || (type(s.replicas) == int || size(s.replicas) == size(self.strategy.canary.steps[i-1].replicas)
-                    ? s.replicas >= self.strategy.canary.steps[i-1].replicas : size(s.replicas)
-                    > size(self.strategy.canary.steps[i-1].replicas)))'
+                  rule: '!self.strategy.?canary.steps.hasValue() || [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49].map(i,
+                    i < size(self.strategy.canary.steps) && has(self.strategy.canary.steps[i-1].replicas)
+                    && has(self.strategy.canary.steps[i].replicas), [self.strategy.canary.steps[i-1].replicas,
+                    self.strategy.canary.steps[i].replicas]).all(pair, (type(pair[0])
+                    in [int]) != (type(pair[1]) in [int]) || (type(pair[0]) in [int]
+                    || size(pair[0]) == size(pair[1]) ? pair.isSorted() : size(pair[0])
+                    < size(pair[1])))'
                 - fieldPath: .strategy.blueGreen.steps
                   message: a release needs at least one step
                   rule: '!has(self.strategy.blueGreen) || has(self.strategy.blueGreen.steps)
@@ -1417,17 +1418,18 @@ spec:
                     a percentage from 1% to 100%'
                   rule: '!self.strategy.?blueGreen.steps.hasValue() || self.strategy.blueGreen.steps.all(s,
                     has(s.replicas) ? (type(s.replicas) == int ? s.replicas > 0 :
-                    s.replicas.matches(''^(100|[1-9][0-9]?)%$'')) : has(s.traffic)
+                    matches(s.replicas, ''^(100|[1-9][0-9]?)%$'')) : has(s.traffic)
                     && s.traffic.matches(''^(100|[1-9][0-9]?)%$''))'
                 - fieldPath: .strategy.blueGreen.steps
                   message: 'replicas must not decrease from one step to the next:
                     it is the total of new pods'
-                  rule: '!self.strategy.?blueGreen.steps.hasValue() || self.strategy.blueGreen.steps.all(i,
-                    s, i == 0 || !has(s.replicas) || !has(self.strategy.blueGreen.steps[i-1].replicas)
-                    || (type(s.replicas) == int) != (type(self.strategy.blueGreen.steps[i-1].replicas)
-                    == int) || (type(s.replicas) == int || size(s.replicas) == size(self.strategy.blueGreen.steps[i-1].replicas)
-                    ? s.replicas >= self.strategy.blueGreen.steps[i-1].replicas :
-                    size(s.replicas) > size(self.strategy.blueGreen.steps[i-1].replicas)))'
+                  rule: '!self.strategy.?blueGreen.steps.hasValue() || [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49].map(i,
+                    i < size(self.strategy.blueGreen.steps) && has(self.strategy.blueGreen.steps[i-1].replicas)
+                    && has(self.strategy.blueGreen.steps[i].replicas), [self.strategy.blueGreen.steps[i-1].replicas,
+                    self.strategy.blueGreen.steps[i].replicas]).all(pair, (type(pair[0])
+                    in [int]) != (type(pair[1]) in [int]) || (type(pair[0]) in [int]
+                    || size(pair[0]) == size(pair[1]) ? pair.isSorted() : size(pair[0])
+                    < size(pair[1])))'
                 - fieldPath: .onFailure
                   message: set spec.onFailure instead
                   reason: FieldValueForbidden
@@ -1539,7 +1541,7 @@ spec:
                           x-kubernetes-validations:
                           - message: each key must be a valid label key, such as region
                               or example.com/tier
-                            rule: self.all(key, !format.qualifiedName().validate(key).hasValue())
+                            rule: self.all(key, key.indexOf('/') <= 253 && key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
                       type: object
                     maxConcurrent:
                       anyOf:
@@ -1554,9 +1556,9 @@ spec:
                       x-kubernetes-validations:
                       - message: must be an unquoted number from 1, or a percentage
                           from 1% to 100%
-                        rule: 'type(self) == int ? self > 0 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                        rule: 'type(self) in [int] ? self > 0 : matches(self, ''^(100|[1-9][0-9]?)%$'')'
                       - message: must be at most 2147483647
-                        rule: type(self) != int || self <= 2147483647
+                        rule: '!(type(self) in [int]) || self <= 2147483647'
                     maxFailed:
                       anyOf:
                       - type: integer
@@ -1569,9 +1571,9 @@ spec:
                       x-kubernetes-validations:
                       - message: must be an unquoted number from 0, or a percentage
                           from 0% to 100%
-                        rule: 'type(self) == int ? self >= 0 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                        rule: 'type(self) in [int] ? self >= 0 : matches(self, ''^(100|[1-9]?[0-9])%$'')'
                       - message: must be at most 2147483647
-                        rule: type(self) != int || self <= 2147483647
+                        rule: '!(type(self) in [int]) || self <= 2147483647'
                     maxUnreachable:
                       anyOf:
                       - type: integer
@@ -1584,9 +1586,9 @@ spec:
                       x-kubernetes-validations:
                       - message: must be an unquoted number from 0, or a percentage
                           from 0% to 100%
-                        rule: 'type(self) == int ? self >= 0 : self.matches(''^(100|[1-9]?[0-9])%$'')'
+                        rule: 'type(self) in [int] ? self >= 0 : matches(self, ''^(100|[1-9]?[0-9])%$'')'
                       - message: must be at most 2147483647
-                        rule: type(self) != int || self <= 2147483647
+                        rule: '!(type(self) in [int]) || self <= 2147483647'
                     name:
                       description: name names the wave in status and in approvals.
                       maxLength: 63
@@ -1827,15 +1829,16 @@ spec:
                       - message: 'each step needs replicas: an unquoted number from
                           1, or a percentage from 1% to 100%'
                         rule: 'self.all(s, has(s.replicas) ? (type(s.replicas) ==
-                          int ? s.replicas > 0 : s.replicas.matches(''^(100|[1-9][0-9]?)%$''))
+                          int ? s.replicas > 0 : matches(s.replicas, ''^(100|[1-9][0-9]?)%$''))
                           : has(s.traffic) && s.traffic.matches(''^(100|[1-9][0-9]?)%$''))'
                       - message: 'replicas must not decrease from one step to the
                           next: it is the total of new pods'
-                        rule: 'self.all(i, s, i == 0 || !has(s.replicas) || !has(self[i-1].replicas)
-                          || (type(s.replicas) == int) != (type(self[i-1].replicas)
-                          == int) || (type(s.replicas) == int || size(s.replicas)
-                          == size(self[i-1].replicas) ? s.replicas >= self[i-1].replicas
-                          : size(s.replicas) > size(self[i-1].replicas)))'
+                        rule: '[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32,33,34,35,36,37,38,39,40,41,42,43,44,45,46,47,48,49].map(i,
+                          i < size(self) && has(self[i-1].replicas) && has(self[i].replicas),
+                          [self[i-1].replicas, self[i].replicas]).all(pair, (type(pair[0])
+                          in [int]) != (type(pair[1]) in [int]) || (type(pair[0])
+                          in [int] || size(pair[0]) == size(pair[1]) ? pair.isSorted()
+                          : size(pair[0]) < size(pair[1])))'
                       - message: replicas must be at most 2147483647
                         rule: self.all(s, !has(s.replicas) || type(s.replicas) !=
                           int || s.replicas <= 2147483647)
