@@ -1,5 +1,5 @@
 # An invitation is claimed once. The API server remembers a token for some seconds after
-# its ServiceAccount has been replaced, so both policies here compare UIDs too.
+# its ServiceAccount has been replaced, so a claim and a renewal compare UIDs too.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -73,9 +73,6 @@ spec:
       .check('create').allowed()
     message: the hub has not admitted this key
     reason: Forbidden
-  - expression: "!variables.renews || object.metadata.?uid.orValue('') == request.userInfo.uid"
-    message: this credential has been revoked
-    reason: Forbidden
   - expression: object.spec.expirationSeconds <= 30 * 24 * 3600
     message: a member's token lasts at most 30 days
     reason: Forbidden
@@ -86,4 +83,39 @@ metadata:
   name: fleetroll-member-tokens
 spec:
   policyName: fleetroll-member-tokens
+  validationActions: [Deny]
+---
+# A token renews only for the ServiceAccount that it was issued for. The parameter is that account as the
+# API server has cached it. From Kubernetes 1.34 the request has the stored account's UID too, which cannot lag.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: fleetroll-member-renewals
+spec:
+  failurePolicy: Fail
+  paramKind: {apiVersion: v1, kind: ServiceAccount}
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions: [{key: fleetroll.io/cluster, operator: Exists}]
+    resourceRules:
+    - apiGroups: [""]
+      apiVersions: ["*"]
+      resources: [serviceaccounts/token]
+      resourceNames: [agent]
+      operations: [CREATE]
+  matchConditions:
+  - name: by-an-agent
+    expression: request.userInfo.username.startsWith('system:serviceaccount:fleetroll-cluster-') && request.userInfo.username.endsWith(':agent')
+  validations:
+  - expression: params.metadata.uid == request.userInfo.uid && object.metadata.?uid.orValue(request.userInfo.uid) == request.userInfo.uid
+    message: this credential has been revoked
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: fleetroll-member-renewals
+spec:
+  policyName: fleetroll-member-renewals
+  paramRef: {name: agent, parameterNotFoundAction: Deny}
   validationActions: [Deny]

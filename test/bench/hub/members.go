@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/enrolment"
@@ -73,11 +72,8 @@ func (b *bench) join(ctx context.Context, s *site) error {
 		return err
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: fleet.ClusterNamespace(s.name), Name: fleet.AgentName}}
-	if err := b.await(ctx, 100*time.Millisecond, func() error { return b.admin.Get(ctx, client.ObjectKeyFromObject(account), account) }); err != nil {
-		return err
-	}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(24 * 3600))}}
-	if err := b.admin.SubResource("token").Create(ctx, account, request); err != nil {
+	if err := b.await(ctx, 100*time.Millisecond, func() error { return b.admin.SubResource("token").Create(ctx, account, request) }); err != nil {
 		return err
 	}
 

@@ -35,8 +35,8 @@ rules:
   resourceNames: [enrolment]
   verbs: [update]
 ---
-# Held by an enrolled agent, and by the invitation that it has claimed. The policy
-# fleetroll-member-tokens narrows it.
+# Held by an enrolled agent, and by the invitation that it has claimed. The policies
+# fleetroll-member-tokens and fleetroll-member-renewals narrow it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
