@@ -10,6 +10,7 @@ export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 ACTIONLINT_VERSION := 1.7.12
 HELM_VERSION := 4.2.0
 KUBERNETES_VERSION := 1.34.3
+OLDER_KUBERNETES_VERSIONS := 1.31.4 1.33.4
 NODE_VERSION := 22.22.3
 PROMETHEUS_VERSION := 2.34.0
 SHELLCHECK_VERSION := 0.11.0
@@ -20,11 +21,13 @@ ACTIONLINT := bin/conda/.actionlint-$(ACTIONLINT_VERSION)
 HELM := bin/conda/.helm-$(HELM_VERSION)
 KUBERNETES := bin/conda/.kubernetes-$(KUBERNETES_VERSION)
 NODE := bin/conda/.node-$(NODE_VERSION)
+OLDER_KUBERNETES := $(foreach version,$(OLDER_KUBERNETES_VERSIONS),bin/kubernetes-$(basename $(version))/.$(version))
 PROMETHEUS := bin/conda/.prometheus-$(PROMETHEUS_VERSION)
 SHELLCHECK := bin/conda/.shellcheck-$(SHELLCHECK_VERSION)
 TRAEFIK := bin/conda/.traefik-$(TRAEFIK_VERSION)
 PAGE_TOOLS := hub/dashboard/node_modules/.package-lock.json
-CLUSTER_TOOLS := bin/etcd bin/kwok $(KUBERNETES)
+# FLEETROLL_KUBERNETES=1.31, 1.33 or 1.33-as-1.31 runs any suite on that version.
+CLUSTER_TOOLS := bin/etcd bin/kwok $(KUBERNETES) $(if $(FLEETROLL_KUBERNETES),$(OLDER_KUBERNETES))
 # Real traffic needs a network namespace, which only Linux has.
 TRAFFIC_TOOLS := $(if $(filter Linux,$(shell uname -s)),$(TRAEFIK))
 
@@ -45,7 +48,8 @@ GINKGO := bin/ginkgo --timeout=25m
 
 MICROMAMBA := $(shell command -v micromamba || echo bin/micromamba)
 NPM := PATH="$(CURDIR)/bin/conda/bin:$$PATH" npm --prefix hub/dashboard
-CONDA_FLAGS := --yes --quiet --prefix "$(CURDIR)/bin/conda" --override-channels --channel conda-forge
+CONDA_FORGE := --yes --quiet --override-channels --channel conda-forge
+CONDA_FLAGS := $(CONDA_FORGE) --prefix "$(CURDIR)/bin/conda"
 
 .PHONY: help
 help: ## List the targets
@@ -138,7 +142,7 @@ generate-code: bin/controller-gen $(HELM)
 	hack/render-agent.sh
 
 .PHONY: tools
-tools: $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
+tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
 
 .PHONY: clean
 clean: down ## Stop the fleet and remove bin/, tools included
@@ -178,7 +182,7 @@ test-alerts: $(PROMTOOL) ## Check the alert rules, and run their unit tests
 	$(PROMTOOL) test rules config/prometheus/alerts_test.yaml
 
 .PHONY: test-e2e
-test-e2e: build bin/ginkgo bin/controller-gen $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) $(PAGE_TOOLS) ## Run the suites on real control planes
+test-e2e: build bin/ginkgo bin/controller-gen $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) $(PAGE_TOOLS) ## Run the suites on real control planes
 	go test -v -p 1 -count=1 -timeout 15m $$(go list ./test/... | grep -v -e /simulation -e /e2e)
 	go test -c -o test/e2e/e2e.test ./test/e2e
 	$(MAKE) -j2 e2e-fleet e2e-solo
@@ -250,6 +254,11 @@ bin/micromamba:
 $(KUBERNETES): | $(MICROMAMBA)
 	rm -rf bin/conda
 	$(MICROMAMBA) create $(CONDA_FLAGS) kubernetes-server=$(KUBERNETES_VERSION) kubernetes-client=$(KUBERNETES_VERSION)
+	touch $@
+
+$(OLDER_KUBERNETES): | $(MICROMAMBA)
+	rm -rf $(@D)
+	$(MICROMAMBA) create $(CONDA_FORGE) --prefix "$(CURDIR)/$(@D)" kubernetes-server=$(@F:.%=%)
 	touch $@
 
 $(ACTIONLINT): $(KUBERNETES) | $(MICROMAMBA)

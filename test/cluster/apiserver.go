@@ -27,7 +27,7 @@ func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 // happens while the first one restarts.
 func (c *Cluster) AddAPIServer(ctx context.Context, name string) (other *Cluster, stop func(), err error) {
 	other = c.env.newCluster(name)
-	other.prefix = c.prefix
+	other.prefix, other.programs = c.prefix, c.programs
 	if err := other.startAPIServer(ctx); err != nil {
 		return nil, nil, fmt.Errorf("adding an API server to cluster %s: %w", c.Name, err)
 	}
@@ -59,7 +59,7 @@ func (c *Cluster) runAPIServer(ctx context.Context) (err error) {
 	if c.isLarge {
 		env = []string{"GOMEMLIMIT=8GiB"}
 	}
-	c.apiServer, err = c.run(process.Spec{Path: c.env.programs.apiServer, Env: env, Args: []string{
+	c.apiServer, err = c.run(process.Spec{Path: c.programs.apiServer, Env: env, Args: append([]string{
 		"--etcd-servers=" + c.env.etcdURL,
 		"--etcd-prefix=" + c.prefix,
 		"--bind-address=" + c.address.Addr().String(),
@@ -82,7 +82,7 @@ func (c *Cluster) runAPIServer(ctx context.Context) (err error) {
 		fmt.Sprintf("--enable-priority-and-fairness=%t", c.isLarge),
 		// No node lifecycle controller runs that would lift the not-ready taint.
 		"--disable-admission-plugins=TaintNodesByCondition",
-	}})
+	}, c.programs.flags...)})
 	if err != nil {
 		return err
 	}

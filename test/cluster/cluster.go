@@ -16,6 +16,8 @@ import (
 
 // Options shape a cluster.
 type Options struct {
+	// Version is that of the control plane. The default comes from VersionVariable.
+	Version Version
 	// Nodes is the number of simulated nodes. A cluster with none, such as a hub,
 	// has no scheduler and runs no pods.
 	Nodes int
@@ -40,8 +42,9 @@ type Cluster struct {
 	// level, for the requests of service accounts outside kube-system.
 	AuditLog string
 
-	env    *Environment
-	client kubernetes.Interface
+	env      *Environment
+	programs controlPlane
+	client   kubernetes.Interface
 	// prefix starts the cluster's keys in etcd.
 	prefix    string
 	address   netip.AddrPort
@@ -68,7 +71,10 @@ func (e *Environment) newCluster(name string) *Cluster {
 	return c
 }
 
-func (c *Cluster) start(ctx context.Context, opts Options) error {
+func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
+	if c.programs, err = findControlPlane(opts.Version); err != nil {
+		return err
+	}
 	if err := c.store(ctx, opts.Stored); err != nil {
 		return err
 	}

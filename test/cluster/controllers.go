@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Cluster) startControllerManager(ctx context.Context) error {
-	manager, err := c.run(process.Spec{Path: c.env.programs.controllerManager, Args: append(c.componentFlags(),
+	manager, err := c.run(process.Spec{Path: c.programs.controllerManager, Args: append(c.componentFlags(),
 		// Simulated nodes send no heartbeats, and would have their pods evicted.
 		"--controllers=*,-node-lifecycle-controller",
 		"--root-ca-file="+c.path(caFile),
@@ -29,11 +29,11 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 
 // componentFlags are shared by the controller manager and the scheduler.
 func (c *Cluster) componentFlags() []string {
-	return []string{
+	return append([]string{
 		"--kubeconfig=" + c.Kubeconfig,
 		"--leader-elect=false",
 		"--secure-port=0",
 		"--kube-api-qps=500",
 		"--kube-api-burst=1000",
-	}
+	}, c.programs.flags...)
 }

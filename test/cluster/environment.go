@@ -8,15 +8,15 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/fleetroll/fleetroll/test/checkout"
 	"github.com/fleetroll/fleetroll/test/process"
 )
 
 // Environment owns a set of clusters and the etcd that they share. It is safe for concurrent use.
 type Environment struct {
-	dir      string
-	programs programs
-	etcdURL  string
-	ports    process.Ports
+	dir     string
+	etcdURL string
+	ports   process.Ports
 
 	mu        sync.Mutex
 	processes []*process.Process
@@ -26,17 +26,14 @@ type Environment struct {
 // NewEnvironment starts etcd. Data, credentials and logs go into dir, which the caller
 // removes after Stop. The context bounds only the start.
 func NewEnvironment(ctx context.Context, dir string) (*Environment, error) {
-	found, err := findPrograms()
+	dir, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, err
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	e := &Environment{dir: dir, programs: found}
+	e := &Environment{dir: dir}
 	if err := e.startEtcd(ctx); err != nil {
 		e.Stop()
 		return nil, err
@@ -58,6 +55,10 @@ func (e *Environment) Stop() {
 }
 
 func (e *Environment) startEtcd(ctx context.Context) error {
+	path, err := checkout.Program("etcd", "tools")
+	if err != nil {
+		return err
+	}
 	client, err := e.ports.Reserve()
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func (e *Environment) startEtcd(ctx context.Context) error {
 	peerURL := "http://" + peer.String()
 
 	etcd, err := e.run(process.Spec{
-		Path: e.programs.etcd,
+		Path: path,
 		Log:  filepath.Join(e.dir, "etcd.log"),
 		Args: []string{
 			"--data-dir=" + filepath.Join(e.dir, "etcd"),

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetroll/fleetroll/test/checkout"
 	"github.com/fleetroll/fleetroll/test/process"
 )
 
@@ -32,8 +33,12 @@ func (c *Cluster) startNodes(ctx context.Context, count int) error {
 	if err := c.writeFiles(map[string][]byte{kwokStagesFile: kwokStages}); err != nil {
 		return err
 	}
+	path, err := checkout.Program("kwok", "tools")
+	if err != nil {
+		return err
+	}
 	kwok, err := c.run(process.Spec{
-		Path: c.env.programs.kwok,
+		Path: path,
 		Env:  []string{"KWOK_WORKDIR=" + c.Dir}, // Keeps the user's own ~/.kwok out of it.
 		Args: []string{
 			"--kubeconfig=" + c.Kubeconfig,
@@ -45,7 +50,7 @@ func (c *Cluster) startNodes(ctx context.Context, count int) error {
 	if err != nil {
 		return err
 	}
-	scheduler, err := c.run(process.Spec{Path: c.env.programs.scheduler, Args: c.componentFlags()})
+	scheduler, err := c.run(process.Spec{Path: c.programs.scheduler, Args: c.componentFlags()})
 	if err != nil {
 		return err
 	}
