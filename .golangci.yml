@@ -97,7 +97,7 @@ linters:
             desc: only agent/traffic/routers knows the providers
         planners:
           files:
-          - "${config-path}/agent/{progress,link/follow}/**"
+          - "${config-path}/agent/{progress,podhealth,link/follow}/**"
           - "${config-path}/hub/{waves,placement,window}/**"
           - "${config-path}/internal/analysis/**"
           - "!${config-path}/internal/analysis/source/**"
@@ -183,7 +183,7 @@ linters:
     presets: [std-error-handling]
     rules:
     - text: a planner is told the time
-      path-except: ^(agent/progress|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
+      path-except: ^(agent/progress|agent/podhealth|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
     # A fuzzed property is the test itself.
     - linters: [thelper]
       source: fuzzing\.Run\(

@@ -107,6 +107,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return reconciling.Retry(seen.err)
 	}
 	seen.state.Shortage = seen.shortage(ctx, rollout, &note.stableNeeds)
+	untilWarnings := seen.addWarnings(ctx, rollout.Status.Release(), r.clock.Now())
 	routes := network.Of(access, rollout)
 	plan := progress.Decide(progress.Input{
 		Rollout:  rollout,
@@ -130,7 +131,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := errors.Join(seen.err, err); err != nil {
 		return reconciling.Retry(err)
 	}
-	return ctrl.Result{RequeueAfter: timing.Sooner(plan.Wait, unsaved, routes.RetryAfter())}, nil
+	return ctrl.Result{RequeueAfter: timing.Sooner(plan.Wait, unsaved, untilWarnings, routes.RetryAfter())}, nil
 }
 
 func act(ctx context.Context, seen observation, plan progress.Plan) error {

@@ -115,7 +115,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	in.Assignment, in.Gate, in.Now = assignment, gate, r.clock.Now()
 	in.Fault, in.LastReport = note.fault, *cmp.Or(note.report, &assignment.Status)
 	in.Answers = r.prober.Answers(request)
-	readErr = errors.Join(readErr, local.observeHash(ctx, &in))
+	readErr = errors.Join(readErr, local.observeHash(ctx, &in), local.observeCrashes(ctx, &in))
 
 	plan := follow.Decide(in)
 	if plan.Render {

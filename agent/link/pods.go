@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/podhealth"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
@@ -38,6 +39,20 @@ func (m *member) observeRunning(ctx context.Context, in *follow.Input) error {
 // A stable template that cannot be read, as a custom kind's, is taken for that one.
 func hasStrays(pods workload.Progress, stable workload.Template, before string) bool {
 	return pods.Strays > 0 || pods.StableHash == "" || stable != nil && stable.Digest() != before
+}
+
+// observeCrashes looks for a crash loop in a workload that the engine has handed back, once that is short of pods.
+func (m *member) observeCrashes(ctx context.Context, in *follow.Input) error {
+	object := m.object
+	if m.resource != nil {
+		object = m.resource.Object
+	}
+	if object == nil || !m.record.IsFinishedButDown(in.Workload) {
+		return nil
+	}
+	pods, err := object.Pods(ctx)
+	in.CrashLoop = podhealth.CrashLoop(m.rollout, pods)
+	return err
 }
 
 // observeHash finds the revision label of the pods that a member keeps once it is done, while the hub asks for

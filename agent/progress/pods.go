@@ -46,11 +46,15 @@ func (m *machine) podsReady() bool {
 
 func (m *machine) newPodsReady() bool {
 	w, wanted := m.Workload, m.wanted()
-	var tolerated int32
+	return w.Updated >= wanted && w.UpdatedAvailable >= max(1, wanted-m.tolerated()) && m.pluginAgrees()
+}
+
+// tolerated returns the number of new pods that failureThreshold allows to be unavailable.
+func (m *machine) tolerated() int32 {
 	if threshold := m.spec.Strategy.Progression().FailureThreshold; threshold != nil {
-		tolerated = workload.Resolve(*threshold, w.Updated, true)
+		return workload.Resolve(*threshold, m.Workload.Updated, true)
 	}
-	return w.Updated >= wanted && w.UpdatedAvailable >= max(1, wanted-tolerated) && m.pluginAgrees()
+	return 0
 }
 
 // drains reports whether stable pods replace those of abandoned revisions, which

@@ -37,6 +37,8 @@ func (m *machine) drive() {
 	// As long as the workload is held, it is not too late to abort.
 	if !m.isFinalising() || m.takeAbort() {
 		m.takeRequests()
+		m.watchReadiness()
+		m.judgePods()
 		m.advance()
 	}
 	if m.isFinalising() {
@@ -64,6 +66,10 @@ func (m *machine) ensurePods() {
 		Drain:   m.drains(),
 		Promote: m.isPromoting() && m.oldPodsMayGo(),
 		Exempt:  m.exempt(),
+	}
+	if kept := m.Workload.Updated; m.release.Failure != nil && kept < m.wanted() {
+		// A pod that is ready between its crashes must not go on replacing old ones.
+		m.plan.Ensure.Updated, m.plan.Ensure.Size, m.plan.Ensure.Promote = kept, intstr.FromInt32(kept), false
 	}
 	if m.drains() && m.Workload.Abandoned > 0 && m.isWayBackShut() {
 		// An abandoned revision's pods stay until new ones replace them.
@@ -171,16 +177,17 @@ func (m *machine) cancel() {
 	}
 }
 
-// promote leaves the last step. Where a deadline or a grant may still turn the
+// promote leaves the last step. Where a failure or a grant may still turn the
 // release back, the remaining pods are replaced under the hold.
 func (m *machine) promote() {
-	underHold := m.spec.Grant != nil || m.spec.ProgressDeadlineSeconds != nil || m.Workload.KeepsOld || m.Workload.Plugin != nil
+	mayFail := m.spec.ProgressDeadlineSeconds != nil || m.spec.OnFailure == rollouts.FailurePolicyRollback
+	underHold := mayFail || m.spec.Grant != nil || m.Workload.KeepsOld || m.Workload.Plugin != nil
 	if !underHold || m.Workload.PromotesByHandBack {
 		m.finalise()
 		return
 	}
 	m.release.FinalisingStep = rollouts.FinalisingPromote
-	m.release.NotReadySince = nil
+	m.release.NotReadySince, m.release.InterruptedSince = nil, nil
 	m.release.LastUpdateTime = m.stamp()
 }
 

@@ -139,7 +139,7 @@ func (m *machine) goTo(step int32) {
 	m.release.CurrentStepState = rollouts.StepBeforeUpgrade
 	m.release.NextStepIndex = m.stepAfter(step)
 	m.release.FinalisingStep = ""
-	m.release.AwaitedGrant = false
+	m.release.AwaitedGrant, m.release.InterruptedSince = false, nil
 	analysis.Reset(m.release.Analysis)
 	m.release.LastUpdateTime = m.stamp()
 }

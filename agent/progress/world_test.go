@@ -5,6 +5,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
@@ -225,7 +226,8 @@ func (w *world) move(goals map[string]int32) {
 	for _, revision := range []string{w.template, w.stable} {
 		if all, _ := w.count(revision); all < goals[revision] {
 			w.made++
-			w.pods = append(w.pods, &toyPod{revision: revision, Pod: workload.Pod{Name: fmt.Sprint("pod-", w.made)}})
+			name := fmt.Sprint("pod-", w.made)
+			w.pods = append(w.pods, &toyPod{revision: revision, Pod: workload.Pod{Name: name, UID: types.UID(name), Created: w.now}})
 			break
 		}
 	}

@@ -26,12 +26,14 @@ type Query struct {
 	Namespace string
 	Labels    string
 	Name      string
+	// Fields is a field selector, for a query with no Name.
+	Fields string
 	// bare asks for the metadata alone, of the one object that Name names.
 	bare bool
 }
 
 func (q Query) narrow(options *metav1.ListOptions) {
-	options.LabelSelector = q.Labels
+	options.LabelSelector, options.FieldSelector = q.Labels, q.Fields
 	if q.Name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, q.Name).String()
 	}

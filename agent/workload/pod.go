@@ -45,6 +45,9 @@ type Pod struct {
 	DeletionCost int64
 	// Trouble completes "pod NAME ..." for a pod with a known cause to be unready.
 	Trouble string
+	Outlook Outlook
+	// Exits has an entry for each container that has ever ended.
+	Exits []Exits
 
 	RolloutID string
 	Batch     int32
@@ -119,6 +122,7 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 	batch, _ := strconv.ParseInt(labels[rollouts.BatchIDLabel], 10, 32)
 	cost, _ := strconv.ParseInt(object.GetAnnotations()[corev1.PodDeletionCost], 10, 32)
 	ready := podCondition(status, corev1.PodReady)
+	trouble, outlook := troubleOf(status, Template(object.Object).Images)
 	return Pod{
 		Name:         object.GetName(),
 		UID:          object.GetUID(),
@@ -132,7 +136,9 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 		ReadySince:   ready.LastTransitionTime.Time,
 		TemplateHash: labels[appsv1.DefaultDeploymentUniqueLabelKey],
 		DeletionCost: cost,
-		Trouble:      trouble(status),
+		Trouble:      trouble,
+		Outlook:      outlook,
+		Exits:        exitsOfPod(status),
 		RolloutID:    labels[rollouts.RolloutIDKey],
 		Batch:        int32(batch),
 		ExemptFrom:   labels[rollouts.NoNeedUpdateLabel],
@@ -154,21 +160,6 @@ func nodeOf(pod *unstructured.Unstructured) string {
 			if field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
 				return field.Values[0]
 			}
-		}
-	}
-	return ""
-}
-
-func trouble(status *corev1.PodStatus) string {
-	if scheduled := podCondition(status, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		return "is unschedulable: " + scheduled.Message
-	}
-	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		switch waiting, ended := container.State.Waiting, container.State.Terminated; {
-		case waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
-			return fmt.Sprintf("has container %s in %s", container.Name, waiting.Reason)
-		case ended != nil && ended.ExitCode != 0:
-			return fmt.Sprintf("has container %s ended with %s, code %d", container.Name, ended.Reason, ended.ExitCode)
 		}
 	}
 	return ""

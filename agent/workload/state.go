@@ -64,7 +64,10 @@ type Progress struct {
 	Strays int32
 	// StableReady counts the ready pods of the stable revision.
 	StableReady int32
-	UpdatedPods []Pod
+	// UpdatedPods and StablePods are those that are not leaving.
+	UpdatedPods, StablePods []Pod
+	// Refusal says why new pods cannot be created, if they cannot.
+	Refusal string
 	// Blocker names an object that keeps pods from turning available.
 	Blocker string
 	// Leftover names what HandBack still has to remove or wait for.

@@ -309,3 +309,36 @@ func TestSerial(t *testing.T) {
 		})
 	}
 }
+
+func TestAPauseCountsOnlyUnbrokenReadiness(t *testing.T) {
+	restarted := ready(timedStep)
+	restarted.Reason = fleet.MemberPauseRestarted
+	afterStepPause := func() *fixture {
+		return releasing(0, timedStep).report(ready(timedStep), "a", "b").apply().after(time.Minute).report(restarted, "b")
+	}
+	inWavePause := func() *fixture {
+		f := releasing(0, promotion).report(done(), "a", "b")
+		f.Plans[0].Spec.Waves[0].Pause = &rollouts.Pause{Duration: new(int32(60))}
+		return f.apply().after(50 * time.Second)
+	}
+	interrupted := func() *fixture {
+		return inWavePause().report(saying(fleet.MemberProgressing, ""), "b").apply().report(done(), "b").apply()
+	}
+	for name, test := range map[string]struct {
+		hub         *fixture
+		group, step int32
+	}{
+		"a step waits for a member whose pause began anew": {afterStepPause(), 0, timedStep},
+		"until that is over":                {afterStepPause().apply().report(ready(timedStep), "b"), 0, approvedStep},
+		"or someone approves early":         {afterStepPause().approve("try-v2", "canary", timedStep), 0, approvedStep},
+		"a wave's pause ends by itself":     {inWavePause().after(10 * time.Second), 1, 1},
+		"begins anew after an interruption": {interrupted().after(59 * time.Second), 0, promotion},
+		"and then ends":                     {interrupted().after(time.Minute), 1, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if gate := test.hub.apply().Gate; gate.Group != test.group || gate.Step != test.step {
+				t.Errorf("the cursor is at group %d, step %d, want %d, %d", gate.Group, gate.Step, test.group, test.step)
+			}
+		})
+	}
+}

@@ -60,6 +60,7 @@ func (a *attempt) goForward() verdict {
 func (a *attempt) advance() verdict {
 	for a.gate.Group < length(a.groups) {
 		g := a.groups[a.gate.Group]
+		a.restartWavePause(g)
 		checks := []func(group) *verdict{a.checkStep, a.checkRest, a.checkWindow}
 		if a.gate.Step == 0 {
 			checks = []func(group) *verdict{a.checkOpening, a.checkChange, a.checkWindow}
@@ -144,11 +145,22 @@ func (a *attempt) checkPause(g group) *verdict {
 		start = timing.MicroStamp(a.Now)
 	}
 	end := start.Add(time.Duration(*pause.Duration) * time.Second)
-	if !a.Now.Before(end) {
+	restarted := where(g.members, func(m *member) bool { return !m.held && m.report.Reason == fleet.MemberPauseRestarted })
+	if !a.Now.Before(end) && len(restarted) == 0 {
 		return nil
 	}
-	a.gate.PauseStartTime = start
-	return new(a.soakVerdict(g, end))
+	if a.gate.PauseStartTime = start; a.Now.Before(end) {
+		return new(a.soakVerdict(g, end))
+	}
+	return new(a.restartedPauseVerdict(g, restarted))
+}
+
+// restartWavePause has a wave's pause begin anew if a cluster that had finished is short of pods.
+// At a step, each member keeps track of that itself.
+func (a *attempt) restartWavePause(g group) {
+	if a.gate.Step == g.wave.promotion() && slices.ContainsFunc(g.wave.members, takesPartAs(fleet.MemberProgressing)) {
+		a.gate.PauseStartTime = nil
+	}
 }
 
 // pauseAt returns the pause at the cursor, if there is one.

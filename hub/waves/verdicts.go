@@ -105,6 +105,11 @@ func (a *attempt) soakVerdict(g group, end time.Time) verdict {
 	return v
 }
 
+func (a *attempt) restartedPauseVerdict(g group, restarted []*member) verdict {
+	return newVerdict(fleet.PhaseProgressing, fleet.ReasonSoaking, restarted, "%s; the pause began anew in %s, whose pods were unready during it",
+		a.readiness(g), nameFew(restarted))
+}
+
 func (a *attempt) windowVerdict(w *wave, opens time.Time) verdict {
 	if opens.IsZero() {
 		return newVerdict(fleet.PhasePaused, fleet.ReasonInvalidSpec, nil, "this hub cannot read the windows of wave %s; mend them, and then: %s", w.Name, a.command("retry"))

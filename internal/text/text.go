@@ -20,6 +20,16 @@ func Line(text string, limit int) string {
 	return strings.ToValidUTF8(line[:limit-len(ellipsis)], "") + ellipsis
 }
 
+// Ends is Line, but takes what is too much from the middle.
+func Ends(text string, limit int) string {
+	line := Line(text, len(text))
+	if len(line) <= limit {
+		return line
+	}
+	end := (limit - len(ellipsis)) / 2
+	return strings.ToValidUTF8(line[:end]+ellipsis+line[len(line)-end:], "")
+}
+
 // Count returns a number with a noun that takes a plain s in the plural.
 func Count(number int, noun string) string {
 	if number == 1 {

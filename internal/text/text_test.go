@@ -24,6 +24,14 @@ func TestLine(t *testing.T) {
 	}
 }
 
+func TestEnds(t *testing.T) {
+	for text, want := range map[string]string{"pod\nis up": "pod is up", "pod is not ready": "pod...ady", "größer als groß": "gr...oß"} {
+		if got := Ends(text, 9); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestCount(t *testing.T) {
 	for number, want := range map[int]string{0: "0 pods", 1: "1 pod", 2: "2 pods"} {
 		if got := Count(number, "pod"); got != want {

@@ -82,6 +82,8 @@ func (in *Input) value(schema *spec.Schema, words Words) any {
 		return min(max(Pick(in, 0, 1, 2, 3, 50, least, most), least), most)
 	case schema.Type.Contains("array"):
 		return in.list(schema, words)
+	case schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil:
+		return map[string]any{in.Text(): in.value(schema.AdditionalProperties.Schema, words)}
 	case isOpen || schema.AdditionalProperties != nil:
 		return map[string]any{in.Text(): in.Text()}
 	case schema.Type.Contains("object"):

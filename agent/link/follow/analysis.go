@@ -3,6 +3,7 @@ package follow
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -26,6 +27,24 @@ func (m *member) reportRest(release rollouts.CanaryStatus) {
 		return
 	}
 	m.report(fleet.MemberReady, "")
+	if left := m.restartedPause(release); left > 0 {
+		m.plan.Report.Reason, m.plan.Wait = fleet.MemberPauseRestarted, left
+	}
+}
+
+// restartedPause returns what is left of a timed pause that began anew after an interruption. The
+// hub times the pause for all, but may never hear of a pod that was down for a moment.
+func (m *member) restartedPause(release rollouts.CanaryStatus) time.Duration {
+	// A client may have written any step into the status.
+	strategy, step := &m.Rollout.Spec.Strategy, release.CurrentStepIndex
+	if release.InterruptedSince == nil || release.LastUpdateTime == nil || step < 1 || int(step) > len(strategy.Progression().Steps) {
+		return 0
+	}
+	duration := strategy.PauseAfter(step).Duration
+	if duration == nil {
+		return 0
+	}
+	return release.LastUpdateTime.Add(time.Duration(*duration) * time.Second).Sub(m.Now)
 }
 
 // sample measures the member's part of each pooled ratio, once for each round that the Gate names.

@@ -47,6 +47,8 @@ type Input struct {
 	// RunningHash is the revision label value of the workload's pods, the stable ones if it is held. It is
 	// needed only while the Gate asks for samples.
 	RunningHash string
+	// CrashLoop names a container that keeps crashing. It is needed only while the Record IsFinishedButDown.
+	CrashLoop string
 	// Answers are those that have come to the Probes of earlier Plans.
 	Answers analysis.Answers
 	// LastReport is that of the last pass, whether or not it has reached the hub.

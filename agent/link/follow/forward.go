@@ -198,12 +198,17 @@ func (m *member) advance() {
 func (m *member) reportHealth() {
 	report := &m.plan.Report
 	report.Step = m.steps() + 1
-	if m.Workload.Serving || m.record.IsClean() {
+	if !m.record.IsFinishedButDown(m.Workload) {
 		m.report(fleet.MemberDone, "")
 		return
 	}
 	m.report(fleet.MemberProgressing, "%s has too few available pods", m.spec.Rollout.Subject())
-	if !m.spec.Suspended && m.overdue() {
+	switch {
+	case m.spec.Suspended:
+	case m.CrashLoop != "":
+		// Each restart may make the pods ready for a moment, so the deadline would never come.
+		m.fail("%s", m.CrashLoop)
+	case m.overdue():
 		m.fail("%s for %s after the release", report.Message, m.deadline())
 	}
 }

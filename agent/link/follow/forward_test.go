@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -108,5 +110,21 @@ func TestFailures(t *testing.T) {
 			decision{Grant: nothing, Record: finished, State: fleet.MemberProgressing, Step: promotion, Message: tooFew, Wait: deadline},
 		},
 		"and fails at its deadline": {promoted().ailing().waited(deadline), fails(finished, promotion, tooFew+" for 10m0s after the release")},
+		"or at once in a crash loop": {
+			promoted().ailing().with(func(f *fixture) { f.CrashLoop = "pods crash" }), fails(finished, promotion, "pods crash"),
+		},
 	}.run(t)
+}
+
+func TestAnInterruptedPause(t *testing.T) {
+	for elapsed, want := range map[time.Duration]fleet.MemberReason{59 * time.Second: fleet.MemberPauseRestarted, time.Minute: ""} {
+		f := inFlight()
+		f.Rollout.Spec.Strategy.Canary.Steps[0].Pause.Duration = new(int32(60))
+		release := f.Rollout.Status.CanaryStatus
+		release.InterruptedSince, release.LastUpdateTime = new(metav1.NewTime(start.Add(-time.Hour))), new(metav1.NewTime(start))
+		plan := f.waited(elapsed).decide()
+		if plan.Report.State != fleet.MemberReady || plan.Report.Reason != want || plan.Wait != time.Minute-elapsed {
+			t.Errorf("after %s: got %s/%s and a wait of %s, want the reason %q", elapsed, plan.Report.State, plan.Report.Reason, plan.Wait, want)
+		}
+	}
 }

@@ -105,6 +105,11 @@ func (r Record) IsClean() bool {
 	return r.Revision == ""
 }
 
+// IsFinishedButDown reports whether a release that the fleet may still go back from has too few available pods.
+func (r Record) IsFinishedButDown(w workload.State) bool {
+	return r.Finished && !r.IsClean() && !w.Serving
+}
+
 // IsHeldAfterReturn reports whether a hold is over the template that the member has gone back to.
 func (r Record) IsHeldAfterReturn(hold *workload.Hold) bool {
 	return hold != nil && r.Restoring != "" && hold.From == r.Restoring

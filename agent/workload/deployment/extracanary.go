@@ -47,8 +47,10 @@ type canaryDriver struct {
 	// others run abandoned templates, or are being deleted.
 	others []*unstructured.Unstructured
 	// pods are those of the current canary, and hash is their revision label.
-	pods          []workload.Pod
-	hash, failure string
+	pods                   []workload.Pod
+	hash, failure, refusal string
+	// stablePods are the workload's own, which are read while it has a canary.
+	stablePods []workload.Pod
 }
 
 // Inspect implements workload.Adapter.
@@ -95,13 +97,31 @@ func (d *canaryDriver) inspectPods(ctx context.Context, reader Reader) (err erro
 		return err
 	}
 	d.pods = slices.DeleteFunc(d.pods, func(pod workload.Pod) bool { return pod.Gone })
+	if err := d.inspectStablePods(ctx, reader); err != nil {
+		return err
+	}
 	if d.sets == nil {
 		d.hash = d.state.Template
 		return nil
 	}
 	sets, err := inspect(ctx, reader, canary)
 	if err == nil && sets.updated.uid != "" {
-		d.hash, d.failure = sets.updated.hash, sets.blocker()
+		d.hash, d.failure, d.refusal = sets.updated.hash, sets.blocker(), sets.updated.refusal()
+	}
+	return err
+}
+
+// inspectStablePods leaves out the canary's pods, which the workload's selector may select too.
+func (d *canaryDriver) inspectStablePods(ctx context.Context, reader Reader) error {
+	pods, err := reader.Pods(ctx, d.object)
+	isCanary := map[string]bool{}
+	for _, pod := range d.pods {
+		isCanary[pod.Name] = true
+	}
+	for _, pod := range pods {
+		if !pod.Gone && !isCanary[pod.Name] {
+			d.stablePods = append(d.stablePods, pod)
+		}
 	}
 	return err
 }
@@ -112,6 +132,8 @@ func (d *canaryDriver) Progress() workload.Progress {
 		UpdatedHash:   d.hash,
 		PausedByOwner: workload.Field(d.owned, pausedField) == true,
 		Outdated:      d.state.Replicas,
+		StablePods:    d.stablePods,
+		Refusal:       d.refusal,
 		Blocker:       cmp.Or(workload.BlockingPod(d.pods), d.failure),
 		Traits:        workload.Traits{KeepsOld: true, PromotesByHandBack: true},
 	}

@@ -121,11 +121,12 @@ func (d *driver) Progress() workload.Progress {
 		UpdatedReady:     d.updated.ready,
 		UpdatedAvailable: d.updated.available,
 		UpdatedPods:      d.podsOf(d.updated),
+		Refusal:          d.updated.refusal(),
 		Blocker:          d.blocker(),
 		Traits:           workload.Traits{RevisionLabel: appsv1.DefaultDeploymentUniqueLabelKey, SparesOne: true, KeepsOld: d.keepOld},
 	}
 	if d.stable != nil {
-		progress.StableHash, progress.StableReady = d.stable.hash, d.stable.ready
+		progress.StableHash, progress.StableReady, progress.StablePods = d.stable.hash, d.stable.ready, d.podsOf(d.stable)
 	}
 	for _, rs := range d.old {
 		pods := max(rs.wanted, rs.existing)
@@ -140,10 +141,7 @@ func (d *driver) Progress() workload.Progress {
 // blocker looks at the new pods first. Old ones block too, by using up maxUnavailable.
 func (d *driver) blocker() string {
 	for _, rs := range append([]*replicaSet{d.updated}, d.old...) {
-		if rs.failure != "" && rs.existing < rs.wanted {
-			return fmt.Sprintf("ReplicaSet %s cannot create pods: %s", rs.name, rs.failure)
-		}
-		if blocker := workload.BlockingPod(d.podsOf(rs)); blocker != "" {
+		if blocker := cmp.Or(rs.refusal(), workload.BlockingPod(d.podsOf(rs))); blocker != "" {
 			return blocker
 		}
 		if rs.available < rs.ready {

@@ -69,6 +69,14 @@ func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 	}, nil
 }
 
+// refusal says why it cannot create the pods that it lacks, if it cannot.
+func (rs *replicaSet) refusal() string {
+	if rs.failure == "" || rs.existing >= rs.wanted {
+		return ""
+	}
+	return "ReplicaSet " + rs.name + " cannot create pods: " + rs.failure
+}
+
 func (rs *replicaSet) isEmpty() bool {
 	return rs.wanted == 0 && rs.existing == 0 && rs.observed
 }

@@ -12,9 +12,8 @@ func (d *driver) blocker() string {
 	if d.latest == "" {
 		return workload.Describe(d.owned) + " has no revision for its template yet"
 	}
-	// OpenKruise has such conditions as FailedScale, for a quota.
-	if failure := workload.Complaint(d.owned, "Failed"); failure != "" {
-		return fmt.Sprintf("%s cannot change its pods: %s", workload.Describe(d.owned), failure)
+	if refusal := d.refusal(); refusal != "" {
+		return refusal
 	}
 	live := d.pods.Live()
 	for _, pods := range [][]workload.Pod{d.pods.Updated, live} {
@@ -39,6 +38,15 @@ func (d *driver) blocker() string {
 	default:
 		return ""
 	}
+}
+
+// refusal reads OpenKruise's conditions, such as FailedScale for a quota.
+func (d *driver) refusal() string {
+	failure := workload.Complaint(d.owned, "Failed")
+	if failure == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s cannot change its pods: %s", workload.Describe(d.owned), failure)
 }
 
 // located adds the node to the names of daemon pods, since the trouble is often the node's.

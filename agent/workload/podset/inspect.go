@@ -125,6 +125,8 @@ func (d *driver) Progress() workload.Progress {
 		Abandoned:        count(d.pods.Abandoned),
 		StableReady:      count(ready(where(d.pods.Live(), func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.stable) }))),
 		UpdatedPods:      d.pods.Updated,
+		StablePods:       d.pods.Stable,
+		Refusal:          d.refusal(),
 		Blocker:          d.blocker(),
 		Leftover:         d.leftover(),
 		Traits:           traits,

@@ -41,7 +41,7 @@ func (d *Driver) countPods(p *workload.Progress) {
 				p.UpdatedReady++
 			}
 		case p.StableHash:
-			p.Outdated++
+			p.Outdated, p.StablePods = p.Outdated+1, append(p.StablePods, pod)
 		default:
 			p.Outdated, p.Abandoned = p.Outdated+1, p.Abandoned+1
 		}

@@ -138,7 +138,7 @@ type AssignmentStatus struct {
 	// +optional
 	State MemberState `json:"state,omitempty"`
 	// reason sets some members apart from others of their state: WorkloadMissing,
-	// AwaitingChange, Diverged or BrokeGlass.
+	// AwaitingChange, Diverged, BrokeGlass or PauseRestarted.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Reason MemberReason `json:"reason,omitempty"`
@@ -257,4 +257,6 @@ const (
 	MemberDiverged MemberReason = "Diverged"
 	// MemberBrokeGlass means that its own operator has released past the Gate. It has diverged, and counts as skipped.
 	MemberBrokeGlass MemberReason = "BrokeGlass"
+	// MemberPauseRestarted means that its pods are ready again after an interruption, but not yet for as long as the step's pause.
+	MemberPauseRestarted MemberReason = "PauseRestarted"
 )

@@ -72,14 +72,17 @@ type RolloutSpec struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=10
 	Analysis []Analysis `json:"analysis,omitempty"`
+	// podHealth says when new pods fail a step by crashing. They are judged without it too.
+	// +optional
+	PodHealth *PodHealth `json:"podHealth,omitempty"`
 	// progressDeadlineSeconds is how long the pods of a step may take to turn
 	// available, and how long its analysis may be inconclusive. Unset, the
-	// release waits for ever.
+	// release waits for ever, unless its pods crash or cannot start.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
-	// onFailure says what follows a missed deadline or a failed analysis. Pause, the
+	// onFailure says what follows failing pods, a missed deadline or a failed analysis. Pause, the
 	// default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
 	// +optional
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`

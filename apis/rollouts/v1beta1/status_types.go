@@ -178,7 +178,8 @@ type ReleaseStatus struct {
 	// message names what holds the step up, if anything does.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// lastUpdateTime is the last transition, from which a timed pause counts.
+	// lastUpdateTime is the last transition, or when the pods were ready again after an
+	// interruption. A timed pause counts from it.
 	// +optional
 	LastUpdateTime *metav1.Time `json:"lastUpdateTime,omitempty"`
 	// releasedReplicas is the widest step that was entered. A jump back or an
@@ -193,6 +194,13 @@ type ReleaseStatus struct {
 	// progress deadline counts from it.
 	// +optional
 	NotReadySince *metav1.Time `json:"notReadySince,omitempty"`
+	// interruptedSince is set once pods of a step that was ready have stopped being so. It is the
+	// first of the latest series of such interruptions, which share one progress deadline.
+	// +optional
+	InterruptedSince *metav1.Time `json:"interruptedSince,omitempty"`
+	// podHealth is what the new pods are judged against.
+	// +optional
+	PodHealth *PodHealthStatus `json:"podHealth,omitempty"`
 	// analysis says where each metric gate stands.
 	// +optional
 	// +listType=atomic
@@ -275,6 +283,8 @@ const (
 // Reasons of a failure and of the Stalled condition.
 const (
 	ReasonDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonPodCrashing      = "PodCrashing"
+	ReasonPodCannotStart   = "PodCannotStart"
 	ReasonAnalysisFailed   = "AnalysisFailed"
 	ReasonAbortRequested   = "AbortRequested"
 	ReasonGrantRevoked     = "GrantRevoked"

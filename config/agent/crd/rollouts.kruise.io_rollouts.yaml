@@ -488,9 +488,16 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interruptedSince:
+                    description: |-
+                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
+                      first of the latest series of such interruptions, which share one progress deadline.
+                    format: date-time
+                    type: string
                   lastUpdateTime:
-                    description: lastUpdateTime is the last transition, from which
-                      a timed pause counts.
+                    description: |-
+                      lastUpdateTime is the last transition, or when the pods were ready again after an
+                      interruption. A timed pause counts from it.
                     format: date-time
                     type: string
                   message:
@@ -518,6 +525,44 @@ spec:
                       that this status describes.
                     format: int64
                     type: integer
+                  podHealth:
+                    description: podHealth is what the new pods are judged against.
+                    properties:
+                      cannotStartSince:
+                        description: cannotStartSince is set while a new pod lacks
+                          something that someone must supply, such as its image.
+                        format: date-time
+                        type: string
+                      ignoredExits:
+                        additionalProperties:
+                          format: int32
+                          type: integer
+                        description: |-
+                          ignoredExits counts the exits of new pods' containers that are not held against
+                          the release, by the pod's UID and the container's name.
+                        type: object
+                      resetTime:
+                        description: |-
+                          resetTime is when the count of restarts last began anew: at a retry, or because
+                          the old pods were crashing too.
+                        format: date-time
+                        type: string
+                      since:
+                        description: |-
+                          since is when the judging began. A pod that is older, as after an update in
+                          place, is judged only by the containers that it has started since.
+                        format: date-time
+                        type: string
+                      usualRestarts:
+                        description: usualRestarts is how often a typical old pod
+                          restarts within ten minutes.
+                        format: int32
+                        type: integer
+                      usuallyOOMKilled:
+                        description: usuallyOOMKilled is true if a typical old pod
+                          is killed for memory in that time.
+                        type: boolean
+                    type: object
                   podTemplateHash:
                     description: podTemplateHash is the revision label value of the
                       new pods.
@@ -731,9 +776,16 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interruptedSince:
+                    description: |-
+                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
+                      first of the latest series of such interruptions, which share one progress deadline.
+                    format: date-time
+                    type: string
                   lastUpdateTime:
-                    description: lastUpdateTime is the last transition, from which
-                      a timed pause counts.
+                    description: |-
+                      lastUpdateTime is the last transition, or when the pods were ready again after an
+                      interruption. A timed pause counts from it.
                     format: date-time
                     type: string
                   message:
@@ -761,6 +813,44 @@ spec:
                       that this status describes.
                     format: int64
                     type: integer
+                  podHealth:
+                    description: podHealth is what the new pods are judged against.
+                    properties:
+                      cannotStartSince:
+                        description: cannotStartSince is set while a new pod lacks
+                          something that someone must supply, such as its image.
+                        format: date-time
+                        type: string
+                      ignoredExits:
+                        additionalProperties:
+                          format: int32
+                          type: integer
+                        description: |-
+                          ignoredExits counts the exits of new pods' containers that are not held against
+                          the release, by the pod's UID and the container's name.
+                        type: object
+                      resetTime:
+                        description: |-
+                          resetTime is when the count of restarts last began anew: at a retry, or because
+                          the old pods were crashing too.
+                        format: date-time
+                        type: string
+                      since:
+                        description: |-
+                          since is when the judging began. A pod that is older, as after an update in
+                          place, is judged only by the containers that it has started since.
+                        format: date-time
+                        type: string
+                      usualRestarts:
+                        description: usualRestarts is how often a typical old pod
+                          restarts within ten minutes.
+                        format: int32
+                        type: integer
+                      usuallyOOMKilled:
+                        description: usuallyOOMKilled is true if a typical old pod
+                          is killed for memory in that time.
+                        type: boolean
+                    type: object
                   podTemplateHash:
                     description: podTemplateHash is the revision label value of the
                       new pods.
@@ -1258,17 +1348,30 @@ spec:
                 type: string
               onFailure:
                 description: |-
-                  onFailure says what follows a missed deadline or a failed analysis. Pause, the
+                  onFailure says what follows failing pods, a missed deadline or a failed analysis. Pause, the
                   default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
                 enum:
                 - Pause
                 - Rollback
                 type: string
+              podHealth:
+                description: podHealth says when new pods fail a step by crashing.
+                  They are judged without it too.
+                properties:
+                  maxRestarts:
+                    description: |-
+                      maxRestarts is the number of restarts of one container at which a new pod fails
+                      the step, unless the old pods restart as often. The default is 2.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                type: object
               progressDeadlineSeconds:
                 description: |-
                   progressDeadlineSeconds is how long the pods of a step may take to turn
                   available, and how long its analysis may be inconclusive. Unset, the
-                  release waits for ever.
+                  release waits for ever, unless its pods crash or cannot start.
                 format: int32
                 maximum: 2147483647
                 minimum: 1
@@ -2095,9 +2198,16 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interruptedSince:
+                    description: |-
+                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
+                      first of the latest series of such interruptions, which share one progress deadline.
+                    format: date-time
+                    type: string
                   lastUpdateTime:
-                    description: lastUpdateTime is the last transition, from which
-                      a timed pause counts.
+                    description: |-
+                      lastUpdateTime is the last transition, or when the pods were ready again after an
+                      interruption. A timed pause counts from it.
                     format: date-time
                     type: string
                   message:
@@ -2125,6 +2235,44 @@ spec:
                       that this status describes.
                     format: int64
                     type: integer
+                  podHealth:
+                    description: podHealth is what the new pods are judged against.
+                    properties:
+                      cannotStartSince:
+                        description: cannotStartSince is set while a new pod lacks
+                          something that someone must supply, such as its image.
+                        format: date-time
+                        type: string
+                      ignoredExits:
+                        additionalProperties:
+                          format: int32
+                          type: integer
+                        description: |-
+                          ignoredExits counts the exits of new pods' containers that are not held against
+                          the release, by the pod's UID and the container's name.
+                        type: object
+                      resetTime:
+                        description: |-
+                          resetTime is when the count of restarts last began anew: at a retry, or because
+                          the old pods were crashing too.
+                        format: date-time
+                        type: string
+                      since:
+                        description: |-
+                          since is when the judging began. A pod that is older, as after an update in
+                          place, is judged only by the containers that it has started since.
+                        format: date-time
+                        type: string
+                      usualRestarts:
+                        description: usualRestarts is how often a typical old pod
+                          restarts within ten minutes.
+                        format: int32
+                        type: integer
+                      usuallyOOMKilled:
+                        description: usuallyOOMKilled is true if a typical old pod
+                          is killed for memory in that time.
+                        type: boolean
+                    type: object
                   podTemplateHash:
                     description: podTemplateHash is the revision label value of the
                       new pods.
@@ -2338,9 +2486,16 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interruptedSince:
+                    description: |-
+                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
+                      first of the latest series of such interruptions, which share one progress deadline.
+                    format: date-time
+                    type: string
                   lastUpdateTime:
-                    description: lastUpdateTime is the last transition, from which
-                      a timed pause counts.
+                    description: |-
+                      lastUpdateTime is the last transition, or when the pods were ready again after an
+                      interruption. A timed pause counts from it.
                     format: date-time
                     type: string
                   message:
@@ -2368,6 +2523,44 @@ spec:
                       that this status describes.
                     format: int64
                     type: integer
+                  podHealth:
+                    description: podHealth is what the new pods are judged against.
+                    properties:
+                      cannotStartSince:
+                        description: cannotStartSince is set while a new pod lacks
+                          something that someone must supply, such as its image.
+                        format: date-time
+                        type: string
+                      ignoredExits:
+                        additionalProperties:
+                          format: int32
+                          type: integer
+                        description: |-
+                          ignoredExits counts the exits of new pods' containers that are not held against
+                          the release, by the pod's UID and the container's name.
+                        type: object
+                      resetTime:
+                        description: |-
+                          resetTime is when the count of restarts last began anew: at a retry, or because
+                          the old pods were crashing too.
+                        format: date-time
+                        type: string
+                      since:
+                        description: |-
+                          since is when the judging began. A pod that is older, as after an update in
+                          place, is judged only by the containers that it has started since.
+                        format: date-time
+                        type: string
+                      usualRestarts:
+                        description: usualRestarts is how often a typical old pod
+                          restarts within ten minutes.
+                        format: int32
+                        type: integer
+                      usuallyOOMKilled:
+                        description: usuallyOOMKilled is true if a typical old pod
+                          is killed for memory in that time.
+                        type: boolean
+                    type: object
                   podTemplateHash:
                     description: podTemplateHash is the revision label value of the
                       new pods.

@@ -651,17 +651,30 @@ spec:
                     type: string
                   onFailure:
                     description: |-
-                      onFailure says what follows a missed deadline or a failed analysis. Pause, the
+                      onFailure says what follows failing pods, a missed deadline or a failed analysis. Pause, the
                       default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
                     enum:
                     - Pause
                     - Rollback
                     type: string
+                  podHealth:
+                    description: podHealth says when new pods fail a step by crashing.
+                      They are judged without it too.
+                    properties:
+                      maxRestarts:
+                        description: |-
+                          maxRestarts is the number of restarts of one container at which a new pod fails
+                          the step, unless the old pods restart as often. The default is 2.
+                        format: int32
+                        maximum: 2147483647
+                        minimum: 1
+                        type: integer
+                    type: object
                   progressDeadlineSeconds:
                     description: |-
                       progressDeadlineSeconds is how long the pods of a step may take to turn
                       available, and how long its analysis may be inconclusive. Unset, the
-                      release waits for ever.
+                      release waits for ever, unless its pods crash or cannot start.
                     format: int32
                     maximum: 2147483647
                     minimum: 1

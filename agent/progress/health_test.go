@@ -1,0 +1,98 @@
+package progress
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// restarts gives the pods of v2 so many restarts. They are ready all the same.
+func restarts(count int32) action {
+	return func(_ *testing.T, w *world) {
+		for _, pod := range w.pods {
+			if pod.revision == "v2" {
+				pod.Exits = []workload.Exits{{Container: "app", Restarts: count}}
+			}
+		}
+	}
+}
+
+// blinks has the pods of v2 turn unready and ready again, with no pass between.
+func blinks(_ *testing.T, w *world) {
+	for _, pod := range w.pods {
+		if pod.revision == "v2" {
+			pod.ReadySince = w.now
+		}
+	}
+}
+
+func TestPodHealth(t *testing.T) {
+	type result struct {
+		Step   int32
+		Failed string
+		Pods   pods
+	}
+	var (
+		timed     = canary("{replicas: 1, pause: {duration: 300}}, {replicas: 50%}")
+		approved  = canary("{replicas: 1}, {replicas: 50%}")
+		v2        = write("v2")
+		down, up  = breaks("v2"), breaks("")
+		one, half = pods{"v1": 9, "v2": 1}, pods{"v1": 5, "v2": 5}
+	)
+	seconds := func(count time.Duration) action { return wait(count * time.Second) }
+	// Each pod is unready for 40 seconds, and then ready for 5.
+	flapping := []action{v2, down, seconds(40), up, seconds(5), down, seconds(40), up, seconds(5), down, seconds(40)}
+	// The release is a moment into its second step, with one more new pod.
+	halfway := func(_ *testing.T, w *world) { w.approve(); w.reconcile(); restarts(2)(t, w) }
+
+	for name, test := range map[string]struct {
+		spec    string
+		actions []action
+		want    result
+	}{
+		"one restart is let through":   {timed, []action{v2, restarts(1), seconds(300)}, result{2, "", half}},
+		"two stop it, with no setting": {timed, []action{v2, restarts(2), seconds(300)}, result{1, rollouts.ReasonPodCrashing, one}},
+		"or roll it back":              {timed + "onFailure: Rollback", []action{v2, restarts(2)}, result{1, rollouts.ReasonPodCrashing, pods{"v1": 10}}},
+		"maxRestarts allows more":      {timed + "podHealth: {maxRestarts: 3}", []action{v2, restarts(2), seconds(300)}, result{2, "", half}},
+		"a stopped step replaces no more pods": {
+			approved, []action{v2, halfway}, result{2, rollouts.ReasonPodCrashing, pods{"v1": 8, "v2": 2}},
+		},
+		"a retry goes on":     {timed, []action{v2, restarts(2), request(rollouts.RetryAnnotation), seconds(300)}, result{2, "", half}},
+		"so does an approval": {approved, []action{v2, restarts(2), approve}, result{2, "", half}},
+		"until two more":      {approved, []action{v2, restarts(2), request(rollouts.RetryAnnotation), restarts(4)}, result{1, rollouts.ReasonPodCrashing, one}},
+
+		"an interruption restarts a pause": {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(295)}, result{1, "", one}},
+		"which then ends":                  {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(300)}, result{2, "", half}},
+		"so does one that no pass saw":     {timed, []action{v2, seconds(290), blinks, seconds(295)}, result{1, "", one}},
+		"scaling does not": {
+			canary("{replicas: 10%, pause: {duration: 300}}, {replicas: 50%}"),
+			[]action{v2, seconds(290), scale(20), seconds(10)}, result{2, "", pods{"v1": 10, "v2": 10}},
+		},
+		"pods that are ready now and then reach the deadline": {
+			approved + "progressDeadlineSeconds: 120", flapping, result{1, rollouts.ReasonDeadlineExceeded, pods{"v1": 9, "v2 unready": 1}},
+		},
+		"but an outage after a steady minute has its own": {
+			approved + "progressDeadlineSeconds: 120",
+			[]action{v2, down, seconds(100), up, seconds(60), down, seconds(100)}, result{1, "", pods{"v1": 9, "v2 unready": 1}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 10, test.spec)
+			for _, act := range test.actions {
+				act(t, w)
+				w.settle(t)
+			}
+			got := result{Step: w.rollout.Status.CurrentStepIndex, Pods: w.census()}
+			if stalled := w.rollout.Status.Condition(rollouts.ConditionStalled); isTrue(stalled) {
+				got.Failed = stalled.Reason
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" {
+				t.Errorf("result (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
