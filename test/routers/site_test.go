@@ -21,6 +21,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/routers"
+	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -60,19 +61,25 @@ func (s server) deploy(t *testing.T, p provider) *site {
 	return at
 }
 
+func (s server) startWatcher(t *testing.T) (watcher *watch.Watcher, stop func()) {
+	t.Helper()
+	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
+	watcher = s.pool.NewWatcher()
+	NewWithT(t).Expect(watcher.Start(t.Context(), queue)).To(Succeed())
+	return watcher, func() {
+		// A pass that reads nothing stops the watches.
+		watcher.Begin(reconcile.Request{}).End()
+		queue.ShutDown()
+	}
+}
+
 // pass runs each router with new watches, as after a restart of the agent.
 func (s *site) pass(visit func(workload.Access, traffic.Router)) {
 	s.t.Helper()
-	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
-	defer queue.ShutDown()
-	watcher := s.pool.NewWatcher()
-	s.g.Expect(watcher.Start(s.t.Context(), queue)).To(Succeed())
+	watcher, stop := s.startWatcher(s.t)
+	defer stop()
 	access := workload.Access{Pass: watcher.Begin(reconcile.Request{}), Client: client.WithFieldOwner(s.client, workload.EngineManager)}
-	defer func() {
-		access.Pass.End()
-		// A pass that reads nothing stops the watches.
-		watcher.Begin(reconcile.Request{}).End()
-	}()
+	defer access.Pass.End()
 
 	at := traffic.Site{
 		Access: access, Namespace: s.namespace.Name, StableService: "web", CanaryService: "web-canary",

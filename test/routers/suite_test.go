@@ -44,6 +44,7 @@ func TestRouters(t *testing.T) {
 	}
 	g.Expect(crds.Install(ctx, c.Config, crds.GatewayAPI, crds.Istio)).To(Succeed())
 
+	t.Run("awkward originals", func(t *testing.T) { everyStepIsAcceptedAndSettles(t, s) })
 	for _, p := range providers() {
 		t.Run(p.name, func(t *testing.T) {
 			for name, clause := range contract {

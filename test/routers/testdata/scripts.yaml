@@ -23,3 +23,7 @@ data:
     annotations["example.com/canary-weight"] = obj.weight
     annotations["example.com/canary-user"] = obj.matches and obj.matches[1].headers[1].value
     return annotations
+  lua.traffic.routing.Pool.example.com: |
+    table.insert(obj.data.spec.members, {name = obj.canaryService, weight = obj.canaryWeight, unknown = true})
+    obj.data.spec.empty = {}
+    return obj.data

@@ -1,6 +1,4 @@
-// Package originals_test has a real API server judge what the routers make of
-// unusual but legal objects.
-package originals_test
+package routers
 
 import (
 	"fmt"
@@ -11,55 +9,16 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/util/workqueue"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
 	"github.com/fleetroll/fleetroll/agent/traffic/ingress"
-	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/test/cluster"
-	"github.com/fleetroll/fleetroll/test/crds"
 )
-
-// poolKind has a default, and prunes a field that poolScript sets.
-const poolKind = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: pools.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Pool, plural: pools}
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          spec:
-            type: object
-            properties:
-              members:
-                type: array
-                items: {type: object, properties: {name: {type: string}, weight: {type: integer}, port: {type: integer, default: 80}}}`
-
-const poolScript = `
-apiVersion: v1
-kind: ConfigMap
-metadata: {name: kruise-rollout-configuration, namespace: default}
-data:
-  lua.traffic.routing.Pool.example.com: |
-    table.insert(obj.data.spec.members, {name = obj.canaryService, weight = obj.canaryWeight, unknown = true})
-    obj.data.spec.empty = {}
-    return obj.data`
 
 const virtualService = `
 apiVersion: networking.istio.io/v1
@@ -91,12 +50,15 @@ var splits = []string{
 	`null`,
 }
 
-func TestEveryStepIsAcceptedAndSettles(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a control plane")
-	}
-	t.Setenv("POD_NAMESPACE", metav1.NamespaceDefault)
-	c, watcher := start(t)
+// everyStepIsAcceptedAndSettles has the API server judge what the routers make of unusual but legal objects.
+func everyStepIsAcceptedAndSettles(t *testing.T, s server) {
+	t.Helper()
+	c := s.client
+	create(t, c, load(t, "pool-crd"))
+	NewWithT(t).Eventually(c.RESTMapper().RESTMapping, time.Minute).WithArguments(schema.GroupKind{Group: "example.com", Kind: "Pool"}, "v1").ShouldNot(BeNil())
+	// Unlike in the contract, the watches last from one pass to the next.
+	watcher, stop := s.startWatcher(t)
+	defer stop()
 
 	for name, test := range map[string]struct {
 		original, canary string
@@ -124,7 +86,7 @@ func TestEveryStepIsAcceptedAndSettles(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			original := create(t, c, test.original)
+			original := create(t, c, parse[*unstructured.Unstructured](t, test.original))
 			if test.then != "" {
 				g.Expect(c.Patch(t.Context(), original, client.RawPatch("application/merge-patch+json", []byte(test.then)))).To(Succeed())
 			}
@@ -138,8 +100,7 @@ func TestEveryStepIsAcceptedAndSettles(t *testing.T) {
 				return change.Writes, traffic.Apply(t.Context(), access, change.Writes)
 			}
 			for _, document := range splits {
-				var split *rollouts.TrafficSplit
-				g.Expect(yaml.Unmarshal([]byte(document), &split)).To(Succeed())
+				split := parse[*rollouts.TrafficSplit](t, document)
 				g.Expect(pass(split)).NotTo(BeEmpty(), document)
 				// A cache may show a deleted object for a moment.
 				g.Eventually(pass, 10*time.Second).WithArguments(split).Should(BeEmpty(), document)
@@ -153,40 +114,9 @@ func TestEveryStepIsAcceptedAndSettles(t *testing.T) {
 	}
 }
 
-// start returns a client of a new cluster that serves all the kinds, and a watcher of it.
-func start(t *testing.T) (client.Client, *watch.Watcher) {
+func create(t *testing.T, c client.Client, object *unstructured.Unstructured) *unstructured.Unstructured {
 	t.Helper()
-	g := NewWithT(t)
-	env, err := cluster.NewEnvironment(t.Context(), t.TempDir())
-	g.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(env.Stop)
-	member, err := env.Start(t.Context(), "member", cluster.Options{})
-	g.Expect(err).NotTo(HaveOccurred())
-	c, err := client.New(member.Config, client.Options{})
-	g.Expect(err).NotTo(HaveOccurred())
-
-	create(t, c, poolKind)
-	create(t, c, poolScript)
-	g.Expect(crds.Install(t.Context(), member.Config, crds.Istio)).To(Succeed())
-	pool := rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Pool"}.GroupVersionKind()
-	g.Eventually(c.RESTMapper().RESTMapping, time.Minute).WithArguments(pool.GroupKind(), pool.Version).ShouldNot(BeNil())
-
-	watcher := watch.NewPool(dynamic.NewForConfigOrDie(member.Config), c.RESTMapper()).NewWatcher()
-	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
-	g.Expect(watcher.Start(t.Context(), queue)).To(Succeed())
-	t.Cleanup(func() {
-		// A pass that reads nothing stops the watches.
-		watcher.Begin(reconcile.Request{}).End()
-		queue.ShutDown()
-	})
-	return c, watcher
-}
-
-func create(t *testing.T, c client.Client, document string) *unstructured.Unstructured {
-	t.Helper()
-	g, object := NewWithT(t), &unstructured.Unstructured{}
-	g.Expect(yaml.Unmarshal([]byte(document), &object.Object)).To(Succeed())
-	g.Expect(c.Create(t.Context(), object)).To(Succeed())
+	NewWithT(t).Expect(c.Create(t.Context(), object)).To(Succeed())
 	return object
 }
 
