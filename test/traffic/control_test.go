@@ -16,6 +16,7 @@ import (
 // These tests have no Rollout. They show that the bench loses no request by itself, and sees those that are lost.
 
 func TestRollingUpdateLosesNothing(t *testing.T) {
+	nightly(t)
 	t.Parallel()
 	for _, r := range routers {
 		t.Run(r.name, func(t *testing.T) {
@@ -51,6 +52,7 @@ func TestRouteToEmptyServiceIsSeen(t *testing.T) {
 }
 
 func TestPodAnswersUntilItHasDrained(t *testing.T) {
+	nightly(t)
 	t.Parallel()
 	s := newShop(t, gateway)
 	s.deploy(1)
@@ -67,6 +69,7 @@ func TestPodAnswersUntilItHasDrained(t *testing.T) {
 }
 
 func TestWatcherSeesBrokenPromises(t *testing.T) {
+	nightly(t)
 	t.Parallel()
 	s := newShop(t, gateway)
 	s.deploy(watchedReplicas)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // freezeManifest takes a namespace, in which it keeps the shop's EndpointSlices as they are.
@@ -37,7 +39,7 @@ func TestLateEndpoints(t *testing.T) {
 		}).Should(MatchError(ContainSubstring("frozen")))
 
 		s.approve(1)
-		isWaiting := HaveField("Message", ContainSubstring("waiting for the endpoints of Service shop to follow its selector"))
+		isWaiting := HaveField("Traffic", HaveValue(And(HaveField("Stage", rollouts.StageUnpin), HaveField("InEffectSince", BeNil()))))
 		s.Eventually(s.status).Should(isWaiting)
 		s.Consistently(s.status, "3s").Should(isWaiting)
 		s.Expect(s.pods()).To(HaveKeyWithValue("v1", 3))

@@ -11,6 +11,7 @@ import (
 )
 
 func TestExamples(t *testing.T) {
+	nightly(t)
 	inEach(t, routers, []style{partition}, func(s *shop, _ style) {
 		root, err := checkout.Root()
 		s.Expect(err).NotTo(HaveOccurred())

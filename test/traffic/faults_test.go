@@ -32,6 +32,7 @@ var (
 
 // This test runs alone, because all share the hub and a member.
 func TestFaults(t *testing.T) {
+	nightly(t)
 	skipWithoutBench(t)
 	members, witnesses := startWitnessedFleet(t)
 	seed := *firstSeed

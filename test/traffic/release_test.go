@@ -12,13 +12,17 @@ import (
 // Every test here also fails if a single request does, from before its release until the last pod has drained.
 // No measured weight is near the new pods' share of all pods, which a plain Service would give them.
 
-// inEach runs a test for each router and style, side by side.
+// inEach runs a test for each router and style, side by side. If there are several of
+// both, each style meets one router on every commit, and the others at night.
 func inEach(t *testing.T, routers []router, styles []style, test func(*shop, style)) {
 	t.Helper()
 	t.Parallel()
-	for _, r := range routers {
-		for _, in := range styles {
+	for i, r := range routers {
+		for j, in := range styles {
 			t.Run(r.name+"/"+in.name, func(t *testing.T) {
+				if len(styles) > 1 && i != j%len(routers) {
+					nightly(t)
+				}
 				t.Parallel()
 				test(newShop(t, r), in)
 			})
@@ -75,7 +79,7 @@ func TestThirdRevision(t *testing.T) {
 		s.awaitPause(2)
 		s.setVersion("v3")
 		if in == blueGreen {
-			s.Eventually(s.status).Should(HaveField("Message", ContainSubstring("two revisions at a time")))
+			s.Eventually(s.status).Should(HaveField("Conditions", ContainElement(HaveField("Reason", rollouts.ReasonThirdRevision))))
 			// While v3 is held, nothing looks after the pods of v2, so requests leave them.
 			s.Eventually(s.backends).Should(HaveLen(1))
 			s.expectOnly("v1")

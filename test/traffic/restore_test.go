@@ -48,7 +48,7 @@ func TestRestoreWithNewUIDs(t *testing.T) {
 	s.Expect(hub.server.Start(t.Context())).To(Succeed())
 	s.Eventually(s.fleetStatus).Should(And(
 		HaveField("Release", "v2"), HaveField("Reason", fleet.ReasonClusterBlocked),
-		HaveField("Message", ContainSubstring("Rollout shop of another FleetRollout is in the way")),
+		HaveField("Blockers", ConsistOf(HaveField("Cluster", s.site.Name))),
 	))
 
 	s.Expect(hub.Patch(t.Context(), lost.DeepCopy(), mergePatch(`{"spec": {"release": {"images": {"app": "shop/app:v3"}}}}`))).To(Succeed())

@@ -26,6 +26,8 @@ import (
 // sideBySide is the number of tests that run at once, unless -parallel says otherwise.
 const sideBySide = 6
 
+var runNightly = flag.Bool("nightly", true, "Also run the tests that make test leaves to make test-all.")
+
 var errNoNamespace = errors.New("real traffic needs a network namespace")
 
 // All tests share these. If skipReason is set, there is no bench.
@@ -99,5 +101,13 @@ func skipWithoutBench(t *testing.T) {
 	t.Helper()
 	if skipReason != "" {
 		t.Skip(skipReason)
+	}
+}
+
+// nightly marks a test that `make test` leaves to `make test-all`.
+func nightly(t *testing.T) {
+	t.Helper()
+	if !*runNightly {
+		t.Skip("make test-all runs it")
 	}
 }
