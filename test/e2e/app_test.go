@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/test/cluster"
 )
 
 // appName names each spec's workload, Rollout and FleetRollout. Its one container is called app.
@@ -28,6 +29,8 @@ const appName = "web"
 type app struct {
 	*site
 	namespace string
+	// born is where the audit log ended before the namespace was made.
+	born cluster.AuditMark
 }
 
 // newApp makes a namespace in a cluster, and deletes it after the spec.
@@ -39,6 +42,11 @@ func newApp(s *site) *app {
 func newAppIn(s *site, namespace string) *app {
 	GinkgoHelper()
 	a := &app{site: s, namespace: namespace}
+	if s.AuditLog != "" {
+		var err error
+		a.born, err = s.MarkAudit()
+		Expect(err).NotTo(HaveOccurred())
+	}
 	object := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}
 	Expect(s.Create(ctx, object)).To(Succeed())
 	DeferCleanup(func() {
@@ -218,19 +226,30 @@ func (a *app) approve(step int32) {
 	a.patchRelease("currentStepState: StepReady")
 }
 
+// sync waits until the engine has decided on all that was written to the Rollout so far. A write to
+// the status has no generation, so this follows it with a harmless edit of the spec, which has one.
+func (a *app) sync() {
+	GinkgoHelper()
+	Expect(a.patchRollout("{spec: {progressDeadlineSeconds: %d}}", 3600+a.rollout().Generation)).To(Succeed())
+	Eventually(a.status).ShouldNot(BeZero())
+}
+
+// awaitWorkloadSeen waits until the engine has decided on the Deployment as it is now.
+func (a *app) awaitWorkloadSeen() {
+	GinkgoHelper()
+	generation := a.deployment().Generation
+	Eventually(a.release).Should(HaveField("ObservedWorkloadGeneration", BeNumerically(">=", generation)))
+}
+
 // awaitEnd waits until a release has ended, well or in a rollback.
 func (a *app) awaitEnd(succeeded bool) {
 	GinkgoHelper()
-	want := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[succeeded]
+	want := map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}[succeeded]
 	Eventually(a.status).Should(And(
 		HaveField("Phase", rollouts.PhaseHealthy),
 		HaveField("CurrentStepState", rollouts.StepCompleted),
-		HaveField("Conditions", ContainElement(And(HaveField("Type", rollouts.ConditionSucceeded), HaveField("Status", want)))),
+		haveCondition(rollouts.ConditionSucceeded, want),
 	))
-}
-
-func beAt(step int32, state rollouts.StepState) types.GomegaMatcher {
-	return And(HaveField("CurrentStepIndex", step), HaveField("CurrentStepState", state))
 }
 
 // say matches a status whose message holds a regular expression.

@@ -33,8 +33,10 @@ var _ = Describe("kubectl-kruise", func() {
 		Expect(a.describedPods()).To(Equal(census{"v2": 1}))
 
 		Expect(a.patchRollout("spec: {strategy: {paused: true}}")).To(Succeed())
-		Eventually(a.status).Should(say("paused until"))
+		Eventually(a.status).Should(bePausedBySpec())
 		a.approve(1)
+		a.sync()
+		Expect(a.release().CurrentStepIndex).To(BeEquivalentTo(1))
 		Consistently(a.pods).Should(Equal(census{"v1": 4, "v2": 1}))
 
 		Expect(a.patchRollout("spec: {strategy: {paused: false}}")).To(Succeed())

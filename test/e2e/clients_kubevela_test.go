@@ -88,7 +88,7 @@ var _ = Describe("KubeVela", func() {
 
 		deployStep(100, "duration: 0")
 		a.awaitEnd(true)
-		Expect(a.vela().Status).To(And(HaveField("Phase", "Healthy"), say("the release is complete")))
+		Expect(a.vela().Status).To(And(HaveField("Phase", "Healthy"), HaveField("CanaryStatus.CurrentStepState", "Completed")))
 		Expect(a.pods()).To(Equal(census{"v2": 10}))
 	})
 
@@ -140,7 +140,7 @@ var _ = Describe("KubeVela", func() {
 		spec := a.rollout().Spec
 
 		a.velaPause(true)
-		Eventually(a.status).Should(say("paused until"))
+		Eventually(a.status).Should(bePausedBySpec())
 		before := a.status()
 		written := a.velaWriteStatus(func(*velaRollout) {})
 		Expect(written.Object["status"]).To(And(

@@ -40,13 +40,10 @@ func (i inventory) initialize(name string, controlPlane *site) {
 	i.run("patch", "cluster", name, "--subresource=status", "--type=merge", "-p", `{"status": {"initialization": {"controlPlaneInitialized": true}}}`)
 }
 
-func (i inventory) awaitEvent(text string) {
+// awaitEvent waits for an Event on a Cluster, which mentions the data.
+func (i inventory) awaitEvent(name, reason string, data ...string) {
 	GinkgoHelper()
-	Eventually(func() ([]corev1.Event, error) {
-		events := &corev1.EventList{}
-		err := i.List(ctx, events, client.InNamespace(i.namespace))
-		return events.Items, err
-	}).Should(ContainElement(HaveField("Message", ContainSubstring(text))))
+	Eventually(i.events).Should(ContainElement(And(HaveField("InvolvedObject.Name", name), HaveField("Reason", reason), mention(data...))))
 }
 
 // member returns a FleetCluster, or an empty one.
@@ -66,7 +63,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 	BeforeAll(func() {
 		hub := theFleet().hub
 		Expect(fleetroll.StartHub(ctx, "no-cluster-api", programs.Options{Kubeconfig: hub.Kubeconfig, Flags: []string{"--cluster-api"}})).
-			Error().To(MatchError(ContainSubstring("--cluster-api: the cluster does not serve Clusters")))
+			Error().To(mention("--cluster-api"))
 		Expect(crds.Install(ctx, hub.Config, crds.ClusterAPI)).To(Succeed())
 		hub.restartWith(func(options *programs.Options) {
 			options.Flags = append([]string{"--cluster-api", "--agent-image", agentImage, "--advertise-url", hub.Config.Host}, options.Flags...)
@@ -77,7 +74,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 	It("makes members of the Clusters that opt in, and removes one only on its Cluster's word", func() {
 		i.create("bystander", "labels: {region: ap}")
 		i.create("eu-1", "labels: {"+joins+", region: ap}")
-		i.awaitEvent("the FleetCluster eu-1 is another cluster's")
+		i.awaitEvent("eu-1", "CannotJoinFleet", "eu-1")
 		Expect(i.member("eu-1")).To(haveLabel("region", "eu"))
 		i.run("annotate", "cluster", "eu-1", "fleetroll.io/member-name=ap-1")
 		Eventually(i.member).WithArguments("ap-1").Should(haveLabel("region", "ap"))
@@ -86,7 +83,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		i.run("label", "cluster", "eu-1", "region-", "zone=a")
 		Eventually(i.member).WithArguments("ap-1").Should(HaveField("Labels", Equal(map[string]string{"fleetroll.io/join": "true", "zone": "a"})))
 
-		Expect(i.plugin("leave", "ap-1")).Error().To(MatchError(ContainSubstring("kubectl label cluster eu-1 -n %s fleetroll.io/join-", i.namespace)))
+		Expect(i.plugin("leave", "ap-1")).Error().To(exitWith(1, "kubectl label cluster eu-1 -n "+i.namespace+" fleetroll.io/join-"))
 
 		By("leaving a member alone whose Cluster is paused, or has vanished")
 		for name, pause := range map[string]string{"moved": `{"spec": {"paused": true}}`, "held": `{"metadata": {"annotations": {"cluster.x-k8s.io/paused": ""}}}`} {
@@ -96,8 +93,13 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 			i.run("label", "cluster", name, "fleetroll.io/join-")
 		}
 		i.run("delete", "cluster", "eu-1")
+		// Once the hub has acted on a later Cluster, it has seen the writes before.
+		i.create("later", "labels: {"+joins+"}")
+		Eventually(i.member).WithArguments("later").ShouldNot(beGone)
+		i.run("label", "cluster", "later", "fleetroll.io/join-")
+		Eventually(i.member).WithArguments("later").Should(beGone)
 		Consistently(func() []any { return []any{i.member("moved"), i.member("held"), i.member("ap-1")} }).ShouldNot(ContainElement(beGone))
-		Expect(i.plugin("leave", "ap-1")).To(ContainSubstring("came from the Cluster %s/eu-1", i.namespace))
+		Expect(i.plugin("leave", "ap-1")).To(mention(i.namespace + "/eu-1"))
 
 		i.run("patch", "cluster", "moved", "--type=merge", "-p", `{"spec": {"paused": false}}`)
 		i.run("annotate", "cluster", "held", "cluster.x-k8s.io/paused-")
@@ -116,10 +118,10 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		Eventually(i.member).WithArguments("heir").Should(beGone)
 		i.run("delete", "cluster", "heir")
 		i.create("heir", "labels: {"+joins+"}")
-		i.awaitEvent("the agent of an earlier member named heir still has its credential")
+		i.awaitEvent("heir", "CannotJoinFleet", "leave heir")
 		Expect(i.member("heir")).To(beGone)
 
-		Expect(i.plugin("leave", "heir", "--timeout", "0")).To(ContainSubstring("its credential is revoked"))
+		Expect(i.plugin("leave", "heir", "--timeout", "0")).To(mention("heir"))
 		Eventually(i.member).WithArguments("heir").ShouldNot(beGone)
 		i.run("label", "cluster", "heir", "fleetroll.io/join-")
 		Eventually(i.member).WithArguments("heir").Should(beGone)
@@ -130,9 +132,9 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		Expect(err).NotTo(HaveOccurred())
 		i.create("ap-2", "finalizers: [cluster.cluster.x-k8s.io], labels: {"+joins+", "+installs+"}")
 		DeferCleanup(i.run, "patch", "cluster", "ap-2", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
-		i.awaitEvent("once the control plane is initialized")
+		i.awaitEvent("ap-2", "AwaitingControlPlane")
 		i.initialize("ap-2", fresh)
-		i.awaitEvent("bind the ClusterRole fleetroll-kubeconfig-reader")
+		i.awaitEvent("ap-2", "CannotJoinFleet", "fleetroll-kubeconfig-reader")
 		i.run("create", "rolebinding", "fleetroll-hub", "--clusterrole=fleetroll-kubeconfig-reader", "--serviceaccount=fleetroll-system:fleetroll-hub")
 		Eventually(i.member).WithArguments("ap-2").Should(HaveField("Annotations", HaveKey("fleetroll.io/agent-installed")))
 
@@ -152,7 +154,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		i.run("label", "cluster", "ap-2", "region=ap")
 		i.create("taken", "labels: {"+joins+", "+installs+"}")
 		i.initialize("taken", theFleet().eu)
-		i.awaitEvent("the cluster has Rollouts already")
+		i.awaitEvent("taken", "CannotJoinFleet", "Rollouts")
 		i.run("label", "cluster", "taken", "fleetroll.io/join-")
 		Eventually(i.member).WithArguments("taken").Should(beGone)
 		Expect(invitation()).To(Equal(first))
@@ -177,7 +179,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		Expect(i.Delete(ctx, leaseIn(fleet.ClusterNamespace("ap-2")))).To(Succeed())
 		Eventually(i.member).WithArguments("ap-2").Should(HaveField("Status.Conditions", ContainElement(HaveField("Reason", fleet.ReasonAwaitingAgent))))
 		i.run("annotate", "fleetcluster", "ap-2", "fleetroll.io/agent-installed-")
-		i.awaitEvent("gave a new invitation to the agent of the Helm release fleetroll-agent")
+		i.awaitEvent("ap-2", "AgentInstalled", "Helm", "fleetroll-agent")
 		Expect(invitation()).NotTo(Equal(first))
 		Expect(fresh.Get(ctx, client.ObjectKeyFromObject(deployment), deployment)).To(Succeed())
 		Expect(deployment.Spec.Template.Spec.Containers[0].Args).To(ContainElement("--allowed-namespaces=shop"))

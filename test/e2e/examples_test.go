@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/test/checkout"
 )
 
@@ -38,6 +39,7 @@ var _ = Describe("The fleet's example", onFleet, func() {
 		own := strings.NewReplacer("namespace: shop", "namespace: "+a.namespace, "kind: Namespace\nmetadata:\n  name: shop", "kind: Namespace\nmetadata:\n  name: "+a.namespace)
 		Expect(a.kubectl(own.Replace(string(manifest)), "apply", "--server-side", "-f", "-")).NotTo(BeEmpty())
 	}
+	status := func() fleet.FleetRolloutStatus { return s.statusOf("shop") }
 	BeforeEach(func() {
 		s = newService()
 		for _, member := range s.members() {
@@ -48,13 +50,13 @@ var _ = Describe("The fleet's example", onFleet, func() {
 
 	It("of regions adopts every cluster", func() {
 		apply(s.hub, "regions/fleetrollout.yaml")
-		Eventually(s.hub.kubectl).WithArguments("", "get", "fleetrollout", "shop", "-n", s.hub.namespace).Should(ContainSubstring("are held in 3 clusters"))
+		Eventually(status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonArmed), HaveField("Clusters", fleet.ClusterCounts{Total: 3})))
 	})
 
 	It("reaches its first approval", func() {
 		apply(s.hub, "fleet/fleetrollout.yaml")
 
-		Eventually(s.hub.plugin).WithArguments("status", "shop", "-n", s.hub.namespace).Should(ContainSubstring("ready at step 2 of wave canary; waiting for approval"))
+		Eventually(status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonAwaitingApproval), HaveField("Wave", "canary"), HaveField("Step", int32(2))))
 		Expect(s.pods()).To(Equal([]census{{"v1": 2, "v2": 2}, {"v1": 4}, {"v1": 4}}))
 	})
 })

@@ -13,14 +13,14 @@ var _ = Describe("Approving on the hub", onFleet, func() {
 		s := newService()
 		s.deploy(2)
 		s.adopt(canary(twoSteps))
-		Expect(s.hub.plugin("approve", appName, "-n", s.hub.namespace)).Error().To(MatchError(ContainSubstring("is not waiting for approval")))
-		Expect(s.hub.plugin("status", "other", "-n", s.hub.namespace)).Error().To(MatchError(ContainSubstring(`no FleetRollout or Rollout named "other"`)))
+		Expect(s.hub.plugin("approve", appName, "-n", s.hub.namespace)).Error().To(exitWith(1, appName))
+		Expect(s.hub.plugin("status", "other", "-n", s.hub.namespace)).Error().To(exitWith(1, `"other"`))
 		s.release("v2")
 		s.awaitApproval("all", 1)
 
 		forged := s.approval()
 		forged.Spec.By = "someone-else"
-		Expect(s.hub.Create(ctx, forged)).To(MatchError(ContainSubstring("spec.by must be your own user name")))
+		Expect(s.hub.Create(ctx, forged)).To(beRefused("spec.by"))
 
 		role := &rbacv1.Role{ObjectMeta: s.hub.meta(), Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{"fleetroll.io"}, Resources: []string{"fleetrollouts"}, Verbs: []string{"get"}},
@@ -32,7 +32,8 @@ var _ = Describe("Approving on the hub", onFleet, func() {
 			_, err := s.hub.plugin("approve", appName, "-n", s.hub.namespace, "--as", "on-call")
 			return err
 		}
-		Eventually(approve).Should(MatchError(ContainSubstring("you need the verb approve on the FleetRollout web")))
+		// Until the binding is in force, it is RBAC that refuses.
+		Eventually(approve).Should(exitWith(1, decisionPolicy, "approve"))
 
 		role.Rules[0].Verbs = append(role.Rules[0].Verbs, "approve")
 		Expect(s.hub.Update(ctx, role)).To(Succeed())

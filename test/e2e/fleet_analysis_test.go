@@ -42,12 +42,13 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 		s.release("flaky")
 
 		By("waiting for each member's own analysis")
-		Eventually(s.status).Should(say(`^0 of 3 clusters are ready at step 1 .*\(analysis errors is inconclusive: source default: .*connection refused\)`))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonAwaitingClusters), HaveField("Step", int32(1)),
+			HaveField("Blockers", And(HaveLen(3), HaveEach(mention("errors", "connection refused"))))))
 		monitorMembers()
 
 		By("failing in sum, while each member passes")
 		Eventually(s.status).Should(beIn(fleet.PhasePaused, fleet.ReasonAnalysisFailed))
-		Expect(s.status()).To(say(`^analysis errors failed at step 1: 0\.\d+ is above the max of 0.05 \(\d+ of 1\d\d in 3 clusters\)`))
+		Expect(s.status()).To(And(mention("errors", "0.05"), HaveField("Step", int32(1)), HaveField("Analysis", ConsistOf(HaveField("Phase", rollouts.AnalysisFailed)))))
 		Expect(s.status().Clusters.Failed).To(BeZero())
 		Expect(s.pods()).To(Equal(everywhere(census{"v1": 1, "flaky": 1})))
 		for _, member := range s.members() {
@@ -60,7 +61,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 		restart()
 		s.awaitEnd("flaky", fleet.PhaseRolledBack)
 		Expect(s.status()).To(And(
-			say(`^release flaky was rolled back because analysis errors failed at step 1`),
+			HaveField("Reason", fleet.ReasonAnalysisFailed),
 			HaveField("Analysis", ConsistOf(HaveField("Measurements", ContainElement(HaveField("Outcome", rollouts.MeasurementBad))))),
 		))
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 2})))
@@ -68,7 +69,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 		By("counting a failure of a member's own gate as that member's")
 		Expect(s.patch("rollout: {analysis: [" + errorGate("query: vector(1)") + "]}, " + releaseOf("v3"))).To(Succeed())
 		s.awaitEnd("v3", fleet.PhaseRolledBack)
-		Expect(s.status()).To(say(`because \S+ failed: analysis errors failed at step 1: 1 is above the max of 0.05`))
+		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonClusterFailed), HaveField("Blockers", ContainElement(mention("errors", "0.05")))))
 	})
 
 	It("measures every step, and the pause after a wave, on the hub and in the pool", func() {
@@ -82,7 +83,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 
 		By("stalling on a template that does not parse")
 		Expect(s.hub.Create(ctx, s.manifest("strategy: {canary: {enableExtraWorkloadForCanary: true, steps: [{replicas: 1, pause: {duration: 0}}]}}", waves, gates("{{.Clusters"), releaseOf("v2")))).To(Succeed())
-		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonInvalidSpec), say(`^spec.analysis\[1\].query: Invalid value`)))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonInvalidSpec), mention("spec.analysis[1].query")))
 		Expect(s.hub.kstatus(fleet.GroupVersion.WithKind("FleetRollout"))).To(Equal(kstatus.FailedStatus))
 
 		Expect(s.patch(gates(`count(count by (cluster) (up{cluster=~"{{.Clusters}}"}))`))).To(Succeed())

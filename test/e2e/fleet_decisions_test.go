@@ -6,11 +6,15 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
+
+// decisionPolicy is the ValidatingAdmissionPolicy that checks a Decision's verb.
+const decisionPolicy = "fleetroll-decisions"
 
 var _ = Describe("A Decision", onFleet, func() {
 	actions := []fleet.Action{
@@ -47,25 +51,25 @@ var _ = Describe("A Decision", onFleet, func() {
 			Expect(err).NotTo(HaveOccurred())
 
 			Eventually(func() error { return person.Create(ctx, decision(allowed, user)) }).Should(Succeed())
-			Expect(person.Create(ctx, decision(allowed, "another"))).To(MatchError(ContainSubstring("spec.by must be your own user name")))
+			Expect(person.Create(ctx, decision(allowed, "another"))).To(beRefused("spec.by"))
 			elsewhere := decision(allowed, user)
 			elsewhere.Spec.FleetRollout = "other"
-			Expect(person.Create(ctx, elsewhere)).To(MatchError(ContainSubstring("you need the verb %s on the FleetRollout other", verb)))
+			Expect(person.Create(ctx, elsewhere)).To(And(beForbidden, mention(decisionPolicy, verb, "other")))
 			for _, other := range actions {
 				if other != allowed {
-					Expect(person.Create(ctx, decision(other, user))).To(MatchError(ContainSubstring("you need the verb " + strings.ToLower(string(other)))))
+					Expect(person.Create(ctx, decision(other, user))).To(And(beForbidden, mention(decisionPolicy, strings.ToLower(string(other)))))
 				}
 			}
 		}
 	})
 
 	DescribeTable("is refused with the field named",
-		func(action fleet.Action, edit func(*fleet.DecisionSpec), message string) {
+		func(action fleet.Action, edit func(*fleet.DecisionSpec), path string) {
 			refused := decision(action, "anyone")
 			edit(&refused.Spec)
-			Expect(hub.Create(ctx, refused, client.DryRunAll)).To(beRefused(message))
+			Expect(hub.Create(ctx, refused, client.DryRunAll)).To(beRefusedAt(path, field.ErrorTypeInvalid))
 		},
-		Entry("an approval of a wave with no step", fleet.ActionApprove, func(s *fleet.DecisionSpec) { s.Wave = "all" }, "names its wave and step"),
+		Entry("an approval of a wave with no step", fleet.ActionApprove, func(s *fleet.DecisionSpec) { s.Wave = "all" }, "spec"),
 		Entry("an abort of one wave", fleet.ActionAbort, func(s *fleet.DecisionSpec) { s.Wave, s.Step = "all", 1 }, "spec.wave"),
 		Entry("a skip of nothing", fleet.ActionSkip, func(s *fleet.DecisionSpec) { s.ClusterSelector = nil }, "spec.clusterSelector"),
 		Entry("an expedite with no reason", fleet.ActionExpedite, func(s *fleet.DecisionSpec) { s.Reason = "" }, "spec.reason"),

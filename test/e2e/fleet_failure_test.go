@@ -34,9 +34,9 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
 		Expect(s.status()).To(And(
-			say(`^release v2 was rolled back because eu-1 failed: step 1.* was not ready within 8s.*is unschedulable`),
+			HaveField("Reason", fleet.ReasonClusterFailed),
 			HaveField("Clusters.Failed", int32(1)),
-			HaveField("Blockers", ConsistOf(HaveField("Cluster", "eu-1"))),
+			haveBlockers(blocker("eu-1", "8s", noNodes)),
 		))
 		Expect(s.hub.kstatus(kind)).To(Equal(kstatus.FailedStatus))
 		uncordon()
@@ -59,7 +59,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Expect(s.hub.kstatus(kind)).To(Equal(kstatus.CurrentStatus))
 	})
 
-	It("goes back to the last good release, and leaves later waves untouched", func() {
+	It("goes back to the last good release, and leaves later waves untouched", nightly, func() {
 		s.adopt(canary("{replicas: 100%}"), twoWaves)
 		s.release("v2")
 		s.awaitEnd("v2", fleet.PhaseHealthy)
@@ -71,11 +71,11 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Expect(s.eu.deployment().Generation).To(Equal(untouched))
 	})
 
-	It("stops for a person under onFailure: Pause, while the failed cluster aborts", func() {
+	It("stops for a person under onFailure: Pause, while the failed cluster aborts", nightly, func() {
 		s.adopt(canary(twoSteps), shortDeadline, "onFailure: Pause")
 		uncordon := s.eu.cordon()
 		s.release("v2")
-		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonClusterFailed), say("^eu-1 failed")))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonClusterFailed), haveBlockers(blocker("eu-1"))))
 		uncordon()
 		Eventually(s.pods).Should(Equal([]census{{"v1": 3, "v2": 1}, {"v1": 4}, {"v1": 3, "v2": 1}}))
 
@@ -92,7 +92,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		s.us.setVersion("rogue")
 
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
-		Expect(s.status()).To(say("us-1 failed: another writer changed the template"))
+		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonClusterFailed), HaveField("Clusters.Failed", int32(1)), HaveField("Blockers", ContainElement(blocker("us-1")))))
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))
 		Expect(s.us.deployment().Spec.Template.Spec.Containers[0].Image).To(Equal(image("rogue")))
 		Expect(history.mostOf("rogue")).To(BeZero())
@@ -104,10 +104,11 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		s.awaitApproval("all", 1)
 		decision, history := s.approval(), s.eu.recordPods()
 		mend := s.eu.cutLink()
-		Eventually(s.status).Should(And(say(`waiting for eu-1 \(unreachable\)`), HaveField("Clusters.Unreachable", int32(1))))
+		Eventually(s.status).Should(And(haveBlockers(blocker("eu-1")), HaveField("Clusters.Unreachable", int32(1))))
 
 		By("opening nothing on its old report, even when approved")
-		Expect(s.hub.Create(ctx, decision)).To(Succeed())
+		s.submit(decision)
+		Expect(s.status().Step).To(BeEquivalentTo(1))
 		Consistently(s.pods).Should(Equal(everywhere(census{"v1": 3, "v2": 1})))
 
 		By("restarting its agent, which must hold changes without the hub")
@@ -116,7 +117,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 
 		s.us.request(rollouts.AbortAnnotation)
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
-		Expect(s.status()).To(say("us-1 failed: an abort was requested.*; out of reach: eu-1"))
+		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonClusterFailed), HaveField("Clusters.Unreachable", int32(1)), haveBlockers(blocker("us-1"), blocker("eu-1"))))
 		Expect(s.eu.pods()).To(Equal(census{"v1": 3, "v2": 1}))
 
 		mend()
@@ -162,9 +163,9 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 	})
 
 	Describe("changes nothing, and names the cluster, for", func() {
-		changesNothing := func(reason, message string, members ...*app) {
+		changesNothing := func(reason string, cause OmegaMatcher, members ...*app) {
 			GinkgoHelper()
-			Eventually(s.status).Should(And(beIn(fleet.PhasePending, reason), say(message)))
+			Eventually(s.status).Should(And(beIn(fleet.PhasePending, reason), cause))
 			Expect(s.hub.kstatus(kind)).To(Equal(kstatus.FailedStatus))
 			for _, member := range members {
 				Consistently(member.deployment, "300ms").Should(HaveField("Generation", int64(1)))
@@ -174,30 +175,30 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		It("a missing workload, until it is there", func() {
 			Expect(s.us.Delete(ctx, s.us.deployment())).To(Succeed())
 			Expect(s.hub.Create(ctx, s.manifest(canary(twoSteps), twoWaves, releaseOf("v2")))).To(Succeed())
-			changesNothing(fleet.ReasonClusterBlocked, `^release v2 cannot start in us-1 \(Deployment web does not exist in namespace spec-\w+\)$`, s.canary, s.eu)
+			changesNothing(fleet.ReasonClusterBlocked, haveBlockers(blocker("us-1", "Deployment web", s.us.namespace)), s.canary, s.eu)
 
 			s.us.deploy(4)
 			s.awaitApproval("canary", 1)
 		})
 
-		It("an unknown container", func() {
+		It("an unknown container", nightly, func() {
 			s.us.editDeployment(func(d *appsv1.Deployment) {
 				d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: image("v1")}}
 			})
 			Expect(s.hub.Create(ctx, s.manifest(canary(twoSteps), twoWaves, releaseOf("v2")))).To(Succeed())
-			changesNothing(fleet.ReasonClusterBlocked, `cannot start in us-1 \(Deployment web has no container named app, only main\)`, s.canary, s.eu)
+			changesNothing(fleet.ReasonClusterBlocked, haveBlockers(blocker("us-1", "app", "main")), s.canary, s.eu)
 		})
 
 		It("a cluster's own Rollout in the way", func() {
 			s.eu.guard(canary("{replicas: 3}"))
 			Expect(s.hub.Create(ctx, s.manifest(canary(twoSteps), releaseOf("v2")))).To(Succeed())
-			changesNothing(fleet.ReasonClusterBlocked, `cannot start in eu-1 \(conflict: the cluster's own Rollout web is in the way\)`, s.members()...)
+			changesNothing(fleet.ReasonClusterBlocked, haveBlockers(blocker("eu-1", "Rollout web")), s.members()...)
 			Expect(s.eu.rollout().Generation).To(Equal(int64(1)))
 		})
 
-		It("no matching cluster", func() {
+		It("no matching cluster", nightly, func() {
 			Expect(s.hub.Create(ctx, s.manifest(canary(twoSteps), releaseOf("v2"), "clusterSelector: {matchLabels: {env: moon}}"))).To(Succeed())
-			changesNothing(fleet.ReasonNoClusters, "spec.clusterSelector matches none of the fleet's", s.members()...)
+			changesNothing(fleet.ReasonNoClusters, mention("spec.clusterSelector"), s.members()...)
 			Expect(s.plans()).To(BeEmpty())
 		})
 	})

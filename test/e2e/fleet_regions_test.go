@@ -15,12 +15,6 @@ import (
 // quickSteps need no person.
 const quickSteps = "{replicas: 1, pause: {duration: 0}}, {replicas: 100%}"
 
-// do runs a command of the plugin on the FleetRollout.
-func (s *service) do(command string, args ...string) {
-	GinkgoHelper()
-	Expect(s.hub.plugin(append([]string{command, appName, "-n", s.hub.namespace}, args...)...)).NotTo(BeEmpty())
-}
-
 // editCluster merges YAML into a FleetCluster, and the undo into it when the returned function is called or the spec ends.
 func (s *service) editCluster(name, edit, undo string) func() {
 	GinkgoHelper()
@@ -63,7 +57,7 @@ overrides:
 		eu, us := s.eu.recordPods(), s.us.recordPods()
 		s.release("v2")
 		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonAwaitingWindow),
-			say("^step 1 of wave last is waiting for its window, which opens at "+opens.UTC().Format(time.RFC3339))))
+			mention("last", opens.UTC().Format(time.RFC3339))))
 		Expect(s.pods()).To(Equal([]census{{"v1": 2}, {"v2": 2}, {"v2": 2}}))
 		Expect(s.status().Waves).To(HaveExactElements(HaveField("Name", "regions-us"), HaveField("Name", "regions-eu"), HaveField("Name", "last")))
 		Expect(eu.first(0, has("v2", 1))).To(BeNumerically(">", us.first(0, is(census{"v2": 2}))))
@@ -72,7 +66,7 @@ overrides:
 		Expect(renamed.Spec.Template.Spec.Containers[0].Image).To(Equal("first.example/app:v2"))
 
 		By("aborting, for which no window has to open")
-		s.do("abort")
+		s.order("abort")
 		Eventually(s.status).Should(beIn(fleet.PhaseRolledBack, fleet.ReasonAborted))
 		Eventually(s.pods).Should(Equal(before))
 		Expect(us.first(us.first(0, is(census{"v2": 2})), has("v1", 1))).
@@ -80,24 +74,25 @@ overrides:
 
 		By("retrying under an edited spec")
 		Expect(s.patch(`waves: [{name: any, windows: [{from: "00:00", to: "24:00", timeZone: Mars/Olympus}]}]`)).To(Succeed())
-		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonInvalidSpec), say(`spec.waves\[0\].windows\[0\].timeZone`)))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonInvalidSpec), mention("spec.waves[0].windows[0].timeZone")))
 		Expect(s.patch(`waves: [{name: any, windows: [{from: "00:00", to: "24:00"}]}]`)).To(Succeed())
 		Eventually(s.status).Should(HaveField("Phase", fleet.PhaseRolledBack))
-		s.do("retry")
+		s.order("retry")
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
 
 		By("undoing it, once")
-		s.do("undo")
+		s.order("undo")
 		Eventually(s.status).Should(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone))
 		Eventually(s.pods).Should(Equal(before))
-		Expect(s.hub.plugin("undo", appName, "-n", s.hub.namespace)).Error().To(MatchError(ContainSubstring("was undone")))
+		Expect(s.hub.typed("undo")).Error().To(exitWith(1, "v2"))
 		Eventually(s.plans).Should(And(HaveLen(3), HaveEach(HaveField("Status", And(
 			HaveField("Outcome", fleet.OutcomeRolledBack), HaveField("EndTime", Not(BeNil())))))))
-		Eventually(s.hub.events).Should(ContainElements(HavePrefix("DecisionTaken: Undo by "), HavePrefix("AwaitingWindow: "), HavePrefix("Undone: ")))
+		Eventually(s.hub.events).Should(ContainElements(
+			And(HaveField("Reason", "DecisionTaken"), HaveField("Action", "Undo")), HaveField("Reason", fleet.ReasonAwaitingWindow), HaveField("Reason", fleet.ReasonUndone)))
 	})
 
-	It("takes one cluster at a time, and goes on past a failure within its budget", func() {
+	It("takes one cluster at a time, and goes on past a failure within its budget", nightly, func() {
 		s.deploy(2)
 		s.adopt(canary(twoSteps), "waves: [{name: slow, maxConcurrent: 1, maxFailed: 34%}]",
 			"overrides: [{clusterSelector: {matchLabels: {region: eu}}, progressDeadlineSeconds: 3}]")
@@ -105,13 +100,13 @@ overrides:
 		uncordon := s.eu.cordon()
 		s.release("v2")
 		s.awaitApproval("slow", 1)
-		Expect(s.status()).To(say(`wave slow \(group 1 of 3\)`))
+		Expect(s.plans()[0].Spec.Waves).To(ConsistOf(HaveField("Groups", HaveLen(3))))
 		Expect(s.pods()).To(Equal([]census{{"v1": 1, "v2": 1}, {"v1": 2}, {"v1": 2}}))
 
 		By("taking one approval for all its groups")
 		s.approve("slow", 1)
 		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), HaveField("Clusters.Failed", int32(1)),
-			say("^release v2 is complete in 2 clusters; failed, and left until a retry or the next release: eu-1")))
+			HaveField("Clusters.Updated", int32(2)), haveBlockers(blocker("eu-1"))))
 		uncordon()
 		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v1": 2}, {"v2": 2}}))
 		Expect(eu.first(0, has("v2", 1))).To(BeNumerically(">", first.first(0, is(census{"v2": 2}))))
@@ -120,14 +115,14 @@ overrides:
 		By("retrying, which leaves the finished clusters alone")
 		names := s.us.podNames()
 		Expect(s.patch("overrides: null")).To(Succeed())
-		s.do("retry")
+		s.order("retry")
 		s.approve("slow", 1)
 		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonCompleted))
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
 		Expect(s.us.podNames()).To(Equal(names))
 	})
 
-	It("leaves behind a cluster that is cut off, and one that is suspended, and both catch up", func() {
+	It("leaves behind a cluster that is cut off, and one that is suspended, and both catch up", nightly, func() {
 		s.deploy(2)
 		s.adopt(canary(twoSteps), "waves: [{name: all, maxUnreachable: 1}]")
 		s.release("v2")
@@ -135,11 +130,11 @@ overrides:
 		decision := s.approval()
 		mendEU, mendUS := s.eu.cutLink(), s.us.cutLink()
 		Eventually(s.status).Should(HaveField("Clusters.Unreachable", int32(2)))
-		Expect(s.hub.Create(ctx, decision)).To(Succeed())
-		Consistently(s.status).Should(say(`waiting for eu-1 \(unreachable\) and 1 other`), "two are more than the budget")
+		s.submit(decision)
+		Consistently(s.status).Should(And(HaveField("Step", int32(1)), haveBlockers(blocker("eu-1"), blocker("us-1"))), "two are more than the budget")
 
 		resume := s.editCluster("us-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
-		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), say("out of reach: eu-1; left out: us-1")))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), HaveField("Clusters.Skipped", int32(1)), haveBlockers(blocker("eu-1"), blocker("us-1"))))
 		Expect(s.pods()).To(Equal([]census{{"v2": 2}, {"v1": 1, "v2": 1}, {"v1": 1, "v2": 1}}))
 
 		By("admitting the first to the completed release")
@@ -155,12 +150,12 @@ overrides:
 		s.release("v3")
 		Eventually(s.status).Should(HaveField("Release", "v3"))
 		s.awaitApproval("all", 1)
-		s.do("abort")
+		s.order("abort")
 		s.awaitEnd("v3", fleet.PhaseRolledBack)
 		resume()
 		Eventually(s.pods).Should(Equal(everywhere(census{"v2": 2})))
 		Expect(history.mostOf("v3")).To(BeZero())
-		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRolledBack), say(`aborted it$`)))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonAborted), haveBlockers()))
 	})
 
 	It("admits a cluster that joins late or gets its workload late, and lets go of one that leaves", func() {
@@ -178,48 +173,46 @@ overrides:
 		Eventually(s.eu.pods).Should(Equal(census{"v1": 1, "v2": 1}))
 		s.editCluster("canary-1", "{metadata: {labels: {away: x}}}", "{metadata: {labels: {away: null}}}")
 		s.approve("all", 1)
-		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), say("complete in 1 cluster; left out: us-1$")))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), HaveField("Clusters.Updated", int32(1)), haveBlockers(blocker("us-1"))))
 		Expect(s.pods()).To(Equal([]census{{"v2": 2}, {"v2": 2}, {}}))
 
 		Expect(s.us.Create(ctx, s.us.manifest(2))).To(Succeed())
 		Eventually(s.pods).Should(Equal(everywhere(census{"v2": 2})))
 	})
 
-	It("pauses, skips and resumes on a person's word", func() {
+	It("pauses, skips and resumes on a person's word", nightly, func() {
 		s.deploy(2)
 		s.adopt(canary(twoSteps))
 		s.release("v2")
 		s.awaitApproval("all", 1)
 		decision := s.approval()
-		s.do("pause")
-		Expect(s.hub.Create(ctx, decision)).To(Succeed())
-		s.do("skip", "-l", "region=eu")
+		s.order("pause")
+		s.submit(decision)
+		s.order("skip", "-l", "region=eu")
 		Eventually(s.pods).Should(Equal([]census{{"v1": 1, "v2": 1}, {"v1": 2}, {"v1": 1, "v2": 1}}))
 
 		By("staying paused when the Decisions are deleted")
 		Expect(s.hub.DeleteAllOf(ctx, &fleet.Decision{}, client.InNamespace(s.hub.namespace))).To(Succeed())
+		// The status that answers an edit of the spec comes from a later pass.
+		Expect(s.patch("progressDeadlineSeconds: 3600")).To(Succeed())
+		Eventually(s.status).ShouldNot(BeZero())
 		Consistently(s.status).Should(beIn(fleet.PhasePaused, fleet.ReasonPausedByDecision))
 
-		s.do("resume")
+		s.order("resume")
 		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonPartial))
 		Expect(s.pods()).To(Equal([]census{{"v2": 2}, {"v1": 2}, {"v2": 2}}))
 		Expect(s.plans()[0].Status.Decisions).To(HaveExactElements(
 			HaveField("Action", fleet.ActionPause), HaveField("Action", fleet.ActionApprove), HaveField("Action", fleet.ActionSkip), HaveField("Action", fleet.ActionResume)))
 	})
 
-	It("takes nothing over from another FleetRollout, until that is gone", func() {
+	It("takes nothing over from another FleetRollout, until that is gone", nightly, func() {
 		s.deploy(2)
 		s.adopt(canary(quickSteps), "clusterSelector: {matchLabels: {region: eu}}")
 		second := s.manifest(canary(quickSteps), releaseOf("v2"))
 		second.SetName("second")
 		Expect(s.hub.Create(ctx, second)).To(Succeed())
-		secondStatus := func() (fleet.FleetRolloutStatus, error) {
-			rollout := &fleet.FleetRollout{}
-			err := s.hub.Get(ctx, client.ObjectKeyFromObject(second), rollout)
-			return rollout.Status, err
-		}
-		Eventually(secondStatus).Should(And(beIn(fleet.PhasePending, fleet.ReasonClusterBlocked),
-			say(`cannot start in eu-1 \(conflict: Rollout web of another FleetRollout is in the way\)`)))
+		secondStatus := func() fleet.FleetRolloutStatus { return s.statusOf("second") }
+		Eventually(secondStatus).Should(And(beIn(fleet.PhasePending, fleet.ReasonClusterBlocked), haveBlockers(blocker("eu-1", "Rollout web"))))
 		Expect([]*appsv1.Deployment{s.canary.deployment(), s.eu.deployment()}).To(HaveEach(HaveField("Generation", int64(1))))
 		Expect(s.status()).To(HaveField("Phase", fleet.PhaseHealthy))
 

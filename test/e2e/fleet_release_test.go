@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,13 +31,13 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 	It("adopts a running service without touching a pod", func() {
 		names := s.eu.podNames()
 		s.adopt(canary("{replicas: 1}"))
-		Expect(s.status()).To(And(say("changes to Deployment web are held in 3 clusters"), HaveField("Clusters.Total", int32(3))))
+		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonArmed), HaveField("Clusters.Total", int32(3))))
 		Expect(meta.IsStatusConditionTrue(s.status().Conditions, fleet.ConditionArmed)).To(BeTrue())
 		Expect(s.eu.podNames()).To(Equal(names))
 
 		By("holding any other writer's change at zero new pods")
 		s.eu.setVersion("rogue")
-		Eventually(s.status).Should(say("^release app:rogue is held, and starts once it is also applied to canary-1, us-1$"))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), mention("app:rogue"), haveBlockers(blocker("canary-1"), blocker("us-1"))))
 		Consistently(s.eu.podNames).Should(Equal(names))
 
 		By("letting a revert and a restart through")
@@ -57,23 +58,24 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		Expect(s.eu.deployment()).To(And(HaveField("Generation", int64(1)), HaveField("Spec.Paused", false)), "a later wave is untouched")
 		Expect(s.hub.kubectl("", "get", "fleetrollouts", "-n", s.hub.namespace)).To(MatchRegexp(
 			`NAME +PHASE +RELEASE +WAVE +STEP +UPDATED +CLUSTERS +AGE +MESSAGE\n` +
-				`web +Paused +v2 +canary +2 +0 +3 +\w+ +all clusters are ready at step 2 of wave canary; waiting for approval`))
+				`web +Paused +v2 +canary +2 +0 +3 +\w+ +\S`))
 
 		s.approve("canary", 2)
 		s.awaitApproval("regions", 2)
 		Expect(s.pods()).To(Equal([]census{{"v2": 4}, {"v1": 2, "v2": 2}, {"v1": 2, "v2": 2}}))
 		Expect(s.status().Clusters).To(Equal(fleet.ClusterCounts{Total: 3, Updated: 1}))
-		Expect(s.hub.plugin("status", appName, "-n", s.hub.namespace)).To(MatchRegexp(`canary +done +1/1 .*\nregions +at step 2 +0/2`))
+		Expect(s.hub.plugin("status", appName, "-n", s.hub.namespace)).To(MatchRegexp(`canary .* 1/1 .*\nregions .* 0/2`))
 
 		By("keeping a member's own approval from passing the grant")
 		s.eu.patchRelease("currentStepState: StepReady, nextStepIndex: 1")
-		Expect(s.eu.plugin("approve", appName, "-n", s.eu.namespace)).Error().To(MatchError(ContainSubstring("approve that, on the hub")))
+		Expect(s.eu.plugin("approve", appName, "-n", s.eu.namespace)).Error().To(exitWith(1, "FleetRollout"))
+		Eventually(s.eu.release).Should(And(HaveField("CurrentStepIndex", int32(2)), HaveField("NextStepIndex", int32(3))), "the engine has seen the jump, and put it back")
 		Consistently(s.eu.pods).Should(Equal(census{"v1": 2, "v2": 2}))
 
 		s.approve("regions", 2)
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 4})))
-		Expect(s.status()).To(And(say("^release v2 is complete in 3 clusters$"), HaveField("Clusters", fleet.ClusterCounts{Total: 3, Updated: 3})))
+		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonCompleted), haveBlockers(), HaveField("Clusters", fleet.ClusterCounts{Total: 3, Updated: 3})))
 		Expect(s.eu.deployment().Spec).To(And(HaveField("Paused", false), HaveField("Strategy", strategy)))
 		Expect(s.eu.status()).To(HaveField("Phase", rollouts.PhaseHealthy))
 
@@ -81,7 +83,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		Expect(eu.first(0, has("v2", 1))).To(BeNumerically(">", firstDone))
 		Expect(us.first(0, has("v2", 1))).To(BeNumerically(">", firstDone))
 		Eventually(s.plans).Should(ConsistOf(HaveField("Status.Outcome", fleet.OutcomeCompleted)))
-		Eventually(s.hub.events).Should(ContainElement(HavePrefix("Completed: release v2 is complete")))
+		Eventually(s.hub.events).Should(ContainElement(And(HaveField("Reason", fleet.ReasonCompleted), mention("v2"))))
 	})
 
 	It("holds a whole wave at a step for one slow cluster", func() {
@@ -91,7 +93,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		s.release("v2")
 
 		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonAwaitingClusters),
-			say(`^2 of 3 clusters are ready at step 1 of wave all; waiting for eu-1 \(pod web-\S+ is unschedulable`)))
+			HaveField("Step", int32(1)), haveBlockers(blocker("eu-1", s.eu.podOf("v2").Name, noNodes))))
 		Consistently(s.pods, "2s").Should(Equal([]census{{"v1": 3, "v2": 1}, {"v1": 3, "v2 unready": 1}, {"v1": 3, "v2": 1}}))
 
 		uncordon()
@@ -106,7 +108,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 - {name: regions, steps: [{replicas: 3}], pause: {}}`)
 		started := time.Now()
 		s.release("v2")
-		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonSoaking), say("done in wave canary; pausing until")))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonSoaking), HaveField("Wave", "canary"), HaveField("Clusters.Updated", int32(1))))
 		s.hub.crash()()
 
 		Eventually(s.eu.pods).Should(Satisfy(has("v2", 1)))
@@ -118,7 +120,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 	})
 
-	It("goes by its frozen plan when labels and steps change under it", func() {
+	It("goes by its frozen plan when labels and steps change under it", nightly, func() {
 		s.adopt(canary("{replicas: 1}, {replicas: 100%}"), twoWaves)
 		s.release("v2")
 		s.awaitApproval("canary", 1)
@@ -131,18 +133,19 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 
 		By("letting go of the clusters that are no longer selected, once it has ended")
-		Eventually(func() error { return s.us.Get(ctx, s.us.key(), &rollouts.Rollout{}) }).Should(MatchError(ContainSubstring("not found")))
+		Eventually(func() error { return s.us.Get(ctx, s.us.key(), &rollouts.Rollout{}) }).Should(Satisfy(apierrors.IsNotFound))
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 4})))
 	})
 
-	It("opens no step while it is paused", func() {
+	It("opens no step while it is paused", nightly, func() {
 		s.adopt(canary("{replicas: 1}, {replicas: 100%}"))
 		s.release("v2")
 		s.awaitApproval("all", 1)
 		decision := s.approval()
 		Expect(s.patch("paused: true")).To(Succeed())
 		Eventually(s.status).Should(beIn(fleet.PhasePaused, fleet.ReasonPausedBySpec))
-		Expect(s.hub.Create(ctx, decision)).To(Succeed())
+		s.submit(decision)
+		Expect(s.status().Step).To(BeEquivalentTo(1))
 		Consistently(s.pods).Should(Equal(everywhere(census{"v1": 3, "v2": 1})))
 
 		Expect(s.patch("paused: false")).To(Succeed())

@@ -70,7 +70,7 @@ var _ = Describe("GitOps: Argo CD shows and steers", onFleet, func() {
 		argo.shows("Healthy")
 		Expect(s.canary.pods()).To(Equal(census{"v2": 2}))
 		argo.click("undo")
-		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone), say("argocd-server undid it")))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone), mention("argocd-server")))
 		Expect(s.canary.pods()).To(Equal(census{"v1": 2}))
 	})
 

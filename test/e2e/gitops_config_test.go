@@ -44,7 +44,7 @@ func (a *app) prune(object client.Object) (restore func()) {
 // calls returns the agent's requests in the spec's namespace.
 func (a *app) calls() []cluster.Request {
 	GinkgoHelper()
-	return slices.DeleteFunc(a.agentRequests(), func(event cluster.Request) bool { return event.ObjectRef.Namespace != a.namespace })
+	return slices.DeleteFunc(a.agentRequestsSince(a.born), func(event cluster.Request) bool { return event.ObjectRef.Namespace != a.namespace })
 }
 
 // awaitSilence waits until the agent has stopped calling about the spec's namespace.
@@ -58,6 +58,10 @@ func (a *app) awaitSilence() {
 var _ = Describe("GitOps: a way back that lacks a ConfigMap or a Secret", onFleet, func() {
 	It("is told of early, trades no running pod, and goes on once that is back", func() {
 		s := newService()
+		// The condition has the same name in both kinds.
+		lack := func(data ...string) OmegaMatcher {
+			return And(mention(data...), haveCondition(rollouts.ConditionConfigMissing, metav1.ConditionTrue, mention(data...)))
+		}
 		Expect(s.canary.kubectl("", "apply", "-n", s.canary.namespace, "-f", "examples/gitops/check-secrets.yaml")).NotTo(BeEmpty())
 		s.atOnce(func(a *app) {
 			for _, object := range []client.Object{a.configMap("v1"), a.secret("v1"), a.configMap("v2"), a.secret("v2")} {
@@ -66,32 +70,29 @@ var _ = Describe("GitOps: a way back that lacks a ConfigMap or a Secret", onFlee
 			a.deploy(2, configured("v1"))
 		})
 		s.adopt(canary("{replicas: 100%}"), "waves: [{name: canary, clusterSelector: {matchLabels: {tier: canary}}}, {name: regions, steps: [{replicas: 1, pause: {}}]}]")
-		Eventually(s.status).Should(HaveField("Conditions", ContainElement(And(
-			HaveField("Type", fleet.ConditionConfigMissing), HaveField("Status", metav1.ConditionUnknown),
-			HaveField("Message", "in eu-1, cannot tell whether Secret v1 exists: the agent may not get and watch it (likewise in us-1)"),
-		))))
+		Eventually(s.status).Should(haveCondition(fleet.ConditionConfigMissing, metav1.ConditionUnknown, mention("eu-1", "us-1", "Secret v1"), Not(mention("canary-1"))))
 
 		By("pruning in mid-release")
 		s.atOnce(func(a *app) { a.editDeployment(configured("v2")) })
 		s.awaitApproval("regions", 1)
 		pods := s.podNames()
 		restoreFirst, restoreEU, restoreUS := s.canary.prune(s.canary.secret("v1")), s.eu.prune(s.eu.configMap("v1")), s.us.prune(s.us.configMap("v1"))
-		Eventually(s.status).Should(say(`waiting for approval.*; in canary-1, a rollback needs the missing Secret v1 \(likewise in eu-1, us-1\)$`))
-		Eventually(s.canary.status).Should(say("a rollback needs the missing Secret v1"))
+		Eventually(s.status).Should(And(HaveField("Reason", fleet.ReasonAwaitingApproval), lack("Secret v1", "canary-1", "eu-1", "us-1")))
+		Eventually(s.canary.status).Should(lack("Secret v1"))
 		for _, member := range []*app{s.eu, s.us} {
-			Eventually(member.status).Should(And(say("the stable revision needs the missing ConfigMap v1"), HaveField("Conditions", ContainElement(
-				And(HaveField("Type", rollouts.ConditionConfigMissing), HaveField("Status", corev1.ConditionTrue))))))
+			Eventually(member.status).Should(lack("ConfigMap v1"))
 		}
 
 		By("waiting with a revert, an abort and a rollback")
 		s.us.editDeployment(configured("v1"))
-		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRollingBack), say(`waiting for eu-1 \(a rollback needs the missing ConfigMap v1\) and 1 other`)))
-		Eventually(s.eu.status).Should(say("^aborting.*; waiting, as the stable revision needs the missing ConfigMap v1$"))
-		Eventually(s.us.status).Should(say("^going back; waiting, as the stable revision needs the missing ConfigMap v1$"))
+		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRollingBack), HaveField("Blockers", ContainElements(blocker("eu-1", "ConfigMap v1"), blocker("us-1", "ConfigMap v1")))))
+		Eventually(s.eu.status).Should(And(beAt(1, rollouts.StepAborting), beStalledBy(rollouts.ReasonConfigMissing), lack("ConfigMap v1")))
+		Eventually(s.us.status).Should(And(beStalledBy(rollouts.ReasonConfigMissing), lack("ConfigMap v1"),
+			haveCondition(rollouts.ConditionProgressing, metav1.ConditionTrue, HaveField("Reason", rollouts.ReasonCancelling))))
 		Consistently(s.podNames).Should(Equal(pods))
 		restoreEU()
 		restoreUS()
-		Eventually(s.status).Should(say(`wave canary is waiting for canary-1 \(a rollback needs the missing Secret v1\)$`))
+		Eventually(s.status).Should(HaveField("Blockers", ContainElement(blocker("canary-1", "Secret v1"))))
 		Consistently(s.canary.podNames, "500ms").Should(Equal(pods[0]))
 		restoreFirst()
 		s.awaitEnd("app:v2", fleet.PhaseRolledBack)
@@ -103,8 +104,8 @@ var _ = Describe("GitOps: a way back that lacks a ConfigMap or a Secret", onFlee
 		s.approve("regions", 1)
 		s.awaitEnd("app:v2", fleet.PhaseHealthy)
 		restoreUS = s.us.prune(s.us.configMap("v1"))
-		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseHealthy), say("; in us-1, an undo needs the missing ConfigMap v1$")))
-		Eventually(s.us.status).Should(say("^the release is complete; an undo needs the missing ConfigMap v1$"))
+		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseHealthy), lack("us-1", "ConfigMap v1")))
+		Eventually(s.us.status).Should(And(HaveField("Phase", rollouts.PhaseHealthy), lack("ConfigMap v1")))
 
 		By("asking nothing while idle, and never for a list of Secrets")
 		s.us.awaitSilence()
@@ -115,10 +116,10 @@ var _ = Describe("GitOps: a way back that lacks a ConfigMap or a Secret", onFlee
 
 		pods = s.podNames()
 		s.order("undo")
-		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRollingBack), say(`waiting for us-1 \(a rollback needs the missing ConfigMap v1\)$`)))
+		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRollingBack), haveBlockers(blocker("us-1", "ConfigMap v1"))))
 		Expect(s.us.podNames()).To(Equal(pods[2]))
 		restoreUS()
-		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone), Not(say("missing"))))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone), Not(mention("ConfigMap")), Not(haveCondition(fleet.ConditionConfigMissing, metav1.ConditionTrue))))
 		Expect(s.pods()).To(Equal(everywhere(census{"v1": 2})))
 	})
 })

@@ -32,11 +32,11 @@ var _ = Describe("GitOps: in an emergency", onFleet, func() {
 		Expect(s.eu.kubectl("", "set", "image", "deployment/"+appName, "app="+image("v2"), "-n", s.eu.namespace)).To(ContainSubstring("updated"))
 		Expect(s.us.plugin("abort", appName, "-n", s.us.namespace)).NotTo(BeEmpty())
 		s.canary.setVersion("fix")
-		Eventually(s.canary.status).Should(say("is held, waiting for a grant"))
+		Eventually(s.canary.status).Should(beAt(1, rollouts.StepBeforeUpgrade))
 		Expect(s.canary.kubectl("", "annotate", "rollout", appName, "-n", s.canary.namespace, rollouts.BreakGlassAnnotation+"="+s.canary.release().Revision)).NotTo(BeEmpty())
 		s.canary.awaitPause(1)
 		Expect(s.canary.pods()).To(Equal(census{"v2": 1, "fix": 1}))
-		Expect(s.canary.plugin("approve", appName, "-n", s.canary.namespace)).To(ContainSubstring("Approved step 1"))
+		Expect(s.canary.plugin("approve", appName, "-n", s.canary.namespace)).NotTo(BeEmpty())
 		alone := []census{{"fix": 2}, {"v2": 2}, {"v2": 2}}
 		Eventually(s.pods).Should(Equal(alone))
 		s.canary.awaitEnd(true)
@@ -51,10 +51,10 @@ var _ = Describe("GitOps: in an emergency", onFleet, func() {
 		Eventually(s.status).Should(And(
 			beIn(fleet.PhasePaused, fleet.ReasonClusterFailed),
 			HaveField("Clusters.Diverged", int32(1)),
-			HaveField("Blockers", ConsistOf(say("was reverted"), say("an abort was requested"))),
+			haveBlockers(blocker("eu-1"), blocker("us-1")),
 		))
 		s.order("abort")
-		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRolledBack), say("diverged: canary-1")))
+		Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRolledBack), HaveField("Clusters.Diverged", int32(1)), HaveField("Blockers", ContainElement(blocker("canary-1")))))
 		Consistently(s.podNames).Should(Equal(pods))
 		Expect(s.pods()).To(Equal(alone))
 	})

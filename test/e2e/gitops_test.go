@@ -28,7 +28,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 		By("getting a new image to the last wave first")
 		s.us.upgrade("image.tag=v2")
 		Expect(s.us.kstatus(appsv1.SchemeGroupVersion.WithKind("Deployment"))).To(Equal(kstatus.InProgressStatus))
-		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), say("release app:v2 is held")))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), mention("app:v2")))
 		Expect(s.hub.kstatus(kind)).To(Equal(kstatus.InProgressStatus))
 		s.eu.upgrade("image.tag=v2")
 		s.canary.upgrade("image.tag=v2")
@@ -53,7 +53,8 @@ var _ = Describe("GitOps:", onFleet, func() {
 		By("asking before it releases settings alone")
 		before := s.podNames()
 		s.atOnce(func(a *app) { a.upgrade("settings.GREETING=hi,env[0].name=DEBUG") })
-		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonAwaitingApproval), say("no new name is held in 3 of 3")))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonAwaitingApproval), HaveField("Wave", BeEmpty())))
+		Eventually(s.reports).Should(HaveEach(HaveField("HeldRevision", Not(BeEmpty()))))
 		Expect(s.podNames()).To(Equal(before))
 		s.order("approve")
 		s.approve("canary", 1)
@@ -78,11 +79,12 @@ var _ = Describe("GitOps:", onFleet, func() {
 
 		By("undoing the release before, after which Helm's rollback drops the field that it added, and changes no pod")
 		s.order("undo")
-		Eventually(s.status).Should(And(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone), say("revert it in Git")))
+		Eventually(s.status).Should(beIn(fleet.PhaseRolledBack, fleet.ReasonUndone))
+		Eventually(s.reports).Should(ContainElement(HaveField("HeldRevision", Not(BeEmpty()))))
 		before = s.podNames()
 		s.atOnce(func(a *app) { a.helm("rollback", appName, "3") })
 		for _, member := range s.members() {
-			Eventually(member.deployment).Should(HaveField("Spec.Paused", false))
+			Eventually(member.deployment).Should(And(HaveField("Spec.Paused", false), Satisfy(isObserved)))
 		}
 		Consistently(s.podNames).Should(Equal(before))
 	})
@@ -103,7 +105,8 @@ var _ = Describe("GitOps:", onFleet, func() {
 		// expectRest proves that a version has come and gone once in each cluster, and that the revert in Git changes no pod.
 		expectRest := func(version string, histories ...*podHistory) {
 			GinkgoHelper()
-			Eventually(s.status).Should(And(HaveField("Phase", fleet.PhaseRolledBack), say("its template stays held: revert it in Git")))
+			Eventually(s.status).Should(HaveField("Phase", fleet.PhaseRolledBack))
+			Eventually(s.reports).Should(ContainElement(HaveField("HeldRevision", Not(BeEmpty()))))
 			Eventually(s.pods).Should(Equal(everywhere(census{"v1": size})))
 			pods, attempt := s.us.podUIDs(), s.status().Attempt
 			awaitRound(healers)
@@ -113,7 +116,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 				Expect(w.versionInForce()).To(Equal("v1"))
 				Expect(len(w.replicaSets())).To(BeNumerically("<=", 2))
 			}
-			Eventually(s.status).ShouldNot(say("stays held"))
+			Eventually(s.reports).Should(HaveEach(HaveField("HeldRevision", BeEmpty())))
 			Expect(s.status()).To(HaveField("Attempt", attempt))
 			Expect(s.us.podUIDs()).To(Equal(pods))
 			for _, history := range histories {
@@ -143,10 +146,10 @@ var _ = Describe("GitOps:", onFleet, func() {
 	},
 		func(kind subject) string { return "of " + kind.name },
 		Entry(nil, aDeployment),
-		Entry(nil, aStatefulSet),
+		Entry(nil, nightly, aStatefulSet),
 	)
 
-	It("each environment has a FleetRollout, and a pipeline waits for the release that it names", func() {
+	It("each environment has a FleetRollout, and a pipeline waits for the release that it names", nightly, func() {
 		s.deploy(2)
 		staging := s.manifest(canary(noPauses), "clusterSelector: {matchLabels: {tier: canary}}")
 		staging.SetName("staging")
@@ -166,6 +169,8 @@ var _ = Describe("GitOps:", onFleet, func() {
 
 		By("never reading as current between the commit and the first report")
 		Expect(s.patch("expectedRelease: 4f2a9c1")).To(Succeed())
+		Expect(s.hub.kstatus(kind)).To(Equal(kstatus.InProgressStatus))
+		Eventually(s.status).Should(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange))
 		Consistently(s.hub.kstatus, "500ms").WithArguments(kind).Should(Equal(kstatus.InProgressStatus))
 		commit := func(id string) {
 			for _, member := range []*app{s.eu, s.us} {
@@ -182,7 +187,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 		By("ending the wait for a commit that changes no pod")
 		before := s.podNames()
 		Expect(s.patch("expectedRelease: 77b03de")).To(Succeed())
-		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), say("77b03de .* eu-1, us-1")))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), mention("77b03de", "eu-1", "us-1")))
 		commit("77b03de")
 		wait(appName, "condition=Ready")
 		Expect(s.podNames()).To(Equal(before))

@@ -110,8 +110,7 @@ func (s *service) podNames() [][]string {
 	return [][]string{s.canary.podNames(), s.eu.podNames(), s.us.podNames()}
 }
 
-// order gives the hub a command of the plugin.
-func (s *service) order(verb string, flags ...string) {
-	GinkgoHelper()
-	Expect(s.hub.plugin(append([]string{verb, appName, "-n", s.hub.namespace}, flags...)...)).NotTo(BeEmpty())
+// isObserved reports whether the stock controller has acted on a Deployment's spec.
+func isObserved(deployment *appsv1.Deployment) bool {
+	return deployment.Status.ObservedGeneration == deployment.Generation
 }

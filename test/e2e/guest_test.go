@@ -41,7 +41,7 @@ func newGuest() *guest {
 		file:  filepath.Join(GinkgoT().TempDir(), "member.kubeconfig"),
 		clock: testingclock.NewFakePassiveClock(time.Now()),
 	}
-	Expect(g.hub.plugin("join", g.name, "--labels", "guest="+g.name, "--output", g.file)).To(ContainSubstring("Cluster %s has joined", g.name))
+	Expect(g.hub.plugin("join", g.name, "--labels", "guest="+g.name, "--output", g.file)).To(mention(g.name))
 	DeferCleanup(func() {
 		Expect(client.IgnoreNotFound(g.hub.Delete(ctx, &fleet.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: g.name}}))).To(Succeed())
 	})
@@ -51,7 +51,7 @@ func newGuest() *guest {
 // rejoin puts a new invitation in the file.
 func (g *guest) rejoin() {
 	GinkgoHelper()
-	Expect(g.hub.plugin("join", g.name, "--output", g.file)).To(ContainSubstring("good for one enrolment"))
+	Expect(g.hub.plugin("join", g.name, "--output", g.file)).To(mention(g.name))
 }
 
 // useYearToken puts in the file what join wrote before there were invitations.

@@ -4,7 +4,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -26,12 +25,12 @@ func (s *site) interceptedResources() []string {
 
 var _ = Describe("Kinds: a Rollout", func() {
 	DescribeTable("is refused for",
-		func(s subject, reason string) {
+		func(s subject, datum string) {
 			a := newApp(solo())
-			Expect(a.Create(ctx, a.rolloutManifest(s.rollout(oneThenAll)))).To(MatchError(ContainSubstring(reason)))
+			Expect(a.Create(ctx, a.rolloutManifest(s.rollout(oneThenAll)))).To(beRefused(datum))
 		},
-		Entry("a Job", subject{apiVersion: "batch/v1", kind: "Job"}, "kind Job.batch cannot be released"),
-		Entry("a blue-green StatefulSet", aStatefulSet.in(rollouts.StyleBlueGreen), "cannot be released in the BlueGreen style"),
+		Entry("a Job", subject{apiVersion: "batch/v1", kind: "Job"}, "Job.batch"),
+		Entry("a blue-green StatefulSet", aStatefulSet.in(rollouts.StyleBlueGreen), string(rollouts.StyleBlueGreen)),
 	)
 
 	It("waits for its kind to be installed, and says what a custom kind lacks", func() {
@@ -42,7 +41,7 @@ var _ = Describe("Kinds: a Rollout", func() {
 		gadget := &specimen{app: newApp(s), subject: subject{apiVersion: "example.com/v1", kind: "Gadget", like: "statefulset"}}
 		for _, w := range []*specimen{clones, gadget} {
 			Expect(w.Create(ctx, w.rolloutManifest(w.subject.rollout(oneThenAll)))).To(Succeed())
-			Eventually(w.status).Should(say(`waiting for ` + w.subject.kind + `\.\S+ to be installed`))
+			Eventually(w.status).Should(And(HaveField("Phase", rollouts.PhaseInitial), mention(w.stub().GroupVersionKind().GroupKind().String())))
 		}
 
 		newSpecimen(clones.app, aCloneSet)
@@ -52,7 +51,7 @@ var _ = Describe("Kinds: a Rollout", func() {
 		Expect(clones.pods()).To(Equal(census{"v1": 2, "v2": 1}))
 
 		By("naming the rights that the agent lacks")
-		Eventually(gadget.status).Should(say(`the agent needs RBAC to get, list, watch and patch Gadget.example.com`))
+		Eventually(gadget.status).Should(And(beStalledBy(rollouts.ReasonUnusableWorkload), mention("RBAC", "Gadget.example.com")))
 		Expect(s.kubectl("", "patch", "clusterrole", "fleetroll-agent-widgets", "--type=json", "-p",
 			`[{"op": "add", "path": "/rules/0/resources/-", "value": "gadgets"}]`)).NotTo(BeEmpty())
 
@@ -60,11 +59,9 @@ var _ = Describe("Kinds: a Rollout", func() {
 		manifest := gadget.written("v1")
 		manifest.SetLabels(nil)
 		Expect(s.Create(ctx, manifest)).To(Succeed())
-		Eventually(gadget.status).Should(say(`its label rollouts.kruise.io/workload-type must be deployment, statefulset, cloneset or daemonset`))
+		Eventually(gadget.status).Should(mention(rollouts.WorkloadTypeLabel, "deployment", "statefulset", "cloneset", "daemonset"))
 		Expect(s.Patch(ctx, gadget.stub(), mergePatch("{metadata: {labels: {%s: statefulset}}}", rollouts.WorkloadTypeLabel))).To(Succeed())
-		Eventually(gadget.status).Should(And(
-			say(`cannot drive Gadget web: it lacks spec.updateStrategy.rollingUpdate.partition`),
-			HaveField("Conditions", ContainElement(And(HaveField("Type", rollouts.ConditionStalled), HaveField("Status", corev1.ConditionTrue))))))
+		Eventually(gadget.status).Should(And(beStalledBy(rollouts.ReasonUnusableWorkload), mention("spec.updateStrategy.rollingUpdate.partition")))
 
 		By("intercepting a custom kind only while a Rollout refers to it")
 		Eventually(s.interceptedResources).Should(ContainElement("gadgets"))

@@ -95,7 +95,7 @@ var _ = Describe("Kinds: a StatefulSet", func() {
 		w.guard(aStatefulSet.rollout(oneThenAll))
 		Eventually(w.field("status.availableReplicas")).Should(BeEquivalentTo(3))
 		w.setVersion("v2")
-		Eventually(w.status).Should(say("pod web-2 is within minReadySeconds"))
+		Eventually(w.status).Should(And(beAt(1, rollouts.StepUpgrade), mention("web-2", "minReadySeconds")))
 		w.awaitPause(1)
 		Expect(w.field("status.availableReplicas")()).To(BeEquivalentTo(3))
 	})
@@ -146,7 +146,11 @@ var _ = Describe("Kinds: a DaemonSet", func() {
 		w := newSpecimen(newApp(solo()), aDaemonSet)
 		w.guard(aDaemonSet.rollout(oneThenAll))
 		w.setVersion("broken")
-		Eventually(w.status).Should(say(`pod web-\w+ on node node-\d is not ready`))
+		Eventually(func(g Gomega) {
+			pod := w.podOf("broken")
+			g.Expect(pod.Spec.NodeName).NotTo(BeEmpty())
+			g.Expect(w.status()).To(mention(pod.Name, pod.Spec.NodeName))
+		}).Should(Succeed())
 	})
 
 	It("keeps its owner's template through writes made while the stable one stands in", func() {
@@ -220,7 +224,7 @@ var _ = Describe("Kinds: a CloneSet", func() {
 		w := newSpecimen(newApp(solo()), aCloneSet.with("that is paused", "updateStrategy: {paused: true}"))
 		w.guard(aCloneSet.rollout(oneThenAll))
 		w.setVersion("v2")
-		Eventually(w.status).Should(say("CloneSet web is paused by its owner"))
+		Eventually(w.release).Should(And(beAt(1, rollouts.StepBeforeUpgrade), mention("CloneSet web")))
 		Expect(w.Patch(ctx, w.stub(), mergePatch("{spec: {updateStrategy: {paused: false}}}"))).To(Succeed())
 		w.awaitPause(1)
 	})
@@ -228,7 +232,7 @@ var _ = Describe("Kinds: a CloneSet", func() {
 	It("cannot be blue-green if it updates in place", func() {
 		w := newSpecimen(newApp(solo()), anInPlaceCloneSet)
 		Expect(w.Create(ctx, w.rolloutManifest(aBlueGreenCloneSet.rollout(oneThenAll)))).To(Succeed())
-		Eventually(w.status).Should(say("spec.updateStrategy.type: must be ReCreate"))
+		Eventually(w.status).Should(And(beStalledBy(rollouts.ReasonUnusableWorkload), mention("spec.updateStrategy.type", "ReCreate")))
 	})
 })
 

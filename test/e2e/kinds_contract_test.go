@@ -17,6 +17,11 @@ var _ = Describe("The workload contract", func() {
 		aStatefulSet,
 		aDaemonSet,
 		aCloneSet,
+	} {
+		Context("for "+s.name, func() { describeContract(s, Label()) })
+	}
+	// These share an adapter's code with one above, so only their first spec runs on each commit.
+	for _, s := range []subject{
 		anInPlaceCloneSet,
 		aBlueGreenCloneSet,
 		anAdvancedStatefulSet,
@@ -27,11 +32,11 @@ var _ = Describe("The workload contract", func() {
 		aWidget("cloneset"),
 		aWidget("DAEMONSET"),
 	} {
-		Context("for "+s.name, func() { describeContract(s) })
+		Context("for "+s.name, func() { describeContract(s, nightly) })
 	}
 })
 
-func describeContract(s subject) {
+func describeContract(s subject, rest Labels) {
 	const all = nodesPerCluster
 	var w *specimen
 	BeforeEach(func() { w = newSpecimen(newApp(solo()), s) })
@@ -72,18 +77,18 @@ func describeContract(s subject) {
 		Expect(after.GetAnnotations()).NotTo(HaveKey(HavePrefix(rollouts.KeyPrefix)))
 	})
 
-	It("names a pod that never turns ready, and replaces it on a revert", func() {
+	It("names a pod that never turns ready, and replaces it on a revert", rest, func() {
 		w.guard(s.rollout("{replicas: 1}, {replicas: 100%}"))
 		w.setVersion("broken")
 		Eventually(w.pods).Should(Equal(s.at(all, "broken unready", 1)))
-		Eventually(w.status).Should(say(`step 1 of 2: 0 of 1 new pods are available \(pod web-\S+ .*is not ready\)`))
+		Eventually(w.status).Should(And(beAt(1, rollouts.StepUpgrade), mention(w.podOf("broken").Name)))
 
 		w.setVersion("v1")
 		w.awaitEnd(false)
 		Eventually(w.pods).Should(Equal(census{"v1": all}))
 	})
 
-	It("aborts with the template left alone, even once every pod is new", func() {
+	It("aborts with the template left alone, even once every pod is new", rest, func() {
 		w.guard(s.rollout("{replicas: 1}, {replicas: 3}"))
 		history := w.recordPods()
 		abort := func(step int32) {
@@ -109,7 +114,7 @@ func describeContract(s subject) {
 	})
 
 	if s.style != rollouts.StyleBlueGreen {
-		It("starts a third revision at step 1, though the second is broken", func() {
+		It("starts a third revision at step 1, though the second is broken", rest, func() {
 			w.guard(s.rollout("{replicas: 1}, {replicas: 100%}"))
 			history := w.recordPods()
 			w.setVersion("broken")
@@ -126,7 +131,7 @@ func describeContract(s subject) {
 	}
 
 	if s.style == "" && (s.is("StatefulSet") || s.is("CloneSet")) {
-		It("takes a revert through the steps on request", func() {
+		It("takes a revert through the steps on request", rest, func() {
 			w.guard(s.rollout("{replicas: 1}, {replicas: 2}"))
 			Expect(w.patchRollout(`{metadata: {annotations: {%s: "true"}}}`, rollouts.RollbackInBatchAnnotation)).To(Succeed())
 			w.setVersion("v2")
@@ -145,7 +150,7 @@ func describeContract(s subject) {
 	}
 
 	if !s.is("DaemonSet") {
-		It("keeps the step through scaling up, to zero and back", func() {
+		It("keeps the step through scaling up, to zero and back", rest, func() {
 			beAtSize := func(replicas int) OmegaMatcher {
 				if s == aBlueGreenCloneSet {
 					// Its controller makes no old pod beyond the size, so it matters which it made first.

@@ -33,7 +33,7 @@ var _ = DescribeTable("Kinds: a FleetRollout completes a good release and turns 
 		history := s.eu.recordPods()
 		s.release("broken")
 		// A deadline short enough to wait for would also cut the way back short.
-		Eventually(s.eu.status).Should(say("pod web-.* is not ready"))
+		Eventually(s.eu.status).Should(mention(s.eu.podOf("broken").Name))
 		s.eu.request(rollouts.AbortAnnotation)
 		s.awaitEnd("broken", fleet.PhaseRolledBack)
 		expectEverywhere(census{"v2": nodesPerCluster}, "v2")
@@ -44,10 +44,10 @@ var _ = DescribeTable("Kinds: a FleetRollout completes a good release and turns 
 	},
 	func(kind subject) string { return "of " + kind.name },
 	Entry(nil, aStatefulSet),
-	Entry(nil, aDaemonSet),
-	Entry(nil, aCloneSet),
-	Entry(nil, aBlueGreenCloneSet),
-	Entry(nil, anAdvancedStatefulSet),
-	Entry(nil, anAdvancedDaemonSet),
+	Entry(nil, nightly, aDaemonSet),
+	Entry(nil, nightly, aCloneSet),
+	Entry(nil, nightly, aBlueGreenCloneSet),
+	Entry(nil, nightly, anAdvancedStatefulSet),
+	Entry(nil, nightly, anAdvancedDaemonSet),
 	Entry(nil, aWidget("statefulset")),
 )

@@ -53,7 +53,7 @@ var _ = Describe("Metrics", onFleet, func() {
 		}
 
 		Expect(s.hub.Delete(ctx, s.fleetRollout())).To(Succeed())
-		Expect(g.hub.plugin("leave", g.name)).To(ContainSubstring("has left"))
+		Expect(g.hub.plugin("leave", g.name)).To(mention(g.name))
 		Eventually(func() string { return s.hub.scrape() + s.eu.scrape() }).ShouldNot(Or(ContainSubstring(s.hub.namespace), ContainSubstring(g.name)))
 	})
 })

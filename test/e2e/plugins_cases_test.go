@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -20,8 +21,7 @@ import (
 var _ = Describe("Plugins:", func() {
 	var a *app
 	BeforeEach(func() { a = newApp(solo()) })
-	beStalled := HaveField("Conditions", ContainElement(And(
-		HaveField("Type", rollouts.ConditionStalled), HaveField("Status", corev1.ConditionTrue), HaveField("Reason", rollouts.ReasonPluginFailed))))
+	beStalled := beStalledBy(rollouts.ReasonPluginFailed)
 
 	It("a StatefulSet keeps its volumes and its step through lost pods, scaling and a new Rollout", func() {
 		a.addVolumes(4)
@@ -41,7 +41,7 @@ var _ = Describe("Plugins:", func() {
 			a.configurePlugin(fmt.Sprintf("{replicas: %d}", replicas))
 			Eventually(a.pods).Should(Equal(subject{}.at(replicas, "v2", min(1, replicas))))
 		}
-		Eventually(a.status).Should(say("step 1 of 2 is ready"))
+		Eventually(a.release).Should(And(beAt(1, rollouts.StepPaused), HaveField("NotReadySince", BeNil())))
 		Expect(history.mostOf("v2")).To(Equal(1))
 		Expect(claims()).To(Equal(before))
 
@@ -81,7 +81,7 @@ var _ = Describe("Plugins:", func() {
 		a.configurePlugin("{replicas: many}")
 		Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
 		Eventually(a.pods).Should(Equal(census{"v1": nodesPerCluster}))
-		Expect(a.status()).To(say("spec.resourcePlugin.config: "))
+		Expect(a.status()).To(mention("spec.resourcePlugin.config"))
 	})
 
 	It("blue-green moves traffic before a set goes", func() {
@@ -109,9 +109,9 @@ var _ = Describe("Plugins:", func() {
 		}}
 		Expect(a.Create(ctx, foreign)).To(Succeed())
 		Expect(a.Create(ctx, a.pluginRollout(pluginSpec("statefulset", canary("{replicas: 1}"))))).To(Succeed())
-		Eventually(a.status).Should(And(beStalled, say("a StatefulSet web exists, and is not this Rollout's")))
+		Eventually(a.status).Should(And(beStalled, mention("StatefulSet web")))
 		a.configurePlugin("{replica: 2}")
-		Eventually(a.status).Should(And(beStalled, say(`spec.resourcePlugin.config: .*unknown field "replica"`)))
+		Eventually(a.status).Should(And(beStalled, mention("spec.resourcePlugin.config", `"replica"`)))
 		a.deleteRollout()
 		Expect(a.Get(ctx, a.key(), foreign)).To(Succeed())
 
@@ -128,18 +128,18 @@ var _ = Describe("Plugins:", func() {
 		Eventually(a.status).Should(HaveField("Phase", rollouts.PhaseHealthy))
 		pods := a.podNames()
 		for fields, cause := range map[string]string{
-			port:           "both revisions need the host port 18080/TCP",
-			"comand: [sh]": `unknown field "spec.template.spec.containers\[0\].comand"`,
+			port:           "18080/TCP",
+			"comand: [sh]": "spec.template.spec.containers[0].comand",
 		} {
 			setContainer("v3", fields)
-			Eventually(a.status).Should(And(beStalled, say("^aborted, as step 1 of 2 has failed: plugin daemonset: .*"+cause)))
+			Eventually(a.status).Should(And(beStalled, beAt(1, rollouts.StepAborted), mention(cause)))
 		}
 
 		By("keeping a canary from taking every node's pod")
 		setContainer("v2", port)
 		a.awaitEnd(false)
 		Expect(a.patchRollout("{spec: {template: {spec: {nodeSelector: {pool: none}}}, strategy: {blueGreen: null, canary: {steps: [{replicas: 1}]}}}}")).To(Succeed())
-		Eventually(a.status).Should(And(beStalled, say("^aborted, .*may select fewer nodes")))
+		Eventually(a.status).Should(And(beStalled, beAt(1, rollouts.StepAborted), mention("blueGreen")))
 		Expect(a.podNames()).To(Equal(pods))
 	})
 
@@ -170,20 +170,21 @@ var _ = Describe("Plugins:", func() {
 			Eventually(statusOf(named(fmt.Sprint("sleeper-", i), "sleeper", "{act: hang}"))).Should(HaveField("Phase", rollouts.PhaseHealthy))
 		}
 		missing := named("missing", "missing", "{}")
-		Eventually(statusOf(missing)).Should(And(beStalled, say("there is no program missing in the agent's --plugin-dir")))
+		Eventually(statusOf(missing)).Should(And(beStalled, mention("missing", "--plugin-dir")))
 		Expect(a.kubectl("", "delete", "-n", a.namespace, "rollout/missing")).NotTo(BeEmpty())
 		named(appName, "puppet", "{}")
 		Eventually(a.status).Should(HaveField("Phase", rollouts.PhaseHealthy))
 		born := resource().Born
 
 		Expect(a.patchRollout("{spec: {template: {model: 2}, resourcePlugin: {config: {act: wait}}}}")).To(Succeed())
-		Eventually(a.status).Should(say(`step 1 of 2: the plugin has yet to finish \(the cache is cold\)`))
+		Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), mention("the cache is cold")))
 		Expect(lastAnswer()).To(And(HaveField("Index", int32(1)), HaveField("Phase", rollouts.PluginRunning), HaveField("FinishedAt", BeNil())))
 		Expect(a.kubectl("", "get", "-n", a.namespace, "rollout/sleeper-0", "-o", "jsonpath={..resourcePluginStatus[*].phase}")).To(MatchRegexp("^Successful( Error)?$"))
 
 		By("starting a plugin again after a crash, with the status that it left")
 		a.configurePlugin("{act: crash}")
-		Eventually(a.status).Should(say("plugin puppet: it crashed during Update"))
+		Eventually(lastAnswer).Should(And(HaveField("Operation", rollouts.PluginUpdate), HaveField("Phase", rollouts.PluginError)))
+		Eventually(a.status).Should(mention("puppet", string(rollouts.PluginUpdate)))
 		Expect(a.release()).To(And(beAt(1, rollouts.StepUpgrade), HaveField("Failure", BeNil())))
 		a.configurePlugin("{act: null}")
 		a.awaitPause(1)
@@ -191,7 +192,7 @@ var _ = Describe("Plugins:", func() {
 
 		By("measuring a ready step, also over a crash of the agent")
 		Expect(a.patchRollout(`{spec: {analysis: [{name: errors, query: 'errors{revision="{{.PodTemplateHash}}"}', max: "1"}]}}`)).To(Succeed())
-		Eventually(a.status).Should(say("step 1 of 2 is ready; analysis errors is inconclusive"))
+		Eventually(a.release).Should(And(beAt(1, rollouts.StepPaused), HaveField("Analysis", ConsistOf(HaveField("Phase", rollouts.AnalysisInconclusive)))))
 		orphan := resource().Process
 		a.crash()()
 		Eventually(func() error { return syscall.Kill(orphan, 0) }).Should(MatchError(syscall.ESRCH))
@@ -201,7 +202,7 @@ var _ = Describe("Plugins:", func() {
 
 		By("failing a step until it is retried")
 		a.configurePlugin("{act: fail}")
-		Eventually(a.status).Should(And(beStalled, say("step 1 of 2 has failed: plugin puppet: the disk is full")))
+		Eventually(a.status).Should(And(beStalled, mention("puppet", "the disk is full")))
 		a.configurePlugin("{act: null}")
 		a.request(rollouts.RetryAnnotation)
 		a.approve(1)
@@ -221,10 +222,10 @@ var _ = Describe("Plugins:", func() {
 		Expect(a.kubectl("", "patch", "-n", a.namespace, "rollouts.v1alpha1.rollouts.kruise.io/web", "--type=merge", "-p", `{"metadata":{"labels":{"a":"b"}}}`)).NotTo(BeEmpty())
 		Expect(a.rollout().Spec).To(Equal(spec))
 
-		Expect(a.patchRollout("{spec: {resourcePlugin: {name: other}}}")).To(MatchError(ContainSubstring("the plugin cannot change")))
-		Expect(a.patchRollout("{spec: {resourcePlugin: {name: ../puppet}}}")).To(MatchError(ContainSubstring("spec.resourcePlugin.name")))
+		Expect(a.patchRollout("{spec: {resourcePlugin: {name: other}}}")).To(beRefusedAt("spec.resourcePlugin.name", field.ErrorTypeForbidden))
+		Expect(a.patchRollout("{spec: {resourcePlugin: {name: ../puppet}}}")).To(beRefusedAt("spec.resourcePlugin.name", field.ErrorTypeInvalid))
 		Expect(a.patchRollout("{spec: {strategy: {canary: null, blueGreen: {steps: [{replicas: 1}]}}}}")).To(Succeed())
-		Eventually(a.status).Should(And(beStalled, say("it does not declare blue-green")))
+		Eventually(a.status).Should(And(beStalled, mention("spec.strategy.canary")))
 	})
 })
 

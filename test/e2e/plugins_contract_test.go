@@ -68,7 +68,7 @@ var _ = DescribeTable("Plugins: the contract",
 		breakIt := func() {
 			GinkgoHelper()
 			a.setTemplateVersion("broken")
-			Eventually(a.status).Should(say(`step 1 of 2: 0 of 1 new pods are available \(pod web-\S+ .*is not ready\)`))
+			Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), mention(a.podOf("broken").Name)))
 			Eventually(a.pods).Should(Equal(s.at(all, "broken unready", 1)))
 		}
 		breakIt()
@@ -81,7 +81,7 @@ var _ = DescribeTable("Plugins: the contract",
 		breakIt()
 		a.setTemplateVersion("v2")
 		if style == rollouts.StyleBlueGreen {
-			Eventually(a.status).Should(say("blue-green runs two revisions at a time"))
+			Eventually(a.status).Should(beStalledBy(rollouts.ReasonThirdRevision))
 			Expect(a.pods()).To(Equal(s.at(all, "broken unready", 1)))
 			a.request(rollouts.AbortAnnotation)
 		}

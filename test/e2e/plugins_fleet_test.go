@@ -5,6 +5,7 @@ import (
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -23,11 +24,11 @@ var _ = Describe("Plugins: a FleetRollout", onFleet, func() {
 		}
 		inBoth := func(c census) []census { return []census{c, c, {}} }
 		create("size")
-		Eventually(s.status).Should(say(`unknown field "size"`))
+		Eventually(s.status).Should(mention(`"size"`))
 		Expect(s.patch("rollout: {resourcePlugin: {config: {size: null, replicas: 3}}}")).To(Succeed())
 		Eventually(s.status).Should(HaveField("Phase", fleet.PhaseHealthy))
 		Expect(s.pods()).To(Equal(inBoth(census{"v1": 3})))
-		Expect(s.patch("rollout: {resourcePlugin: {name: daemonset}}")).To(MatchError(ContainSubstring("the plugin cannot change")))
+		Expect(s.patch("rollout: {resourcePlugin: {name: daemonset}}")).To(beRefusedAt("spec.rollout.resourcePlugin.name", field.ErrorTypeForbidden))
 
 		By("holding an edit of the config and the template until a member's wave opens")
 		Expect(s.patch("rollout: {resourcePlugin: {config: {replicas: 2}}, template: {metadata: {labels: {edited: once}}}}")).To(Succeed())
@@ -42,10 +43,10 @@ var _ = Describe("Plugins: a FleetRollout", onFleet, func() {
 
 		By("taking back a config that its plugin refuses")
 		Expect(s.patch("rollout: {resourcePlugin: {config: {replica: 1}}, template: {metadata: {labels: {edited: twice}}}}")).To(Succeed())
-		Eventually(s.status).Should(say("waits for a new spec.release.id$"))
+		Eventually(s.status).Should(And(HaveField("Release", "v2"), mention("spec.release.id")))
 		Expect(s.patch("release: {id: typo}")).To(Succeed())
 		s.awaitEnd("typo", fleet.PhaseRolledBack)
-		Expect(s.status()).To(say(`unknown field "replica"`))
+		Expect(s.status()).To(mention(`"replica"`))
 		Expect(s.canary.podLabels("edited")).To(Equal(map[string]int{"once": 2}))
 
 		By("returning a finished wave to its baseline when a later one fails")

@@ -86,6 +86,17 @@ func (a *app) podNames() []string {
 	return names
 }
 
+// podOf waits until a version has one pod that is not being deleted, and returns it.
+func (a *app) podOf(version string) corev1.Pod {
+	GinkgoHelper()
+	var pods []corev1.Pod
+	Eventually(func() []corev1.Pod {
+		pods = slices.DeleteFunc(a.podList().Items, func(pod corev1.Pod) bool { return takeCensus([]corev1.Pod{pod}).of(version) == 0 })
+		return pods
+	}).Should(HaveLen(1))
+	return pods[0]
+}
+
 // podLabels counts the pods that are not being deleted by their value of a label.
 func (a *app) podLabels(key string) map[string]int {
 	GinkgoHelper()
@@ -202,6 +213,9 @@ func (h *podHistory) first(after int64, meets func(census) bool) int64 {
 	Fail("the pods of " + h.app.Name + " never met the condition")
 	return 0
 }
+
+// noNodes is what the scheduler says of a pod in a cordoned cluster.
+const noNodes = "0/3 nodes are available"
 
 // cordon keeps new pods from being scheduled, until the returned function is called or the spec ends.
 func (s *site) cordon() (uncordon func()) {

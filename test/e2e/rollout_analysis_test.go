@@ -37,18 +37,20 @@ var _ = Describe("A Rollout's analysis", func() {
 		By("holding an approved step while Prometheus is down")
 		a.setVersion("flaky")
 		a.approve(1)
-		Eventually(a.status).Should(say(`^step 1 of 2 is ready; analysis errors is inconclusive: source default: .*connection refused$`))
+		a.sync()
+		Eventually(a.release).Should(And(HaveField("CurrentStepIndex", int32(1)), HaveField("Analysis", ConsistOf(HaveField("Phase", rollouts.AnalysisInconclusive)))))
+		Eventually(a.status).Should(mention("errors", "connection refused"))
 
 		By("aborting once it has scraped the new pod")
 		a.monitor(a)
 		Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
-		Expect(a.status()).To(say(`^aborted, as analysis errors failed at step 1: 0\.\d+ is above the max of 0.01`))
+		Expect(a.status()).To(And(beStalledBy(rollouts.ReasonAnalysisFailed), mention("errors", "0.01")))
 		Expect(a.release().Analysis).To(ConsistOf(And(
 			HaveField("Query", ContainSubstring(`namespace="%s", pod_template_hash="%s"`, a.namespace, a.release().PodTemplateHash)),
 			HaveField("Failures", int32(2)),
 			HaveField("Measurements", ContainElement(HaveField("Outcome", rollouts.MeasurementBad))),
 		)))
-		Eventually(a.events).Should(ContainElement(HavePrefix(rollouts.ReasonAnalysisFailed)))
+		Eventually(a.events).Should(ContainElement(HaveField("Reason", rollouts.ReasonAnalysisFailed)))
 		Eventually(a.pods).Should(Equal(census{"v1": 4}))
 		Expect(history.mostOf("flaky")).To(Equal(1))
 
@@ -58,7 +60,7 @@ var _ = Describe("A Rollout's analysis", func() {
 			withVersion("v2")(deployment)
 			deployment.Annotations[rollouts.RolloutIDKey] = awkward
 		})
-		Eventually(a.status).Should(say(`^step 1 of 2 is ready; waiting for approval$`))
+		Eventually(a.release).Should(And(beAt(1, rollouts.StepPaused), HaveField("Analysis", ConsistOf(HaveField("Phase", rollouts.AnalysisPassed)))))
 		expectQueriesToWork(a, awkward)
 
 		By("keeping its counts over a crash")

@@ -23,12 +23,13 @@ var _ = Describe("A failing release", func() {
 		uncordon := a.cordon()
 		a.setVersion("v2")
 
-		Eventually(a.status).Should(say(`^step 1 of 2 was not ready within 2s: pod \S+ is unschedulable.*; waiting for a revert, a new revision or a retry$`))
+		Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), beStalledBy(rollouts.ReasonDeadlineExceeded), mention(a.podOf("v2").Name, noNodes)))
 		Expect(a.kstatus(kind)).To(Equal(kstatus.FailedStatus))
-		Eventually(a.events).Should(ContainElement(HavePrefix(rollouts.ReasonDeadlineExceeded)))
+		Eventually(a.events).Should(ContainElement(HaveField("Reason", rollouts.ReasonDeadlineExceeded)))
 
 		uncordon()
 		Eventually(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
+		Eventually(a.release).Should(HaveField("ReadyReplicas", int32(1)))
 		Consistently(a.release).Should(beAt(1, rollouts.StepUpgrade), "a person must say that it may go on")
 
 		a.request(rollouts.RetryAnnotation)
@@ -89,9 +90,10 @@ var _ = Describe("A failing release", func() {
 		a.awaitPause(1)
 		uncordon := a.cordon()
 		Expect(a.kubectl("", "delete", "pod", "-n", a.namespace, "-l", rollouts.BatchIDLabel)).NotTo(BeEmpty())
-		Eventually(a.status).Should(say("is unschedulable"))
+		Eventually(a.status).Should(mention(noNodes))
 
 		Expect(a.patchRollout("{spec: {%s}}", canary("{replicas: 1, pause: {duration: 0}}, {replicas: 100%}"))).To(Succeed())
+		Eventually(a.release).Should(HaveField("CurrentStepIndex", int32(1)), "the status that answers the edit")
 		Consistently(a.pods).Should(Equal(census{"v1": 3, "v2 unready": 1}))
 		uncordon()
 		a.awaitEnd(true)

@@ -45,6 +45,7 @@ var _ = Describe("The hold on a Deployment", func() {
 			a.awaitPause(1)
 			write("v2")
 			Expect(a.deployment().Spec.Paused).To(BeTrue())
+			a.awaitWorkloadSeen()
 			Consistently(a.release).Should(beAt(1, rollouts.StepPaused))
 			Expect(history.mostOf("v2")).To(Equal(1))
 
@@ -74,6 +75,8 @@ var _ = Describe("The hold on a Deployment", func() {
 		a.awaitEnd(true)
 		Consistently(a.status).Should(HaveField("Phase", rollouts.PhaseHealthy))
 		stop()
+		a.awaitWorkloadSeen()
+		Expect(a.status()).To(HaveField("Phase", rollouts.PhaseHealthy))
 
 		Expect(a.deployment().Spec).To(And(HaveField("Paused", false), HaveField("Strategy", a.manifest(6, withLimits("1", "1")).Spec.Strategy)))
 		Expect(a.pods()).To(Equal(census{"v2": 6}))
@@ -87,7 +90,7 @@ var _ = Describe("The hold on a Deployment", func() {
 		a.awaitPause(1)
 
 		Expect(a.Patch(ctx, a.manifest(0), mergePatch("{spec: {strategy: {rollingUpdate: {maxSurge: 0}}}}"))).
-			To(MatchError(ContainSubstring("spec.strategy.rollingUpdate.maxUnavailable: may not be 0 when maxSurge is 0")))
+			To(beRefused("spec.strategy.rollingUpdate.maxUnavailable", "maxSurge"))
 		Expect(a.Patch(ctx, a.manifest(0), mergePatch("{spec: {strategy: {rollingUpdate: {maxSurge: 3}}}}"))).To(Succeed())
 		Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).NotTo(BeEmpty())
 		Expect(a.deployment().Spec).To(And(HaveField("Paused", true), HaveField("Strategy.Type", appsv1.RecreateDeploymentStrategyType)))
@@ -276,7 +279,12 @@ func (a *app) keepApplying(manifest any) (stop func()) {
 // agentRequests returns what the agent has asked of its own cluster.
 func (s *site) agentRequests() []cluster.Request {
 	GinkgoHelper()
-	requests, err := s.Requests(0)
+	return s.agentRequestsSince(0)
+}
+
+func (s *site) agentRequestsSince(mark cluster.AuditMark) []cluster.Request {
+	GinkgoHelper()
+	requests, err := s.Requests(mark)
 	Expect(err).NotTo(HaveOccurred())
 	return slices.DeleteFunc(requests, func(request cluster.Request) bool { return !request.IsBy("fleetroll-agent") })
 }

@@ -9,6 +9,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -71,6 +72,7 @@ var _ = Describe("In the middle of a release", func() {
 			a.awaitPause(2)
 			a.scale(14)
 			Eventually(a.pods).Should(Equal(census{"v1": 7, "v2": 7}))
+			a.awaitWorkloadSeen()
 			Consistently(a.release).Should(beAt(2, rollouts.StepPaused))
 		})
 
@@ -92,6 +94,7 @@ var _ = Describe("In the middle of a release", func() {
 			a.awaitPause(1)
 			a.scale(4)
 			Eventually(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
+			a.awaitWorkloadSeen()
 			Consistently(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
 		})
 
@@ -133,14 +136,15 @@ var _ = Describe("In the middle of a release", func() {
 		a.deploy(4)
 		a.guard("strategy: {paused: true, canary: {steps: [" + twoSteps + "]}}")
 		a.setVersion("v2")
-		Eventually(a.status).Should(say("paused until spec.strategy.paused is cleared"))
-		Expect(new(a.status()).Condition(rollouts.ConditionProgressing).Reason).To(Equal(rollouts.ReasonPaused))
+		Eventually(a.status).Should(And(bePausedBySpec(), mention("spec.strategy.paused")))
 		Expect(a.pods()).To(Equal(census{"v1": 4}))
 
 		Expect(a.patchRollout("{spec: {strategy: {paused: false}}}")).To(Succeed())
 		a.awaitPause(1)
 		Expect(a.patchRollout("{spec: {strategy: {paused: true}}}")).To(Succeed())
 		a.approve(1)
+		a.sync()
+		Expect(a.release().CurrentStepIndex).To(BeEquivalentTo(1))
 		Consistently(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
 		Expect(a.patchRollout("{spec: {strategy: {paused: false}}}")).To(Succeed())
 		a.awaitEnd(true)
@@ -167,7 +171,7 @@ var _ = Describe("In the middle of a release", func() {
 		Expect(a.pods()).To(Equal(census{"v1": 5, "v2": 5}))
 		Expect(a.rollout().Annotations).To(HaveKeyWithValue(rollouts.HashAnnotation, a.release().RolloutHash))
 
-		Expect(a.patchRollout("{spec: {%s}}", canary("{replicas: 5}"))).To(MatchError(ContainSubstring("spec.strategy.canary.steps: Forbidden: the number of steps")))
+		Expect(a.patchRollout("{spec: {%s}}", canary("{replicas: 5}"))).To(beRefusedAt("spec.strategy.canary.steps", field.ErrorTypeForbidden))
 		Expect(a.patchRollout("{spec: {%s}}", canary("{replicas: 5, pause: {duration: 0}}, {replicas: 100%}"))).To(Succeed())
 		a.awaitEnd(true)
 	})
@@ -176,7 +180,7 @@ var _ = Describe("In the middle of a release", func() {
 		start("{replicas: 3}, {replicas: 4}, {replicas: 100%}")
 		a.cordon()
 		a.approve(1)
-		Eventually(a.status).Should(say("3 of 4 new pods are available"))
+		Eventually(a.release).Should(And(beAt(2, rollouts.StepUpgrade), HaveField("Replicas", int32(4)), HaveField("ReadyReplicas", int32(3))))
 		Expect(a.patchRollout("{spec: {strategy: {canary: {failureThreshold: 25%%}}}}")).To(Succeed())
 		a.awaitPause(2)
 		Expect(a.pods()).To(Equal(census{"v1": 6, "v2": 3, "v2 unready": 1}))
@@ -186,7 +190,7 @@ var _ = Describe("In the middle of a release", func() {
 		start(twoSteps)
 		history := a.recordPods()
 		Expect(a.kubectl("", "patch", "rollout", appName, "-n", a.namespace, "--type=merge", "-p", `{"spec":{"disabled":true}}`)).
-			To(ContainSubstring("Warning: a release is in flight: Deployment web now rolls on"))
+			To(warnOf("Deployment web"))
 		Eventually(a.status).Should(HaveField("Phase", rollouts.PhaseDisabled))
 		Eventually(a.pods).Should(Equal(census{"v2": 10}))
 		Expect(history.fewestReady()).To(BeNumerically(">=", 8))
@@ -201,7 +205,7 @@ var _ = Describe("In the middle of a release", func() {
 
 		It("the Rollout hands the Deployment back, and warns", func() {
 			start(twoSteps)
-			Expect(a.kubectl("", "delete", "rollout", appName, "-n", a.namespace)).To(ContainSubstring("spec.onDelete: Hold avoids that"))
+			Expect(a.kubectl("", "delete", "rollout", appName, "-n", a.namespace)).To(warnOf("spec.onDelete"))
 			Eventually(a.pods).Should(Equal(census{"v2": 10}))
 			Expect(a.deployment().Annotations).To(HaveLen(1), "only the stock controller's revision is left")
 		})
@@ -210,7 +214,8 @@ var _ = Describe("In the middle of a release", func() {
 			start(twoSteps, "onDelete: Hold")
 			Expect(a.Delete(ctx, a.rollout())).To(Succeed())
 			Eventually(gone).Should(BeTrue())
-			Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).To(ContainSubstring("is still held for a deleted Rollout"))
+			Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).To(warnOf(rollouts.InProgressAnnotation))
+			Eventually(a.deployment).Should(And(HaveField("Spec.Paused", true), Satisfy(isObserved)))
 			Consistently(a.pods).Should(Equal(census{"v1": 9, "v2": 1}))
 
 			Expect(a.kubectl("", "annotate", "deployment", appName, "-n", a.namespace, rollouts.InProgressAnnotation+"-")).NotTo(BeEmpty())

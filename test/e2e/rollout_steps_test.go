@@ -1,14 +1,12 @@
 package e2e
 
 import (
-	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,14 +29,16 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 
 		a.awaitPause(1)
 		Expect(a.pods()).To(Equal(census{"v1": 4, "v2": 1}))
-		Expect(a.status()).To(say("step 1 of 3 is ready; waiting for approval"))
+		story := []any{HaveField("Message", a.status().Message)}
 		release := a.release()
 		Expect(a.podLabels(appsv1.DefaultDeploymentUniqueLabelKey)).To(Equal(map[string]int{release.StableRevision: 4, release.PodTemplateHash: 1}))
+		a.sync()
 		Consistently(a.pods).Should(Equal(census{"v1": 4, "v2": 1}))
 
 		a.approve(1)
 		a.awaitPause(2)
 		Expect(a.pods()).To(Equal(census{"v1": 2, "v2": 3}))
+		story = append(story, HaveField("Message", a.status().Message))
 		Expect(a.release()).To(And(HaveField("Replicas", int32(3)), HaveField("ReadyReplicas", int32(3))))
 		Eventually(a.deployment).Should(HaveField("Annotations", And(
 			HaveKeyWithValue(rollouts.DeploymentStrategyAnnotation,
@@ -62,8 +62,7 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 		Expect(a.podNames()).To(Equal(names))
 
 		By("telling the release's story in Events")
-		Eventually(a.events).Should(ContainElements(
-			ContainSubstring("step 1 of 3 is ready"), ContainSubstring("step 2 of 3 is ready"), ContainSubstring("the release is complete")))
+		Eventually(a.events).Should(ContainElements(append(story, HaveField("Message", a.status().Message))...))
 	})
 
 	DescribeTable("stay within maxSurge and maxUnavailable",
@@ -97,7 +96,7 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 		started := time.Now()
 		a.setVersion("v2")
 		a.awaitPause(1)
-		Expect(a.status()).To(say("pausing until 20"))
+		Expect(a.status()).To(mention(a.release().LastUpdateTime.Add(3 * time.Second).UTC().Format(time.DateOnly)))
 
 		Eventually(a.pods).Should(WithTransform(func(c census) int { return c.of("v2") }, BeNumerically(">", 1)))
 		Expect(time.Since(started)).To(BeNumerically(">=", 3*time.Second))
@@ -109,14 +108,14 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 	It("are approved and shown by the plugin, which also cuts a timed pause short", func() {
 		a.deploy(2)
 		a.guard(canary("{replicas: 1, pause: {duration: 3600}}, {replicas: 100%}"))
-		Expect(a.plugin("approve", appName, "-n", a.namespace)).Error().To(MatchError(ContainSubstring("is not waiting for approval")))
+		Expect(a.plugin("approve", appName, "-n", a.namespace)).Error().To(exitWith(1, appName))
 		a.setVersion("v2")
 		a.awaitPause(1)
 		Expect(a.plugin("status", appName, "-n", a.namespace)).To(MatchRegexp(`(?m)^1 +1 +3600s +StepPaused$`))
 		Expect(a.kubectl("", "get", "rollouts", "-n", a.namespace)).To(MatchRegexp(
-			`NAME +STATUS +CANARY_STEP +CANARY_STATE +MESSAGE +AGE\nweb +Progressing +1 +StepPaused +step 1 of 2 is ready`))
+			`NAME +STATUS +CANARY_STEP +CANARY_STATE +MESSAGE +AGE\nweb +Progressing +1 +StepPaused +\S+ `))
 
-		Expect(a.plugin("approve", appName, "-n", a.namespace)).To(Equal("Approved step 1 of Rollout web.\n"))
+		Expect(a.plugin("approve", appName, "-n", a.namespace)).To(mention(appName))
 		a.awaitEnd(true)
 		Expect(a.pods()).To(Equal(census{"v2": 2}))
 	})
@@ -161,6 +160,9 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 
 		a.patchRelease("currentStepState: StepReady")
 		Eventually(a.release).Should(beAt(2, rollouts.StepUpgrade))
+		Eventually(a.pods).Should(HaveKeyWithValue("v2 unready", 1))
+		a.sync()
+		Expect(a.release()).To(beAt(2, rollouts.StepUpgrade))
 		Expect(a.pods().of("v2")).To(Equal(2))
 	})
 
@@ -172,14 +174,14 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 
 		It("a pod that never turns ready", func() {
 			a.setVersion("broken")
-			Eventually(a.status).Should(say(`^step 1 of 2: 0 of 1 new pods are available \(pod web-\w+-\w+ is not ready\)$`))
+			Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), mention(a.podOf("broken").Name)))
 			Consistently(a.pods).Should(Equal(census{"v1": 4, "broken unready": 1}))
 		})
 
 		It("a pod that cannot be scheduled", func() {
 			uncordon := a.cordon()
 			a.setVersion("v2")
-			Eventually(a.status).Should(say(`pod web-\w+-\w+ is unschedulable: 0/3 nodes are available`))
+			Eventually(a.status).Should(mention(a.podOf("v2").Name, noNodes))
 			uncordon()
 			a.awaitPause(1)
 		})
@@ -192,13 +194,13 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 				return quota.Status.Used, err
 			}).ShouldNot(BeEmpty())
 			a.setVersion("v2")
-			Eventually(a.status).Should(say(`ReplicaSet web-\w+ cannot create pods: .*exceeded quota`))
+			Eventually(a.status).Should(mention("ReplicaSet web-", "exceeded quota"))
 		})
 
 		It("the owner's own pause", func() {
 			a.editDeployment(func(d *appsv1.Deployment) { d.Spec.Paused = true })
 			a.setVersion("v2")
-			Eventually(a.status).Should(say("Deployment web is paused by its owner"))
+			Eventually(a.release).Should(And(beAt(1, rollouts.StepBeforeUpgrade), mention("Deployment web")))
 			Expect(a.pods()).To(Equal(census{"v1": 4}))
 
 			Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).NotTo(BeEmpty())
@@ -209,7 +211,7 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 
 	It("follow a Rollout that is created before its workload", func() {
 		Expect(a.Create(ctx, a.rolloutManifest(canary("{replicas: 1}, {replicas: 100%}")))).To(Succeed())
-		Eventually(a.status).Should(And(HaveField("Phase", rollouts.PhaseInitial), say("waiting for Deployment web to be created")))
+		Eventually(a.status).Should(And(HaveField("Phase", rollouts.PhaseInitial), mention("Deployment web")))
 
 		By("changing the image before any pod is ready")
 		uncordon := a.cordon()
@@ -223,14 +225,9 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 	})
 })
 
-// events returns the notes of the Events in the namespace, each after its reason.
-func (a *app) events() []string {
+func (a *app) events() []corev1.Event {
 	GinkgoHelper()
-	list := &eventsv1.EventList{}
+	list := &corev1.EventList{}
 	Expect(a.List(ctx, list, client.InNamespace(a.namespace))).To(Succeed())
-	var notes []string
-	for _, event := range list.Items {
-		notes = append(notes, fmt.Sprintf("%s: %s", event.Reason, event.Note))
-	}
-	return notes
+	return list.Items
 }

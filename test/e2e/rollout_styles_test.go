@@ -52,7 +52,7 @@ var _ = Describe("An extra canary Deployment", func() {
 
 		uncordon := a.cordon()
 		a.approve(2)
-		Eventually(a.status).Should(say(`handed back; waiting for its pods to take over from Deployment web-\w+ \(pod \S+ is unschedulable`))
+		Eventually(a.status).Should(And(HaveField("CanaryStatus.FinalisingStep", rollouts.FinalisingResume), mention(a.canaries()[0].Name, noNodes)))
 		Expect(a.pods()).To(HaveKeyWithValue("v2", 2))
 		uncordon()
 		a.awaitEnd(true)
@@ -146,6 +146,7 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 		autoscaler := a.autoscaler(6)
 		Expect(a.Create(ctx, autoscaler)).To(Succeed())
 		Eventually(a.pods).Should(Equal(census{"v1": 6, "v2": 6}))
+		a.awaitWorkloadSeen()
 		Consistently(a.deployment).Should(HaveField("Spec.Replicas", HaveValue(Equal(int32(6)))))
 		Expect(a.Get(ctx, a.key(), autoscaler)).To(Succeed())
 		Expect(autoscaler.Spec.ScaleTargetRef.Name).To(Equal(appName))
@@ -159,11 +160,11 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 
 	It("holds a third revision, and can go back to either of the others", func() {
 		a.setVersion("v3")
-		Eventually(a.status).Should(say("blue-green runs two revisions at a time: roll back"))
+		Eventually(a.status).Should(beStalledBy(rollouts.ReasonThirdRevision))
 		Consistently(a.pods).Should(Equal(census{"v1": 4, "v2": 2}))
 
 		a.setVersion("v2")
-		Eventually(a.status).Should(say("step 1 of 2 is ready"))
+		Eventually(a.status).Should(And(beAt(1, rollouts.StepPaused), Not(beStalledBy(rollouts.ReasonThirdRevision))))
 		a.setVersion("v1")
 		a.awaitEnd(false)
 		Eventually(a.podNames).Should(Equal(old))
@@ -174,9 +175,9 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 		a.approve(1)
 		a.awaitPause(2)
 		a.setVersion("v3")
-		Eventually(a.status).Should(say("two revisions at a time"))
+		Eventually(a.status).Should(beStalledBy(rollouts.ReasonThirdRevision))
 		a.setVersion("v2")
-		Eventually(a.status).Should(say("step 2 of 2 is ready"))
+		Eventually(a.status).Should(And(beAt(2, rollouts.StepPaused), Not(beStalledBy(rollouts.ReasonThirdRevision))))
 		Consistently(a.podNames).Should(And(HaveLen(8), ContainElements(old)))
 	})
 
@@ -190,7 +191,7 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 
 	It("starts a third revision once the second is aborted", func() {
 		a.setVersion("v3")
-		Eventually(a.status).Should(say("two revisions at a time"))
+		Eventually(a.status).Should(beStalledBy(rollouts.ReasonThirdRevision))
 		a.request(rollouts.AbortAnnotation)
 		Eventually(a.pods).Should(Equal(census{"v1": 4, "v3": 2}))
 		Expect(a.podNames()).To(ContainElements(old))
@@ -212,11 +213,11 @@ var _ = DescribeTable("A FleetRollout runs and turns back the style", onFleet,
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))
 	},
-	Entry("extra canary", extraCanary, census{"v1": 4, "v2": 1}),
+	Entry("extra canary", nightly, extraCanary, census{"v1": 4, "v2": 1}),
 	Entry("blue-green", blueGreen, census{"v1": 4, "v2": 2}),
 )
 
-var _ = Describe("A FleetRollout's next release", onFleet, func() {
+var _ = Describe("A FleetRollout's next release", onFleet, nightly, func() {
 	It("may come in another style while one is in flight", func() {
 		s := newService()
 		s.deploy(4)

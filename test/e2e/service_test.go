@@ -2,10 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/types"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -27,9 +28,11 @@ func newService() *service {
 	f := theFleet()
 	s := &service{hub: newApp(f.hub)}
 	s.canary, s.eu, s.us = newAppIn(f.canary, s.hub.namespace), newAppIn(f.eu, s.hub.namespace), newAppIn(f.us, s.hub.namespace)
-	Eventually(func() (string, error) {
-		return f.hub.kubectl("", "get", "fleetclusters", "-l", "env=prod", "-o", "jsonpath={..conditions[0].status}")
-	}).Should(MatchRegexp(`^(True ?){3}$`))
+	Eventually(func() ([]fleet.FleetCluster, error) {
+		members := &fleet.FleetClusterList{}
+		err := f.hub.List(ctx, members, client.MatchingLabels{"env": "prod"})
+		return members.Items, err
+	}).Should(And(HaveLen(3), HaveEach(HaveField("Status", haveCondition(fleet.ConditionReady, metav1.ConditionTrue)))))
 
 	DeferCleanup(func() {
 		if CurrentSpecReport().Failed() {
@@ -116,10 +119,29 @@ func (s *service) fleetRollout() *fleet.FleetRollout {
 // status returns the FleetRollout's status, or an empty one while that answers an older spec.
 func (s *service) status() fleet.FleetRolloutStatus {
 	GinkgoHelper()
-	if rollout := s.fleetRollout(); rollout.Status.ObservedGeneration == rollout.Generation {
+	return s.statusOf(appName)
+}
+
+func (s *service) statusOf(name string) fleet.FleetRolloutStatus {
+	GinkgoHelper()
+	rollout := &fleet.FleetRollout{}
+	Expect(s.hub.Get(ctx, client.ObjectKey{Namespace: s.hub.namespace, Name: name}, rollout)).To(Succeed())
+	if rollout.Status.ObservedGeneration == rollout.Generation {
 		return rollout.Status
 	}
 	return fleet.FleetRolloutStatus{}
+}
+
+// reports returns what the members have told the hub.
+func (s *service) reports() []fleet.AssignmentStatus {
+	GinkgoHelper()
+	assignments := &fleet.AssignmentList{}
+	Expect(s.hub.List(ctx, assignments, client.MatchingFields{metav1.ObjectNameField: string(s.fleetRollout().UID)})).To(Succeed())
+	var reports []fleet.AssignmentStatus
+	for _, assignment := range assignments.Items {
+		reports = append(reports, assignment.Status)
+	}
+	return reports
 }
 
 // awaitApproval waits until a step of a wave needs approval.
@@ -132,15 +154,26 @@ func (s *service) awaitApproval(wave string, step int32) {
 func (s *service) approve(wave string, step int32) {
 	GinkgoHelper()
 	s.awaitApproval(wave, step)
-	Expect(s.hub.plugin("approve", appName, "-n", s.hub.namespace)).To(ContainSubstring("Approved step %d of wave %s", step, wave))
+	s.order("approve")
+	Expect(s.fleetRollout().Status.LastDecision).To(And(HaveField("Wave", wave), HaveField("Step", step)))
+}
+
+// order gives the hub a command of the plugin, which returns once the hub has taken its Decision.
+func (s *service) order(verb string, flags ...string) {
+	GinkgoHelper()
+	Expect(s.hub.typed(verb, flags...)).NotTo(BeEmpty())
+	Expect(s.fleetRollout().Status.LastDecision).To(And(HaveField("Action", BeEquivalentTo(strings.ToUpper(verb[:1])+verb[1:])), HaveField("Refusal", BeEmpty())))
+}
+
+// submit creates a Decision, and waits until the hub has taken it.
+func (s *service) submit(decision *fleet.Decision) {
+	GinkgoHelper()
+	Expect(s.hub.Create(ctx, decision)).To(Succeed())
+	Eventually(s.status).Should(HaveField("LastDecision", HaveValue(And(HaveField("Name", decision.Name), HaveField("Refusal", BeEmpty())))))
 }
 
 // awaitEnd waits until the release of a version has ended in a phase.
 func (s *service) awaitEnd(version string, phase fleet.Phase) {
 	GinkgoHelper()
 	Eventually(s.status).Should(And(HaveField("Release", version), HaveField("Phase", phase)))
-}
-
-func beIn(phase fleet.Phase, reason string) types.GomegaMatcher {
-	return And(HaveField("Phase", phase), HaveField("Reason", reason))
 }

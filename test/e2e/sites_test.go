@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/test/cluster"
+	"github.com/fleetroll/fleetroll/test/crds"
 	programs "github.com/fleetroll/fleetroll/test/fleet"
 )
 
@@ -24,6 +26,7 @@ type site struct {
 	link *cluster.Cable
 	// prometheus is the URL of the server's default source. It runs only while a spec monitors the site.
 	prometheus string
+	installed  []*crds.Set
 }
 
 // testFleet is a hub with three members, all labelled env=prod.
@@ -124,6 +127,16 @@ func siteOf(c *cluster.Cluster) (*site, error) {
 	admin, err := programs.NewClient(c)
 	prometheus, portErr := ports.Reserve()
 	return &site{Cluster: c, WithWatch: admin, prometheus: "http://" + prometheus.String()}, errors.Join(err, portErr)
+}
+
+// install gives the cluster some CRDs for the rest of the suite. An API server
+// compiles all their rules before it finds that they exist, so it is asked only once.
+func (s *site) install(set *crds.Set) {
+	GinkgoHelper()
+	if !slices.Contains(s.installed, set) {
+		Expect(crds.Install(ctx, s.Config, *set)).To(Succeed())
+		s.installed = append(s.installed, set)
+	}
 }
 
 // cutLink cuts a member off from the hub, until the returned function is called or the spec ends.

@@ -30,6 +30,10 @@ var (
 	suiteFailed bool
 )
 
+// nightly marks the specs that `make test` leaves to `make test-all`: further variants of what another
+// spec has wired up, and logic that a planner's tables prove too.
+var nightly = Label("nightly")
+
 func TestE2E(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts clusters")
@@ -37,7 +41,7 @@ func TestE2E(t *testing.T) {
 	log.SetLogger(logr.Discard())
 	RegisterFailHandler(Fail)
 	SetDefaultEventuallyTimeout(time.Minute)
-	SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
+	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(time.Second)
 	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
 	RunSpecs(t, "Fleetroll")

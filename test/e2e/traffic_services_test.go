@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -108,18 +109,18 @@ var _ = Describe("The Services and routes of a release", func() {
 	})
 
 	DescribeTable("hold the first pod while they cannot work",
-		func(kind, patch, message string) {
+		func(kind, patch, culprit string) {
 			Expect(a.kubectl("", "patch", kind, appName, "-n", a.namespace, "--type=json", "-p", patch)).NotTo(BeEmpty())
 			a.guard(routedCanary(0, "{replicas: 1}, {replicas: 2, traffic: 50%}"))
 			a.setVersion("v2")
-			Eventually(a.status).Should(say("^step 1 of 2 cannot begin: .*" + message))
+			Eventually(a.status).Should(And(beStalledBy(rollouts.ReasonUnusableRouting), mention(culprit)))
 			Expect(a.pods()).To(Equal(census{"v1": 4}))
 
 			a.expose("--force-conflicts")
 			a.awaitPause(1)
 		},
 		Entry("no rule for the Service", "httproute", `[{"op":"replace","path":"/spec/rules/0/backendRefs/0/name","value":"other"}]`, "HTTPRoute web"),
-		Entry("no selector", "service", `[{"op":"remove","path":"/spec/selector"}]`, "no selector in Service web"),
+		Entry("no selector", "service", `[{"op":"remove","path":"/spec/selector"}]`, "Service web"),
 	)
 
 	DescribeTable("leave nothing behind when this goes first:",
@@ -154,7 +155,7 @@ var _ = Describe("The Services and routes of a release", func() {
 	It("do not close the way back when they are gone", func() {
 		start(0)
 		Expect(a.kubectl("", "delete", "service,httproute", appName, "-n", a.namespace)).NotTo(BeEmpty())
-		Eventually(a.status).Should(say("no Service web"))
+		Eventually(a.status).Should(mention("Service web"))
 		a.setVersion("v1")
 		a.awaitEnd(false)
 		Expect(a.pods()).To(Equal(census{"v1": 4}))
@@ -163,11 +164,11 @@ var _ = Describe("The Services and routes of a release", func() {
 
 	It("are frozen in flight, and a step that they cannot express is named", func() {
 		start(0)
-		Expect(a.patchRollout("{spec: {strategy: {canary: {trafficRoutings: null}}}}")).To(beRefused("trafficRoutings: Forbidden"))
-		Expect(a.patchRollout("{spec: {strategy: {canary: {disableGenerateCanaryService: true}}}}")).To(beRefused("disableGenerateCanaryService: Forbidden"))
+		Expect(a.patchRollout("{spec: {strategy: {canary: {trafficRoutings: null}}}}")).To(beRefusedAt("spec.strategy.canary.trafficRoutings", field.ErrorTypeForbidden))
+		Expect(a.patchRollout("{spec: {strategy: {canary: {disableGenerateCanaryService: true}}}}")).To(beRefusedAt("spec.strategy.canary.disableGenerateCanaryService", field.ErrorTypeForbidden))
 		Expect(a.kubectl("", "patch", "rollout", appName, "-n", a.namespace, "--type=json", "--dry-run=server", "-p",
 			`[{"op":"replace","path":"/spec/strategy/canary/steps/1","value":{"replicas":2,"requestHeaderModifier":{"remove":["a"]}}}]`)).
-			To(ContainSubstring("Warning: spec.strategy.canary.steps[1].requestHeaderModifier has no effect"))
+			To(warnOf("spec.strategy.canary.steps[1].requestHeaderModifier"))
 	})
 })
 
@@ -200,7 +201,7 @@ var _ = Describe("A FleetRollout with routes", onFleet, func() {
 // expose applies the exposure server-side, with the Gateway API installed only now.
 func (a *app) expose(flags ...string) {
 	GinkgoHelper()
-	Expect(crds.Install(ctx, a.Config, crds.GatewayAPI)).To(Succeed())
+	a.install(&crds.GatewayAPI)
 	Expect(a.kubectl(exposure, append([]string{"apply", "--server-side", "-n", a.namespace, "-f", "-"}, flags...)...)).NotTo(BeEmpty())
 }
 

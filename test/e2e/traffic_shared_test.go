@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
@@ -46,14 +47,14 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 
 	BeforeEach(func() {
 		a = newApp(solo())
-		Expect(crds.Install(ctx, a.Config, crds.Istio)).To(Succeed())
+		a.install(&crds.Istio)
 		a.deploy(1, func(d *appsv1.Deployment) { d.Spec.Template.Labels["istio.service.tag"] = "base" })
 		Expect(a.Create(ctx, a.manifest(1, func(d *appsv1.Deployment) {
 			d.Name, d.Spec.Selector.MatchLabels["app"], d.Spec.Template.Labels["app"] = "cart", "cart", "cart"
 		}))).To(Succeed())
 		run("apply", "-f", "examples/traffic/shared.yaml")
 		original = routes()
-		Eventually(lane).Should(HaveField("Status", And(HaveField("Phase", v1alpha1.TrafficRoutingInitial), say("there is no Service web"))))
+		Eventually(lane).Should(HaveField("Status", And(HaveField("Phase", v1alpha1.TrafficRoutingInitial), mention("Service web"))))
 
 		Expect(a.Create(ctx, &corev1.Service{ObjectMeta: a.meta(), Spec: corev1.ServiceSpec{
 			Selector: map[string]string{"app": appName}, Ports: []corev1.ServicePort{{Port: 80}},
@@ -92,8 +93,8 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 	})
 
 	It("follows edits of its spec, and restores the routes when it is deleted in use", func() {
-		Expect(editLane("strategy: {weight: 101}")).To(MatchError(ContainSubstring("spec.strategy.weight")))
-		Expect(editLane("objectRef: [{service: web}]")).To(MatchError(ContainSubstring("name the routes")))
+		Expect(editLane("strategy: {weight: 101}")).To(beRefusedAt("spec.strategy.weight", field.ErrorTypeInvalid))
+		Expect(editLane("objectRef: [{service: web}]")).To(beRefusedAt("spec.objectRef[0]", field.ErrorTypeInvalid))
 		Expect(editLane("strategy: {matches: null, weight: 30}")).To(Succeed())
 		Eventually(routes).Should(And(ContainSubstring(`"weight":30`), Not(ContainSubstring(`"lane"`))))
 
@@ -107,7 +108,7 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 		run("delete", "trafficrouting", "gray-lane", "--wait=false")
 		Eventually(lane).Should(HaveField("Finalizers", ConsistOf(webUses)))
 		Expect(routes()).To(Equal(original))
-		Eventually(a.status).Should(say("TrafficRouting gray-lane is being deleted"))
+		Eventually(a.status).Should(mention("TrafficRouting gray-lane"))
 
 		a.setVersion("v1")
 		a.awaitEnd(false)

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/webhook"
@@ -37,9 +38,9 @@ var _ = Describe("A v1alpha1 Rollout", func() {
 
 		Expect(kubectl("set", "image", "deployment/legacy", "app=nginx:1.29")).Error().NotTo(HaveOccurred())
 		Eventually(kubectl).WithArguments("get", alphaResource).Should(
-			MatchRegexp(`NAME +STATUS +CANARY_STEP +CANARY_STATE +MESSAGE +AGE\nlegacy +Progressing +1 +StepPaused +step 1 of 3`))
+			MatchRegexp(`NAME +STATUS +CANARY_STEP +CANARY_STATE +MESSAGE +AGE\nlegacy +Progressing +1 +StepPaused +\S+ `))
 		Expect(a.pods()).To(Equal(census{"1.28": 4, "1.29": 1}))
-		Expect(kubectl("delete", alphaResource, "legacy")).To(ContainSubstring("a release is in flight"))
+		Expect(kubectl("delete", alphaResource, "legacy")).To(warnOf("Deployment legacy"))
 	})
 
 	DescribeTable("can be applied again and again", func(flags ...string) {
@@ -94,18 +95,18 @@ var _ = Describe("A v1alpha1 Rollout", func() {
 		Expect(a.rollout().Spec).To(Equal(edited))
 	})
 
-	DescribeTable("is refused in its own terms", func(manifest, message string) {
-		Expect(a.applyAlpha(manifest)).Error().To(MatchError(And(ContainSubstring("is invalid"), ContainSubstring(message))))
+	DescribeTable("is refused in its own terms", func(manifest, cause string) {
+		Expect(a.applyAlpha(manifest)).Error().To(exitWith(1, "is invalid", cause))
 	},
 		Entry("with a weight out of range", alphaManifest(alphaPartition, "{weight: 101}"), "spec.strategy.canary.steps[0].weight: Invalid value: 101"),
 		Entry("with falling lone weights", alphaManifest(alphaPartition, "{weight: 20}, {weight: 10}"), "spec.strategy.canary.steps[1].weight: Invalid value: 10"),
-		Entry("with 51 steps", alphaManifest(alphaPartition, strings.Repeat("{weight: 1},", 51)), "steps: Too many: 51: must have at most 50"),
+		Entry("with 51 steps", alphaManifest(alphaPartition, strings.Repeat("{weight: 1},", 51)), "steps: Too many: 51"),
 		Entry("with an unknown style", alphaManifest(v1alpha1.RollingStyleAnnotation+": fast", "{weight: 1}"), `rolling-style]: Unsupported value: "fast"`),
 		Entry("past the partition limit", alphaManifest(alphaPartition, "{weight: 10, replicas: 60%}"), `steps[0].replicas: Invalid value: "60%"`),
 		Entry("with a workload that has no name", strings.Replace(alphaManifest(alphaPartition, "{weight: 1}"), "Deployment, name: web", "Deployment, name: ''", 1),
 			"spec.objectRef.workloadRef.name: Required"),
 		Entry("with an annotation that v1beta1 could not decode",
-			alphaManifest(alphaPartition+", "+v1alpha1.SpecAnnotation+`: '{"rest": {"progressDeadlineSeconds": "soon"}}'`, "{weight: 1}"), "as it was read"),
+			alphaManifest(alphaPartition+", "+v1alpha1.SpecAnnotation+`: '{"rest": {"progressDeadlineSeconds": "soon"}}'`, "{weight: 1}"), v1alpha1.SpecAnnotation),
 		Entry("with an annotation that breaks the schema of v1beta1",
 			alphaManifest(alphaPartition+", "+v1alpha1.SpecAnnotation+`: '{"rest": {"onDelete": "Never"}}'`, "{weight: 1}"), "spec.onDelete"),
 	)
@@ -116,20 +117,20 @@ var _ = Describe("A v1alpha1 Rollout", func() {
 		a.setVersion("v2")
 		a.awaitPause(1)
 		Expect(a.Patch(ctx, a.alpha(), mergePatch("metadata: {annotations: {%s: canary}}", v1alpha1.RollingStyleAnnotation))).To(
-			MatchError(ContainSubstring("metadata.annotations[rollouts.kruise.io/rolling-style]: Forbidden: the style cannot change")))
+			beRefusedAt("metadata.annotations[rollouts.kruise.io/rolling-style]", field.ErrorTypeForbidden))
 		Expect(a.Patch(ctx, a.alpha(), mergePatch("spec: {objectRef: {workloadRef: {name: other}}}"))).To(
-			MatchError(ContainSubstring("spec.objectRef.workloadRef: Forbidden: the workload cannot change")))
+			beRefusedAt("spec.objectRef.workloadRef", field.ErrorTypeForbidden))
 	})
 
 	It("may pass the partition limit by a lone weight, which v1beta1 may keep but not write", func() {
-		Expect(a.Create(ctx, a.rolloutManifest(canary("{traffic: 80%}")))).To(MatchError(ContainSubstring("at most 50% of the pods")))
-		Expect(a.applyAlpha(alphaManifest(alphaPartition, "{weight: 80}"))).To(ContainSubstring("Warning: spec.strategy.canary.steps[0].weight is 80"))
+		Expect(a.Create(ctx, a.rolloutManifest(canary("{traffic: 80%}")))).To(beRefused("spec.strategy.canary.steps[0]", "50%"))
+		Expect(a.applyAlpha(alphaManifest(alphaPartition, "{weight: 80}"))).To(warnOf("spec.strategy.canary.steps[0].weight"))
 		Expect(a.patchRollout("spec: {strategy: {paused: true}}")).To(Succeed())
 	})
 
 	It("follows the agent's --partition-percent-limit", func() {
 		a.restartWith(func(options *programs.Options) { options.Flags = []string{"--partition-percent-limit=80"} })
-		Expect(a.applyAlpha(alphaManifest(alphaPartition, "{weight: 10, replicas: 81%}"))).Error().To(MatchError(ContainSubstring("at most 80%")))
+		Expect(a.applyAlpha(alphaManifest(alphaPartition, "{weight: 10, replicas: 81%}"))).Error().To(exitWith(1, "steps[0].replicas", "80%"))
 		Expect(a.Create(ctx, a.rolloutManifest(canary("{traffic: 80%}")))).To(Succeed())
 	})
 
