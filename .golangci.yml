@@ -1,11 +1,12 @@
 version: "2"
 
 run:
-  timeout: 15m
   allow-parallel-runners: true
 
 linters:
   default: standard
+  # make lint runs go vet itself.
+  disable: [govet]
   enable:
   - asasalint
   - bidichk

@@ -44,7 +44,24 @@ SIDE_MODULES := hack/kind hack/release
 REFERENCE := docs/reference
 FUZZTIME ?= 1m
 
-GINKGO := bin/ginkgo --timeout=25m
+# What is marked nightly runs only if this is true, as in make test-all.
+NIGHTLY ?= false
+# make lint vets everything, so go test need not do it again.
+GO_TEST := go test -vet=off
+GO_SUITE := $(GO_TEST) -count=1 -timeout 25m
+E2E_SUITE := test/e2e/e2e.test
+GINKGO := bin/ginkgo --timeout=40m --silence-skips
+E2E_FILTER := $(if $(filter true,$(NIGHTLY)),,&& !nightly)
+E2E_TOOLS := build bin/ginkgo $(E2E_SUITE) bin/controller-gen $(CLUSTER_TOOLS) $(HELM) $(PROMETHEUS)
+
+# The packages with tests that match a pattern.
+tested = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' $(1))
+# A simulated history has one thread, and the sandbox caps its address space below what the race detector needs.
+UNRACED := ./test/simulation ./agent/traffic/script/sandbox
+UNIT_IN_TEST := ./test/argocd ./test/bench/% ./test/process ./test/simulation
+UNIT = $(filter-out ./test/%,$(call tested,./...)) $(filter $(UNIT_IN_TEST),$(call tested,./test/...))
+# Any other folder of test/ runs in test-others. Every suite proves the harness, so its own test is nightly.
+OTHER_SUITES = $(filter-out $(UNIT_IN_TEST) ./test/e2e ./test/pods ./test/traffic $(if $(filter true,$(NIGHTLY)),,./test/cluster),$(call tested,./test/...))
 
 MICROMAMBA := $(shell command -v micromamba || echo bin/micromamba)
 NPM := PATH="$(CURDIR)/bin/conda/bin:$$PATH" npm --prefix hub/dashboard
@@ -151,12 +168,39 @@ clean: down ## Stop the fleet and remove bin/, tools included
 ##@ Check
 
 .PHONY: test
-test: test-unit test-e2e ## Run all tests
+test: test-unit test-clusters ## Run the tests of every commit
 
+.PHONY: test-all
+test-all: ## Run those, and the ones that are marked nightly
+	$(MAKE) test NIGHTLY=true
+
+# A program with the race detector sleeps for a second before it exits, and some tests start hundreds.
 .PHONY: test-unit
-test-unit: ## Run the tests that need no cluster
-	go test -short ./...
-	for module in $(SIDE_MODULES); do go -C $$module test ./... || exit; done
+test-unit: ## Run the tests that need no cluster, with the race detector
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race $(filter-out $(UNRACED),$(UNIT))
+	$(GO_TEST) $(UNRACED)
+	for module in $(SIDE_MODULES); do go -C $$module test -vet=off ./... || exit; done
+
+# A suite spends about half its time waiting, so two run at once, the longest first.
+.PHONY: test-clusters
+test-clusters: $(E2E_TOOLS) $(PAGE_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) ## Run the suites on real control planes
+	$(MAKE) -j2 test-fleet test-solo test-others test-traffic
+
+.PHONY: test-fleet
+test-fleet: $(E2E_TOOLS) $(PAGE_TOOLS) ## Run the specs of test/e2e that need a hub
+	$(GINKGO) --label-filter='fleet $(E2E_FILTER)' $(E2E_SUITE)
+
+.PHONY: test-solo
+test-solo: $(E2E_TOOLS) ## Run the others, on two single clusters
+	$(GINKGO) --label-filter='!fleet $(E2E_FILTER)' --procs=2 $(E2E_SUITE)
+
+.PHONY: test-traffic
+test-traffic: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Send real requests through releases
+	$(GO_SUITE) -v ./test/traffic -nightly=$(NIGHTLY)
+
+.PHONY: test-others
+test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(HELM) ## Run the remaining suites: charts, routers, stored state and older Kubernetes
+	$(GO_SUITE) -p 1 $(OTHER_SUITES)
 
 HISTORIES ?= 1000000
 FIRST_SEED ?= 1
@@ -181,19 +225,6 @@ test-alerts: $(PROMTOOL) ## Check the alert rules, and run their unit tests
 	$(PROMTOOL) check rules config/prometheus/alerts.yaml
 	$(PROMTOOL) test rules config/prometheus/alerts_test.yaml
 
-.PHONY: test-e2e
-test-e2e: build bin/ginkgo bin/controller-gen $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) $(PAGE_TOOLS) ## Run the suites on real control planes
-	go test -v -p 1 -count=1 -timeout 15m $$(go list ./test/... | grep -v -e /simulation -e /e2e)
-	go test -c -o test/e2e/e2e.test ./test/e2e
-	$(MAKE) -j2 e2e-fleet e2e-solo
-
-# The specs of test/e2e mostly wait, so three processes share them: one has the fleet, and two a single cluster each.
-.PHONY: e2e-fleet e2e-solo
-e2e-fleet:
-	$(GINKGO) --label-filter=fleet test/e2e/e2e.test
-e2e-solo:
-	$(GINKGO) --label-filter='!fleet' --procs=2 test/e2e/e2e.test
-
 .PHONY: faults
 faults: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Release under real faults, for ROUNDS seeds from SEED on
 	go test -v -count=1 -timeout 0 ./test/traffic -run TestFaults -rounds $(or $(ROUNDS),10) -seed $(or $(SEED),0)
@@ -202,16 +233,19 @@ faults: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Release under real faults, fo
 record-state: build $(CLUSTER_TOOLS) ## Save today's objects in mid-release, as test/stored/testdata/FORMAT
 	go test -v -count=1 ./test/stored -run TestRecord -record $(or $(FORMAT),$(error name a new folder, as in FORMAT=v2))
 
-# For macOS, only the packages that make system calls are vetted: the others would compile client-go again.
 .PHONY: lint
 lint: bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Lint Go code, shell scripts, workflows and the dashboard's page
 	bin/golangci-lint run ./...
-	for module in $(SIDE_MODULES); do (cd $$module && ../../bin/golangci-lint run ./...) || exit; done
 	go vet ./...
+	for module in $(SIDE_MODULES); do (cd $$module && ../../bin/golangci-lint run ./... && go vet ./...) || exit; done
 	$(NPM) run lint
-	GOOS=darwin go vet ./test/process ./hack/fleet/pidlock ./agent/traffic/script/sandbox
 	find .ci/run hack test -type f \( -name '*.sh' -o -path .ci/run \) -exec bin/conda/bin/shellcheck {} +
 	bin/conda/bin/actionlint -shellcheck bin/conda/bin/shellcheck .github/workflows/*.yaml
+
+# Only the packages that make system calls: the others would compile client-go again.
+.PHONY: vet-darwin
+vet-darwin: ## Vet the code that differs on macOS
+	GOOS=darwin go vet ./test/process ./hack/fleet/pidlock ./agent/traffic/script/sandbox
 
 .PHONY: verify-generated
 verify-generated: bin/controller-gen $(HELM) ## Fail if generated files, go.mod or go.sum are stale
@@ -228,7 +262,7 @@ bench-hub: build $(CLUSTER_TOOLS) ## Measure the hub with 1,000 members; BENCH_F
 	@go run ./test/bench/hub $(BENCH_FLAGS)
 
 # Go knows best whether these are stale.
-.PHONY: bin/fleet bin/ginkgo bin/kind bin/release
+.PHONY: bin/fleet bin/ginkgo bin/kind bin/release $(E2E_SUITE)
 bin/fleet:
 	go build -o $@ ./hack/fleet
 bin/ginkgo:
@@ -237,6 +271,8 @@ bin/kind:
 	go -C hack/kind build -o ../../$@ sigs.k8s.io/kind
 bin/release:
 	go -C hack/release build -o ../../$@ .
+$(E2E_SUITE):
+	$(GO_TEST) -c -ldflags=-w -o $@ ./test/e2e
 
 bin/controller-gen: PACKAGE := sigs.k8s.io/controller-tools/cmd/controller-gen
 bin/etcd: PACKAGE := go.etcd.io/etcd/server/v3

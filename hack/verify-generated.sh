@@ -16,7 +16,7 @@ ln -s "$PWD/bin" "$copy/bin"
 find "$copy/apis" -name 'zz_generated.deepcopy.go' -delete
 find "$copy/config" -name '*.yaml' -exec grep -q 'controller-gen.kubebuilder.io/version' {} \; -delete
 make -s -C "$copy" generate-code
-# This needs the programs, which Go would compile again for another folder.
+# This needs the programs, which a build in the copy would write over, without their version.
 make -s generate-reference REFERENCE="$copy/docs/reference"
 
 status=0

@@ -10,20 +10,28 @@ permissions:
   contents: read
 
 jobs:
+  # Together, these run what .ci/run does with no arguments.
   check:
+    name: ${{ matrix.name }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+        - {name: static, targets: verify-generated lint test-alerts}
+        - {name: unit, targets: test-unit}
+        - {name: fleet, targets: test-fleet}
+        - {name: solo, targets: test-solo}
+        - {name: others, targets: test-traffic test-others}
     steps:
     - uses: actions/checkout@v5
       with:
         persist-credentials: false
-    - uses: actions/setup-go@v6
+    - uses: ./.github/actions/set-up
       with:
-        go-version-file: .go-version
-        cache-dependency-path: "**/go.sum"
-    - name: Let the traffic suite make its network namespace
-      run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-    - run: .ci/run
+        cache: ${{ matrix.name }}
+    - run: .ci/run ${{ matrix.targets }}
 
   kind:
     runs-on: ubuntu-24.04
