@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -155,21 +156,26 @@ func (s *service) approve(wave string, step int32) {
 	GinkgoHelper()
 	s.awaitApproval(wave, step)
 	s.order("approve")
-	Expect(s.fleetRollout().Status.LastDecision).To(And(HaveField("Wave", wave), HaveField("Step", step)))
+	Eventually(s.lastDecision).Should(And(HaveField("Wave", wave), HaveField("Step", step)))
 }
 
-// order gives the hub a command of the plugin, which returns once the hub has taken its Decision.
+// order gives the hub a command of the plugin, and waits until the hub has taken its Decision.
 func (s *service) order(verb string, flags ...string) {
 	GinkgoHelper()
 	Expect(s.hub.typed(verb, flags...)).NotTo(BeEmpty())
-	Expect(s.fleetRollout().Status.LastDecision).To(And(HaveField("Action", BeEquivalentTo(strings.ToUpper(verb[:1])+verb[1:])), HaveField("Refusal", BeEmpty())))
+	Eventually(s.lastDecision).Should(And(HaveField("Action", BeEquivalentTo(strings.ToUpper(verb[:1])+verb[1:])), HaveField("Refusal", BeEmpty())))
+}
+
+func (s *service) lastDecision() fleet.TakenDecision {
+	GinkgoHelper()
+	return ptr.Deref(s.status().LastDecision, fleet.TakenDecision{})
 }
 
 // submit creates a Decision, and waits until the hub has taken it.
 func (s *service) submit(decision *fleet.Decision) {
 	GinkgoHelper()
 	Expect(s.hub.Create(ctx, decision)).To(Succeed())
-	Eventually(s.status).Should(HaveField("LastDecision", HaveValue(And(HaveField("Name", decision.Name), HaveField("Refusal", BeEmpty())))))
+	Eventually(s.lastDecision).Should(And(HaveField("Name", decision.Name), HaveField("Refusal", BeEmpty())))
 }
 
 // awaitEnd waits until the release of a version has ended in a phase.
