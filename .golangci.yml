@@ -152,6 +152,8 @@ linters:
         msg: a planner is told the time
       - pattern: ^context\.TODO$
         msg: pass the caller's context
+      - pattern: (\.(Message|Refusal|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^workload\.(HoldOf|SetAside))$
+        msg: the simulation's checks go by the ledger, and not by the product's records or messages
     ginkgolinter:
       forbid-focus-container: true
     gocyclo:
@@ -185,6 +187,8 @@ linters:
     rules:
     - text: a planner is told the time
       path-except: ^(agent/progress|agent/podhealth|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
+    - text: the simulation's checks go by the ledger
+      path-except: ^test/simulation/(check|ledger|people|ending|writes)[^/]*$
     # A fuzzed property is the test itself.
     - linters: [thelper]
       source: fuzzing\.Run\(

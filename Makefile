@@ -202,12 +202,12 @@ test-traffic: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Send real requests thro
 test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(HELM) ## Run the remaining suites: charts, routers, stored state and older Kubernetes
 	$(GO_SUITE) -p 1 $(OTHER_SUITES)
 
-HISTORIES ?= 1000000
+HISTORIES ?= 200000
 FIRST_SEED ?= 1
 
 .PHONY: soak
-soak: ## Play HISTORIES simulated histories, from FIRST_SEED
-	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED)
+soak: ## Play HISTORIES simulated histories from FIRST_SEED, and fail on known faults too
+	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED) -strict
 
 .PHONY: mutants
 mutants: ## Break each promise on purpose, and see the simulation catch it

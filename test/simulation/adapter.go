@@ -1,151 +1,221 @@
 package simulation
 
 import (
-	"strings"
+	"context"
+	"fmt"
+	"maps"
+	"strconv"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetroll/fleetroll/agent/watch"
+	"github.com/fleetroll/fleetroll/agent/webhook"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/catalog"
+	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// These methods mirror agent/workload/deployment, for an owner who allows any surge and no unavailable pod.
+// This file shows the model to the real webhook and the real adapters, as API objects. client.go takes their writes.
 
-// canaryMark tells the revision label of an extra canary's pods from that of the Deployment's own.
-const canaryMark = "-canary"
+const (
+	revisionAnnotation = "deployment.kubernetes.io/revision"
+	desiredAnnotation  = "deployment.kubernetes.io/desired-replicas"
+)
 
-// state is what the object alone tells.
-func (d *deployment) state() workload.State {
-	if d.forbidden {
-		return workload.State{Problem: "reading the Deployment is forbidden"}
-	}
-	if d.missing {
-		return workload.State{}
-	}
-	pods, available := d.countAll()
-	uniform := d.observed && pods == d.replicas && d.set(d.template).pods == d.replicas
-	return workload.State{Found: true, Template: d.template, Hold: d.hold, Summary: workload.Summary{
-		Replicas: d.replicas,
-		Revision: d.template,
-		Observed: d.observed,
-		Rolls:    d.replicas > 0,
-		Uniform:  uniform,
-		Complete: uniform && available == d.replicas,
-		Serving:  available >= d.replicas,
-	}}
+// view is what the adapter makes of one version of a Deployment. It is kept, as that is most of a history's cost.
+type view struct {
+	cluster *cluster
+	seen    *deployment
+	object  *workload.Object
+	state   workload.State
+	// setAside is the digest of the template that the webhook has kept from it, if any.
+	setAside string
+	driver   workload.Driver
+	client   *engineClient
+	// reached holds the targets and endings for which the driver has nothing to write.
+	reached map[any]bool
 }
 
-// census counts the pods by revision.
-func (d *deployment) census(stable, updated template) workload.Progress {
-	rs := d.set(updated)
-	progress := workload.Progress{
-		StableHash:       stable,
-		UpdatedHash:      updated,
-		Updated:          rs.pods,
-		UpdatedReady:     rs.available,
-		UpdatedAvailable: rs.available,
-		StableReady:      d.set(stable).available,
-		UpdatedPods:      make([]workload.Pod, rs.pods),
-		Traits:           workload.Traits{RevisionLabel: "hash"},
-	}
-	progress.Outdated, _ = d.count(func(t template) bool { return t != updated })
-	progress.Abandoned, _ = d.count(func(t template) bool { return t != updated && t != stable })
-	return progress
+type viewKey struct {
+	seen  *deployment
+	style rollouts.Style
 }
 
-func (d *deployment) progress(style rollouts.Style) workload.Progress {
-	stable := d.stableTemplate()
-	p := d.census(stable, d.template)
-	p.Reverted = d.hold != nil && d.hold.From != "" && stable == d.template
-	p.KeepsOld, p.SparesOne = style != rollouts.StylePartition, style != rollouts.StyleExtraCanary
-	if pods, available := d.countAll(); available < pods || d.canary.available < d.canary.pods {
-		p.Blocker = "a pod is not ready"
+func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
+	key := viewKey{seen, style}
+	if v := c.views[key]; v != nil {
+		return v
 	}
-	if style != rollouts.StyleExtraCanary {
-		return p
-	}
-
-	var current replicaSet
-	p.Strays, _ = d.count(func(t template) bool { return t != stable })
-	p.PromotesByHandBack, p.UpdatedHash, p.Outdated, p.Abandoned = true, "", d.replicas, 0
+	v := &view{cluster: c, seen: seen, reached: map[any]bool{}}
 	switch {
-	case d.canary.template != d.template:
-		p.Abandoned = d.canary.pods
-	case d.hold != nil:
-		current, p.UpdatedHash = d.canary, d.template+canaryMark
+	case seen.forbidden:
+		v.state.Problem = "reading the Deployment is forbidden"
+	case !seen.missing:
+		object := seen.object()
+		v.object = &workload.Object{Unstructured: object, Adapter: must(catalog.AdapterFor(object, style))}
+		v.state = v.object.State()
+		if aside := workload.SetAside(object); aside != nil {
+			v.setAside = aside.Digest()
+		}
 	}
-	p.Updated, p.UpdatedReady, p.UpdatedAvailable, p.UpdatedPods = current.pods, current.available, current.available, make([]workload.Pod, current.pods)
-	if d.canary.pods > 0 {
-		p.Leftover = "its pods to take over from the canary"
-	}
-	return p
+	c.views[key] = v
+	return v
 }
 
-// endpoints counts the ready pods that have a revision label.
-func (d *deployment) endpoints(hash string) int32 {
-	if t, isCanary := strings.CutSuffix(hash, canaryMark); isCanary && t == d.canary.template {
-		return d.canary.available
+func (v *view) inspect() workload.Driver {
+	if v.driver == nil {
+		// The driver replaces its Object's content as it writes.
+		object := *v.object
+		v.client = &engineClient{cluster: v.cluster, known: v.seen}
+		object.Access = workload.Access{Pass: &watch.Pass{}, Client: v.client}
+		v.driver = must(object.Adapter.(adapters.Inspector).InspectWith(context.Background(), v, &object))
 	}
-	return d.set(hash).available
+	return v.driver
 }
 
-// toward is the adapter's next write on the way to a target, or nil if it has none.
-func (d *deployment) toward(target workload.Target, style rollouts.Style) *deployment {
-	stable, next := d.stableTemplate(), *d
-	switch {
-	case stable != "" && d.stable != stable:
-		next.stable = stable
-	case style != rollouts.StyleExtraCanary:
-		return d.sized(stable, d.template, target, style)
-	case d.canary.pods > 0 && (d.canary.template != d.template || target.Updated == 0):
-		next.canary = replicaSet{}
-	case d.canary.pods != target.Updated:
-		next.canary = replicaSet{d.template, target.Updated, min(d.canary.available, target.Updated)}
-	default:
+// stableRevision returns the digest of the template that the adapter takes for stable, if any.
+func (v *view) stableRevision() string {
+	if stable := must(v.inspect().StableTemplate(context.Background())); stable != nil {
+		return stable.Digest()
+	}
+	return ""
+}
+
+// drive has the adapter make its writes toward a goal.
+func (v *view) drive(goal any, write func(context.Context, workload.Driver) error) error {
+	if v.reached[goal] {
 		return nil
 	}
-	return &next
+	driver := v.inspect()
+	client := v.client
+	// The link may look while a write waits its turn, and a driver that has written is spent.
+	v.driver = nil
+	err := write(context.Background(), driver)
+	if !client.hasWritten {
+		v.driver, v.reached[goal] = driver, err == nil
+	}
+	return err
 }
 
-// sized returns the pods after one move toward a target, or nil if none can be made.
-func (d *deployment) sized(stable, updated template, target workload.Target, style rollouts.Style) *deployment {
-	goal := func(t template) int32 {
-		switch {
-		case t == updated && (stable == "" || stable == updated):
-			return d.replicas
-		case t == updated:
-			return target.Updated
-		case t != stable || stable == "":
-			return 0
-		case style == rollouts.StyleBlueGreen && !target.Promote:
-			return d.replicas
-		default:
-			return d.replicas - target.Updated
+// ReplicaSets implements deployment.Reader.
+func (v *view) ReplicaSets(_ context.Context, owner *workload.Object) (sets []*adapters.ReplicaSet, _ error) {
+	digests := v.cluster.digests
+	for _, rs := range v.seen.sets {
+		if rs.ownerUID() != owner.GetUID() {
+			continue
 		}
-	}
-	// Growth comes first, so that the stock controller finds no sole active ReplicaSet.
-	for _, t := range []template{updated, stable} {
-		if d.set(t).pods < goal(t) {
-			return d.resized(t, goal(t))
+		if digests[rs] == nil {
+			digests[rs] = must(adapters.DigestReplicaSet(rs.object()))
 		}
+		sets = append(sets, digests[rs])
 	}
-	_, available := d.countAll()
-	for _, rs := range d.sets {
-		// Unready pods go first, and cost nothing.
-		if kept := max(goal(rs.template), rs.available-max(0, available-d.replicas)); kept < rs.pods {
-			return d.resized(rs.template, kept)
-		}
-	}
-	return nil
+	return sets, nil
 }
 
-// handedBack is the adapter's next write in a hand-back, or nil if it has none.
-func (d *deployment) handedBack(ending workload.Ending) *deployment {
-	switch {
-	case d.canary.pods > 0 && (ending != workload.Promoted || d.hold == nil && d.state().Complete):
-		next := *d
-		next.canary = replicaSet{}
-		return &next
-	case d.hold != nil:
-		return d.unheld()
+// Pods implements deployment.Reader.
+func (v *view) Pods(_ context.Context, owner *workload.Object) (pods []workload.Pod, _ error) {
+	for _, rs := range v.seen.sets {
+		// The Deployment's selector selects the pods of its canaries too.
+		if owner.GetUID() == name || owner.GetUID() == rs.ownerUID() {
+			pods = append(pods, rs.listPods()...)
+		}
 	}
-	return nil
+	return pods, nil
+}
+
+// Canaries implements deployment.Reader.
+func (v *view) Canaries(context.Context, *workload.Object, string) (canaries []*unstructured.Unstructured, _ error) {
+	for _, rs := range v.seen.sets {
+		if rs.canary != nil {
+			canaries = append(canaries, withStatus(rs.canary, rs.canary.GetGeneration(), rs.pods, rs.pods, rs.available))
+		}
+	}
+	return canaries, nil
+}
+
+// object returns the Deployment as the API serves it. Only its status is a copy.
+func (d *deployment) object() *unstructured.Unstructured {
+	pods, available := total(d.own())
+	return withStatus(d.manifest, d.observed, pods, d.set(d.template).pods, available)
+}
+
+func withStatus(manifest *unstructured.Unstructured, observed int64, pods, updated, available int32) *unstructured.Unstructured {
+	object := maps.Clone(manifest.Object)
+	object["status"] = map[string]any{
+		"observedGeneration": observed, "replicas": int64(pods), "updatedReplicas": int64(updated), "readyReplicas": int64(available), "availableReplicas": int64(available),
+	}
+	return &unstructured.Unstructured{Object: object}
+}
+
+func (rs replicaSet) name() string {
+	if rs.canary != nil {
+		return rs.canary.GetName()
+	}
+	return name + "-" + rs.hash
+}
+
+func (rs replicaSet) uid() types.UID {
+	return types.UID(rs.hash + "/" + strconv.Itoa(rs.created))
+}
+
+func (rs replicaSet) ownerUID() types.UID {
+	if rs.canary != nil {
+		return rs.canary.GetUID()
+	}
+	return name
+}
+
+func (rs replicaSet) object() *unstructured.Unstructured {
+	object := workload.Stub(appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), name, rs.name())
+	object.SetUID(rs.uid())
+	object.SetCreationTimestamp(metav1.NewTime(epoch.Add(time.Duration(rs.created) * time.Second)))
+	object.SetOwnerReferences([]metav1.OwnerReference{{UID: rs.ownerUID(), Controller: new(true)}})
+	workload.SetLabel(object, appsv1.DefaultDeploymentUniqueLabelKey, rs.hash)
+	workload.SetAnnotation(object, revisionAnnotation, strconv.Itoa(rs.revision))
+	workload.SetAnnotation(object, desiredAnnotation, rs.desired)
+	podTemplate := map[string]any(podTemplateOf(rs.template))
+	if rs.canary != nil {
+		podTemplate = workload.TemplateInForce(rs.canary)
+	}
+	object.Object["spec"] = map[string]any{"replicas": int64(rs.pods), "template": podTemplate}
+	return withStatus(object, 0, rs.pods, rs.pods, rs.available)
+}
+
+func (rs replicaSet) listPods() []workload.Pod {
+	pods, owner := make([]workload.Pod, rs.pods), rs.uid()
+	for i := range pods {
+		pods[i] = workload.Pod{Name: rs.template + "-" + strconv.Itoa(i), Owner: owner, Revision: rs.hash, Ready: i < int(rs.available)}
+	}
+	for i, times := range rs.times() {
+		pods[i].Created, pods[i].ReadySince = times.created, times.readySince
+	}
+	return pods
+}
+
+// admitted returns what is stored when someone other than the agent writes a template.
+func (c *cluster) admitted(t template) *deployment {
+	d := c.deployment.latest()
+	stored := d.object()
+	incoming := stored.DeepCopy()
+	digestOf(t)
+	podTemplateOf(t).ApplyTo(incoming)
+	var active *rollouts.Rollout
+	if rollout := c.rollout.latest(); rollout != nil && rollout.IsActive() {
+		active = &rollout.Rollout
+	}
+	admitted, _, err := webhook.Admit(active, stored, incoming, c.clock.now())
+	return d.withManifest(must(admitted, err))
+}
+
+// must ends a history in which the product refuses what the model gives it.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(fmt.Errorf("a valid object is refused: %w", err))
+	}
+	return value
 }

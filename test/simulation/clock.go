@@ -79,23 +79,21 @@ func (w *world) skewClocks() {
 // jumpClock is a clock that is set, or a replica with another clock that takes over.
 func jumpClock(w *world, c *cluster) {
 	jump := pick(w, 5*time.Second, 100*time.Second, 2000*time.Second) * time.Duration(pick(w, -1, 1))
+	log := &c.incidents
 	if w.chance(0.5) {
 		w.tell("hub", "has its clock jump by %s", jump)
 		w.hub.process.clock.offset += jump
 		w.ledger.noteHubJump(jump)
+		log = &w.hub.incidents
 	} else {
-		if jump > 0 && c.network.isChanging() {
-			// A grace period is timed by the wall clock, and promises nothing across a jump ahead.
-			w.wait(longestRouteDelay)
-		}
 		w.tell(c.name, "has its clock jump by %s", jump)
 		c.clock.offset += jump
-		c.facts.hindered = true
 	}
 	if jump < 0 {
 		w.reach("a clock jumps back")
+		log.noteComing(clockJumpedBack, -jump)
 		return
 	}
 	w.reach("a clock jumps ahead")
-	w.ledger.stalled = true
+	log.noteLength(clockJumpedAhead, jump)
 }

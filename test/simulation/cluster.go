@@ -3,10 +3,12 @@ package simulation
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/hub/waves"
@@ -22,10 +24,10 @@ type cluster struct {
 	// assignment is stored on the hub.
 	assignment *object[fleet.Assignment]
 
-	// record is used only under a plugin.
-	record  *object[resourceRecord]
-	network *network
-	source  *source
+	// resource is used only under a plugin.
+	resource *object[resourceRecord]
+	network  *network
+	source   *source
 	// plugin is nil if the workload is a Deployment.
 	plugin *plugin
 
@@ -35,12 +37,16 @@ type cluster struct {
 	// brokenImages are those whose pods are not ready here.
 	brokenImages map[string]bool
 
-	images map[template]map[string]string
+	// These keep what is costly to make again.
+	images  map[template]map[string]string
+	views   map[viewKey]*view
+	digests map[replicaSet]*adapters.ReplicaSet
 
-	// synced is the commit that the tool has last applied here.
-	synced int
+	// applied is the last apply of the tool that follows Git.
+	applied apply
 
-	facts clusterFacts
+	facts     clusterFacts
+	incidents incidents
 }
 
 // localRollout is a Rollout with the record that the link keeps on it.
@@ -68,16 +74,18 @@ func (r *localRollout) annotated(key, value string) *localRollout {
 }
 
 // addCluster adds one that runs a Deployment.
-func (w *world) addCluster(name string, first template, replicas int32) *cluster {
-	c := w.newCluster(name, &deployment{template: first, replicas: replicas, observed: true, sets: []replicaSet{{first, replicas, replicas}}})
+func (w *world) addCluster(name string, first template, replicas int32, bounds limits) *cluster {
+	d := newDeployment(first, replicas, bounds).synced()
+	d.sets[0] = d.sets[0].ready(epoch.Add(-24 * time.Hour))
+	c := w.newCluster(name, d)
 	c.addStockController()
-	w.tell(name, "runs %s", c.deployment.latest())
+	w.tell(name, "runs %s, with maxSurge %s and maxUnavailable %s", d, bounds.surge, bounds.unavailable)
 	return c
 }
 
 // addPluginCluster adds one that has a plugin, and as yet no pods.
 func (w *world) addPluginCluster(name string, replicas int32) *cluster {
-	c := w.newCluster(name, &deployment{template: firstTemplate, replicas: replicas, observed: true})
+	c := w.newCluster(name, &deployment{template: firstTemplate, replicas: replicas, limits: limits{"100%", "0"}})
 	c.plugin = &plugin{cluster: c, name: name + "/plugin", refuses: sets.New[string]()}
 	c.link.cacheOf(c.deployment.kind).concerns = func(int, int) bool { return false }
 	w.addActor(c.plugin.hasCall, c.plugin.serve)
@@ -86,36 +94,28 @@ func (w *world) addPluginCluster(name string, replicas int32) *cluster {
 }
 
 func (w *world) newCluster(name string, first *deployment) *cluster {
-	c := &cluster{world: w, name: name, source: newSource(name), clock: &clock{world: w}, brokenImages: map[string]bool{}, images: map[template]map[string]string{}, facts: newClusterFacts(first.template)}
+	c := &cluster{
+		world: w, name: name, clock: &clock{world: w}, incidents: incidents{world: w}, brokenImages: map[string]bool{},
+		images: map[template]map[string]string{}, views: map[viewKey]*view{}, digests: map[replicaSet]*adapters.ReplicaSet{},
+		facts: clusterFacts{first: first.template, fixes: sets.New[template](), accidents: sets.New[string]()},
+	}
+	c.source = newSource(name, &c.incidents)
+	c.noteArrival(first.template, nil)
 	c.deployment = newObject(&kind{name: "workload"}, c.onDeploymentWrite)
 	c.rollout = newObject(&kind{name: "Rollout"}, c.onRolloutWrite)
 	c.assignment = newObject(w.hub.assignments, c.onAssignmentWrite)
-	c.record = newObject[resourceRecord](&kind{name: "record"}, nil)
+	c.resource = newObject[resourceRecord](&kind{name: "record"}, nil)
 	c.network = newNetwork(c)
 	c.deployment.set(first)
-	c.record.set(&resourceRecord{})
-	c.record.onWrite = func(_, _ *resourceRecord) { c.mirrorResource() }
+	c.resource.set(&resourceRecord{})
+	c.resource.onWrite = func(_, _ *resourceRecord) { c.mirrorResource() }
 
-	c.link = w.start(name+"/link", c.clock, c.reconcileLink, c.rollout.kind, c.deployment.kind, w.hub.assignments, w.hub.gate.kind, c.record.kind)
+	c.link = w.start(name+"/link", c.clock, c.reconcileLink, c.rollout.kind, c.deployment.kind, w.hub.assignments, w.hub.gate.kind, c.resource.kind)
 	c.link.cacheOf(w.hub.assignments).concerns = c.assignment.changedBetween
-	c.engine = w.start(name+"/engine", c.clock, c.reconcileEngine, c.rollout.kind, c.deployment.kind, c.network.stored.kind, c.record.kind)
-	w.addActor(
-		func() bool { return c.started(c.deployment.latest()) != nil },
-		func() { c.store(name+"/kubelet", c.started(c.deployment.latest())) },
-	)
+	c.engine = w.start(name+"/engine", c.clock, c.reconcileEngine, c.rollout.kind, c.deployment.kind, c.network.stored.kind, c.resource.kind)
+	w.addActor(func() bool { return slices.ContainsFunc(c.deployment.latest().sets, c.canStart) }, c.startPods)
 	w.clusters = append(w.clusters, c)
 	return c
-}
-
-// addStockController adds Kubernetes' own, which is taken to be flawless.
-func (c *cluster) addStockController() {
-	var seen, next *deployment
-	c.world.addActor(func() bool {
-		if d := c.deployment.latest(); d != seen {
-			seen, next = d, d.synced()
-		}
-		return next != nil
-	}, func() { c.store(c.name+"/stock", next) })
 }
 
 func (c *cluster) store(actor string, d *deployment) {
@@ -123,62 +123,52 @@ func (c *cluster) store(actor string, d *deployment) {
 	c.deployment.set(d)
 }
 
-// started returns the workload with more pods available, or nil if none can be.
-func (c *cluster) started(d *deployment) *deployment {
-	i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.available < rs.pods && c.canRun(imageOf(rs.template)) })
-	if i >= 0 {
-		rs := d.sets[i]
-		rs.available = rs.pods
-		return d.with(rs)
-	}
-	if d.canary.available == d.canary.pods || !c.canRun(imageOf(d.canary.template)) {
-		return nil
-	}
-	next := *d
-	next.canary.available = d.canary.pods
-	return &next
+func (c *cluster) canStart(rs replicaSet) bool {
+	return rs.available < rs.pods && c.canRun(imageOf(rs.template))
+}
+
+// startPods is the kubelets, which make all pods of one ReplicaSet ready.
+func (c *cluster) startPods() {
+	d := c.deployment.latest()
+	rs := d.sets[slices.IndexFunc(d.sets, c.canStart)]
+	c.store(c.name+"/kubelet", d.with(rs.ready(c.clock.now().Truncate(time.Second))))
 }
 
 func (c *cluster) canRun(image string) bool {
 	return !c.brokenImages[image] && !c.world.badImages[image]
 }
 
-// written mirrors the webhook: it returns what is stored when someone else writes a template.
-func (c *cluster) written(t template) *deployment {
-	d, rollout := *c.deployment.latest(), c.rollout.latest()
-	if rollout == nil || !rollout.IsActive() {
-		return d.admitted(t, false)
-	}
-	grant := rollout.Spec.Grant
-	isKept := grant.KeepUntil != nil && c.clock.now().Before(grant.KeepUntil.Time) && grant.Revision == d.template && rollout.Annotations[rollouts.BreakGlassAnnotation] != t
-	if !isKept {
-		return d.admitted(t, true)
-	}
-	if !isRestartOf(t, d.template) {
-		d.setAside = t
-	}
-	return &d
-}
-
 // write is someone else's write of a template.
 func (c *cluster) write(actor string, t template) {
 	if c.plugin == nil {
-		next := c.written(t)
-		// The webhook drops a restart while it keeps a template.
-		if c.facts.shared = true; next.template == t || next.setAside == t {
-			c.facts.noteSync(next)
+		c.noteWrite(t)
+		if next := c.admitted(t); next != c.deployment.latest() {
+			c.store(c.name+"/"+actor, next)
+		} else {
+			c.world.tell(c.name+"/"+actor, "applies %s, which changes nothing", t)
 		}
-		c.noteUnseenRevert(t)
-		c.store(c.name+"/"+actor, next)
-	} else if rollout := c.rollout.latest(); rollout != nil && read(c.link, c.record).created {
+	} else if rollout := c.rollout.latest(); rollout != nil && c.hasResource() {
 		next := *rollout
 		next.template, next.Generation = t, rollout.Generation+1
-		c.facts.shared, c.facts.owed = true, t
-		c.noteUnseenRevert(t)
+		c.noteWrite(t)
 		c.world.writer = actor
 		c.world.tell(c.name+"/"+actor, "sets spec.template to %s", t)
 		c.rollout.set(&next)
 	}
+}
+
+// hasResource reports whether the member says that its plugin has made the resource.
+func (c *cluster) hasResource() bool {
+	assignment, rollout := c.assignment.latest(), c.rollout.latest()
+	return assignment != nil && assignment.Status.Armed && (rollout.Status.Phase == rollouts.PhaseHealthy || rollout.Status.Phase == rollouts.PhaseProgressing)
+}
+
+// revisionOf returns the agent's name for a template.
+func (c *cluster) revisionOf(t template) string {
+	if c.plugin != nil {
+		return t
+	}
+	return digestOf(t)
 }
 
 // style returns the one in force.
@@ -205,4 +195,5 @@ func (c *cluster) setCut(cut bool) {
 		c.link.restart()
 	}
 	c.link.retry = true
+	c.incidents.set(cutOff, "", cut)
 }

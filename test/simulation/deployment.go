@@ -2,84 +2,180 @@ package simulation
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
-	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-// container is the name of the workload's only container.
-const container = "app"
-
-// template is a pod template, and its own digest: an image, and a dash and a
-// letter for each other change. A restart is "-r".
-type template = string
-
-func imageOf(t template) string {
-	image, _, _ := strings.Cut(t, "-")
-	return image
-}
-
-func withImage(t template, image string) template {
-	return image + strings.TrimPrefix(t, imageOf(t))
-}
-
-func isRestartOf(a, b template) bool {
-	return strings.ReplaceAll(a, "-r", "") == strings.ReplaceAll(b, "-r", "")
-}
-
-// deployment is a Deployment with its ReplicaSets. Its methods return changed
-// copies, and behave as the webhook and the stock controller do.
+// deployment is a Deployment with its ReplicaSets, or the pods of a plugin. Its methods return changed copies.
 type deployment struct {
+	// manifest is the stored object, with no status. It is nil under a plugin.
+	manifest *unstructured.Unstructured
+	// These three repeat the manifest's spec. A plugin's resource is paused while it has a new template.
 	template template
 	replicas int32
-	hold     *workload.Hold
-	// stable is the revision that the engine has recorded for this hold.
-	stable template
-	// observed is true once the stock controller has seen the latest spec.
-	observed bool
-	// forbidden is true while the agent may not read it.
-	forbidden bool
-	// missing is true while it seems not to exist.
-	missing bool
-	// setAside is the template that the webhook has kept from it.
-	setAside template
-	// sets are in the order of their revision, latest first.
+	paused   bool
+	// limits are the owner's.
+	limits limits
+	// observed is the last generation that the stock controller has seen.
+	observed int64
+	// forbidden is true while the agent may not read it, and missing while it does not exist.
+	forbidden, missing bool
+	// incarnation stands for its UID.
+	incarnation int
+	// sets are oldest first, and include those of extra canaries.
 	sets []replicaSet
-	// canary is the extra Deployment of that style, if it has pods.
-	canary replicaSet
+}
+
+// limits are maxSurge and maxUnavailable.
+type limits struct {
+	surge, unavailable string
 }
 
 type replicaSet struct {
-	template        template
+	template template
+	// hash is the revision label of its pods.
+	hash            string
 	pods, available int32
+	// started has an entry for each pod that has ever been ready. The ready ones come first.
+	started *[]podTimes
+	// created orders the ReplicaSets by age. revision and desired are the stock controller's annotations.
+	created, revision int
+	desired           string
+	// canary is the extra Deployment that owns it, if any.
+	canary *unstructured.Unstructured
 }
 
-func (d deployment) String() string {
-	parts := []any{d.template, fmt.Sprint("x", d.replicas), field("forbidden", d.forbidden), field("missing", d.missing), field("aside", d.setAside)}
-	if d.hold != nil {
-		parts = append(parts, "held from", d.hold.From)
+// podTimes are by the cluster's clock.
+type podTimes struct {
+	created, readySince time.Time
+}
+
+// times returns those of the pods that are still there.
+func (rs replicaSet) times() []podTimes {
+	if rs.started == nil {
+		return nil
+	}
+	return (*rs.started)[:min(len(*rs.started), int(rs.pods))]
+}
+
+// newDeployment returns one as its owner creates it, with no pods yet.
+func newDeployment(t template, replicas int32, bounds limits) *deployment {
+	manifest := workload.Stub(appsv1.SchemeGroupVersion.WithKind("Deployment"), name, name)
+	manifest.SetUID(name)
+	manifest.SetGeneration(1)
+	workload.Fields{
+		"spec.replicas":             int64(replicas),
+		"spec.revisionHistoryLimit": int64(10),
+		"spec.selector.matchLabels": map[string]any{"app": name},
+		"spec.strategy":             bounds.strategy(),
+	}.ApplyTo(manifest)
+	digestOf(t)
+	podTemplateOf(t).ApplyTo(manifest)
+	return &deployment{manifest: manifest, template: t, replicas: replicas, limits: bounds}
+}
+
+func (l limits) strategy() map[string]any {
+	value := func(count string) any {
+		if parsed := intstr.Parse(count); parsed.Type == intstr.Int {
+			return int64(parsed.IntVal)
+		}
+		return count
+	}
+	return map[string]any{"type": "RollingUpdate", "rollingUpdate": map[string]any{"maxSurge": value(l.surge), "maxUnavailable": value(l.unavailable)}}
+}
+
+// resolve returns the limits in pods, as Kubernetes documents them.
+func (l limits) resolve(replicas int32) (surge, unavailable int32) {
+	up, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(l.surge)), int(replicas), true)
+	down, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(l.unavailable)), int(replicas), false)
+	if up == 0 && down == 0 {
+		down = 1
+	}
+	return int32(up), min(int32(down), replicas)
+}
+
+// floor is the least number of ready pods that the owner allows.
+func (d *deployment) floor() int32 {
+	_, unavailable := d.limits.resolve(d.replicas)
+	return d.replicas - unavailable
+}
+
+// withManifest is what the API server makes of a write. It returns d itself if nothing changes.
+func (d *deployment) withManifest(written *unstructured.Unstructured) *deployment {
+	manifest := written.DeepCopy()
+	delete(manifest.Object, "status")
+	manifest.SetResourceVersion("")
+	if reflect.DeepEqual(manifest.Object, d.manifest.Object) {
+		return d
+	}
+	if !reflect.DeepEqual(manifest.Object["spec"], d.manifest.Object["spec"]) || !reflect.DeepEqual(manifest.GetAnnotations(), d.manifest.GetAnnotations()) {
+		manifest.SetGeneration(d.manifest.GetGeneration() + 1)
+	}
+	next := *d
+	next.manifest, next.template = manifest, templateOf(workload.TemplateInForce(manifest).Digest())
+	next.replicas, next.paused = workload.Replicas(manifest), workload.Field(manifest, "spec.paused") == true
+	return &next
+}
+
+func (d *deployment) String() string {
+	parts := []any{d.template, fmt.Sprint("x", d.replicas), field("forbidden", d.forbidden), field("missing", d.missing)}
+	if d.paused {
+		parts = append(parts, "held")
+	}
+	if d.manifest != nil {
+		if aside := workload.SetAside(d.manifest); aside != nil {
+			parts = append(parts, field("aside", templateOf(aside.Digest())))
+		}
 	}
 	for _, rs := range d.sets {
+		if rs.canary != nil {
+			parts = append(parts, "canary")
+		}
 		if rs.pods > 0 {
 			parts = append(parts, fmt.Sprintf("[%s %d/%d]", rs.template, rs.available, rs.pods))
 		}
 	}
-	if rs := d.canary; rs.pods > 0 {
-		parts = append(parts, fmt.Sprintf("canary [%s %d/%d]", rs.template, rs.available, rs.pods))
-	}
 	return words(parts...)
 }
 
-func (d deployment) set(t template) replicaSet {
-	if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.template == t }); i >= 0 {
+// set returns the Deployment's own ReplicaSet of a template, which has no hash unless it exists.
+func (d *deployment) set(t template) replicaSet {
+	if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.template == t && rs.canary == nil }); i >= 0 {
 		return d.sets[i]
 	}
 	return replicaSet{template: t}
 }
 
-// count adds up the pods whose template meets a condition.
-func (d deployment) count(meets func(template) bool) (pods, available int32) {
+// labelled returns the ReplicaSet whose pods have a revision label, or an empty one.
+func (d *deployment) labelled(hash string) replicaSet {
+	if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.hash == hash }); i >= 0 {
+		return d.sets[i]
+	}
+	return replicaSet{}
+}
+
+// own returns the ReplicaSets that are not an extra canary's.
+func (d *deployment) own() []replicaSet {
+	return slices.DeleteFunc(slices.Clone(d.sets), func(rs replicaSet) bool { return rs.canary != nil })
+}
+
+func (d *deployment) isRollingUpdate() bool {
+	return workload.Field(d.manifest, "spec.strategy.type") == "RollingUpdate"
+}
+
+func (d *deployment) hasCanary() bool {
+	return slices.ContainsFunc(d.sets, func(rs replicaSet) bool { return rs.canary != nil })
+}
+
+// count adds up the pods whose template meets a condition, an extra canary's too.
+func (d *deployment) count(meets func(template) bool) (pods, available int32) {
 	for _, rs := range d.sets {
 		if meets(rs.template) {
 			pods, available = pods+rs.pods, available+rs.available
@@ -88,140 +184,67 @@ func (d deployment) count(meets func(template) bool) (pods, available int32) {
 	return pods, available
 }
 
-// countImage includes an extra canary.
-func (d deployment) countImage(image string) (pods, available int32) {
-	pods, available = d.count(func(t template) bool { return imageOf(t) == image })
-	if imageOf(d.canary.template) == image {
-		return pods + d.canary.pods, available + d.canary.available
+func (d *deployment) countAll() (pods, available int32) {
+	return total(d.sets)
+}
+
+func total(sets []replicaSet) (pods, available int32) {
+	for _, rs := range sets {
+		pods, available = pods+rs.pods, available+rs.available
 	}
 	return pods, available
 }
 
-// images returns those that have pods.
-func (d deployment) images() (images []string) {
+// running returns the templates that have pods.
+func (d *deployment) running() (templates []template) {
 	for _, rs := range d.sets {
 		if rs.pods > 0 {
-			images = append(images, imageOf(rs.template))
+			templates = append(templates, rs.template)
 		}
 	}
-	return images
+	return templates
 }
 
-func (d deployment) countAll() (pods, available int32) {
-	return d.count(func(template) bool { return true })
+// isComplete reports whether it is not held, and has just its pods, all of its template and available.
+func (d *deployment) isComplete() bool {
+	pods, _ := d.countAll()
+	return !d.paused && !d.missing && pods == d.replicas && d.set(d.template).available == pods
 }
 
-func (d deployment) with(changed replicaSet) *deployment {
-	d.sets = slices.Clone(d.sets)
+// with adds or replaces a ReplicaSet. One that shrinks loses its unready pods first.
+func (d *deployment) with(changed replicaSet) *deployment {
+	next := *d
+	next.sets = slices.Clone(d.sets)
 	changed.available = min(changed.available, changed.pods)
-	if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.template == changed.template }); i >= 0 {
-		d.sets[i] = changed
-	} else {
-		d.sets = slices.Insert(d.sets, 0, changed)
+	if changed.started != nil && len(*changed.started) > int(changed.pods) {
+		changed.started = new(changed.times())
 	}
-	return &d
-}
-
-func (d deployment) resized(t template, pods int32) *deployment {
-	rs := d.set(t)
-	rs.pods = pods
-	return d.with(rs)
-}
-
-// held writes a template together with its hold.
-func (d deployment) held(t template, attempt string) *deployment {
-	var hold workload.Hold
-	if d.hold != nil {
-		hold = *d.hold
+	if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.hash == changed.hash }); i >= 0 {
+		next.sets[i] = changed
+		return &next
 	}
-	if attempt != "" {
-		hold.Attempt = attempt
-	}
-	if hold.From == "" && t != d.template {
-		hold.From = d.template
-	}
-	d.template, d.hold, d.observed, d.setAside = t, &hold, false, ""
-	return &d
-}
-
-func (d deployment) unheld() *deployment {
-	d.hold, d.stable, d.observed = nil, "", false
-	return &d
-}
-
-// admitted holds a template that someone else has written, if the webhook would.
-func (d deployment) admitted(t template, managed bool) *deployment {
-	hold := d.hold != nil && t != d.hold.From
-	if managed {
-		hold = d.hold != nil || d.replicas > 0 && !isRestartOf(t, d.template)
-	}
-	if hold {
-		return d.held(t, "")
-	}
-	d.template, d.setAside = t, ""
-	return d.unheld()
-}
-
-// synced is the stock controller's next move, or nil if it has none.
-func (d deployment) synced() *deployment {
-	if !d.observed {
-		d.observed = true
-		// A template that returns gets the latest revision, even while the Deployment is paused.
-		if i := slices.Index(d.sets, d.set(d.template)); i > 0 {
-			d.sets = slices.Concat(d.sets[i:i+1], d.sets[:i], d.sets[i+1:])
-		}
-		return &d
-	}
-	if d.hold != nil {
-		return d.scaledWhilePaused()
-	}
-	updated := d.set(d.template)
-	if updated.pods != d.replicas || !slices.Contains(d.sets, updated) {
-		return d.resized(d.template, d.replicas)
-	}
-	// Old pods stay only to stand in for new ones that are not available.
-	needed := d.replicas - updated.available
 	for _, rs := range d.sets {
-		if rs.template == d.template {
-			continue
-		}
-		kept := min(rs.available, needed)
-		if needed -= kept; kept < rs.pods {
-			return d.resized(rs.template, kept)
-		}
+		changed.created = max(changed.created, rs.created+1)
 	}
-	return nil
+	next.sets = append(next.sets, changed)
+	return &next
 }
 
-// scaledWhilePaused gives a sole active ReplicaSet the full size, or the stable one if none is active.
-func (d deployment) scaledWhilePaused() *deployment {
-	sole, active := d.stableTemplate(), 0
-	for _, rs := range d.sets {
-		if rs.pods > 0 {
-			sole, active = rs.template, active+1
+// ready returns the ReplicaSet with all its pods ready.
+func (rs replicaSet) ready(now time.Time) replicaSet {
+	times := slices.Clone(rs.times())
+	for i := int(rs.available); i < int(rs.pods); i++ {
+		if i == len(times) {
+			times = append(times, podTimes{created: now})
 		}
+		times[i].readySince = now
 	}
-	if active > 1 || sole == "" || d.set(sole).pods == d.replicas {
-		return nil
-	}
-	return d.resized(sole, d.replicas)
+	rs.available, rs.started = rs.pods, &times
+	return rs
 }
 
-// stableTemplate returns the revision that ran before the hold, or nothing if none did.
-func (d deployment) stableTemplate() template {
-	if d.hold == nil || d.hold.From == "" || d.hold.From == d.template || d.stable == d.template {
-		return d.template
-	}
-	for _, qualifies := range []func(replicaSet) bool{
-		func(rs replicaSet) bool { return rs.template == d.stable },
-		func(rs replicaSet) bool { return rs.template == d.hold.From && rs.available > 0 },
-		func(rs replicaSet) bool { return rs.available > 0 },
-		func(rs replicaSet) bool { return rs.pods > 0 },
-		func(rs replicaSet) bool { return rs.template == d.hold.From && d.set(d.template).pods == 0 },
-	} {
-		if i := slices.IndexFunc(d.sets, func(rs replicaSet) bool { return rs.template != d.template && qualifies(rs) }); i >= 0 {
-			return d.sets[i].template
-		}
-	}
-	return ""
+func (d *deployment) without(hash string) *deployment {
+	next := *d
+	next.sets = slices.DeleteFunc(slices.Clone(d.sets), func(rs replicaSet) bool { return rs.hash == hash })
+	return &next
 }

@@ -1,11 +1,13 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/waves"
 )
@@ -47,6 +49,7 @@ var disturbances = []disturbance{
 
 	{0.1, 2, breakGlass},
 	{0.1, 1, abortLocally},
+	{0.05, 1, deleteRollout},
 }
 
 var deploymentDisturbances = []disturbance{
@@ -60,6 +63,9 @@ func (w *world) deck() (deck []disturbance) {
 	possible := slices.Clone(disturbances)
 	if w.isGated() {
 		possible = append(possible, disturbance{0.5, 8, toggleSource})
+	}
+	if w.git != nil {
+		possible = append(possible, disturbance{0.3, 2, revertCommit})
 	}
 	if w.hasPlugins() {
 		possible = append(possible, disturbance{0.4, 4, togglePlugin})
@@ -114,7 +120,7 @@ func releaseAgain(w *world, _ *cluster) {
 	case w.chance(0.25):
 		// Earlier waves may finish before this shows.
 		c := pick(w, w.clusters...)
-		c.brokenImages[image], c.facts.troubled = true, true
+		c.brokenImages[image] = true
 		w.tell(c.name, "cannot run %s", image)
 	case w.isGated() && w.chance(0.2):
 		w.makeErr(image, w.clusters...)
@@ -127,6 +133,12 @@ func releaseAgain(w *world, _ *cluster) {
 	case w.chance(0.2):
 		// An image that was released before, or that ran before any release.
 		image = pick(w, "v0", "v1", "v2")
+	}
+	// An image that was released by chance before may turn bad now.
+	for _, c := range w.clusters {
+		for _, t := range c.deployment.latest().running() {
+			c.noteHealth(t)
+		}
 	}
 	w.release(image)
 }
@@ -181,8 +193,6 @@ func crash(w *world, c *cluster) {
 		w.hub.process.crash()
 		return
 	}
-	// A link that restarts goes by the times in its last report, which may be old if it was cut off.
-	w.ledger.stalled = w.ledger.stalled || c.facts.wasCut
 	w.tell(c.name, "restarts its agent")
 	c.link.crash()
 	c.engine.crash()
@@ -195,10 +205,16 @@ func freezeCache(w *world, c *cluster) {
 
 // stall lets time pass while there is work to do, as when a process hangs or is down.
 func stall(w *world, _ *cluster) {
-	wait := pick(w, 5*time.Second, 50*time.Second, 700*time.Second)
+	w.stallFor(pick(w, 5*time.Second, 50*time.Second, 700*time.Second))
+}
+
+func (w *world) stallFor(wait time.Duration) {
 	w.tell("clock", "everything stalls for %s", wait)
-	w.ledger.stalled = true
 	w.wait(wait)
+	w.hub.incidents.noteLength(stalled, wait)
+	for _, c := range w.clusters {
+		c.incidents.noteLength(stalled, wait)
+	}
 }
 
 // toggleLink cuts a member's link, lets its Lease expire, or mends both.
@@ -207,7 +223,6 @@ func toggleLink(w *world, c *cluster) {
 	case !c.isCut():
 		w.tell(c.name, "is cut off")
 		c.setCut(true)
-		c.facts.wasCut = true
 	case (*w.hub.inventory.latest())[c.name].Live && w.chance(0.7):
 		w.tell(c.name, "lets its Lease expire")
 		w.setLive(c, false)
@@ -232,9 +247,9 @@ func (w *world) setLive(c *cluster, live bool) {
 }
 
 // toggleAccess takes away the agent's right to read the workload, or gives it back.
-func toggleAccess(w *world, c *cluster) {
+func toggleAccess(_ *world, c *cluster) {
 	d := *c.deployment.latest()
-	d.forbidden, w.ledger.stalled = !d.forbidden, true
+	d.forbidden = !d.forbidden
 	c.store(c.name+"/admin", &d)
 }
 
@@ -245,15 +260,14 @@ func breakPods(w *world, c *cluster) {
 		clear(c.brokenImages)
 		return
 	}
-	d := new(*c.deployment.latest())
-	if len(d.sets) == 0 {
-		return
+	if d := c.deployment.latest(); len(d.sets) > 0 {
+		c.breakImage(imageOf(pick(w, d.template, d.template, pick(w, d.sets...).template)))
 	}
-	image := imageOf(pick(w, d.template, d.template, pick(w, d.sets...).template))
-	if imageOf(d.canary.template) == image {
-		d.canary.available = 0
-	}
-	c.brokenImages[image], c.facts.troubled = true, true
+}
+
+func (c *cluster) breakImage(image string) {
+	w, d := c.world, new(*c.deployment.latest())
+	c.brokenImages[image] = true
 	for _, rs := range d.sets {
 		if imageOf(rs.template) == image {
 			rs.available = 0
@@ -261,7 +275,7 @@ func breakPods(w *world, c *cluster) {
 		}
 	}
 	w.tell(c.name, "cannot run %s", image)
-	c.store(c.name, d)
+	c.store(c.name+"/node", d)
 }
 
 // losePod makes a pod unready for a moment.
@@ -277,9 +291,16 @@ func losePod(w *world, c *cluster) {
 }
 
 func scale(w *world, c *cluster) {
-	d := *c.deployment.latest()
-	d.replicas, d.observed = pick[int32](w, 0, 1, 3, 4, 8), false
-	c.store(c.name+"/scaler", &d)
+	c.scaleTo(pick[int32](w, 0, 1, 3, 4, 8))
+}
+
+// scaleTo writes the scale subresource, which the webhook does not see.
+func (c *cluster) scaleTo(replicas int32) {
+	if d := c.deployment.latest(); !d.missing && replicas != d.replicas {
+		scaled := d.manifest.DeepCopy()
+		workload.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
+		c.store(c.name+"/scaler", d.withManifest(scaled))
+	}
 }
 
 // writeTemplate is another tool at work: a restart, a new setting, a new image, or what it has always applied.
@@ -305,20 +326,23 @@ func toggleSuspension(w *world, c *cluster) {
 		if member, exists := clusters[c.name]; exists {
 			member.Suspended = !member.Suspended
 			clusters[c.name] = member
-			for _, s := range c.facts.seats {
-				s.wasHeld = true
-			}
 			w.tell("operator", "sets suspended of %s to %t", c.name, member.Suspended)
 		}
 	})
 }
 
-// toggleWorkload hides a workload that is at rest, or brings it back.
+// toggleWorkload deletes a Deployment with its pods, or creates it anew from its owner's manifest. No webhook sees that.
 func toggleWorkload(w *world, c *cluster) {
-	if d := *c.deployment.latest(); d.missing || d.hold == nil && d.canary.pods == 0 && d.state().Complete {
-		d.missing, w.ledger.stalled = !d.missing, true
-		c.store(c.name+"/admin", &d)
+	d := c.deployment.latest()
+	t := c.facts.first
+	if w.git != nil {
+		t = cmp.Or(w.git.template, t)
 	}
+	next := newDeployment(t, d.replicas, d.limits)
+	if next.missing, next.forbidden, next.incarnation = !d.missing, d.forbidden, d.incarnation+1; d.missing {
+		c.noteCreation(t)
+	}
+	c.store(c.name+"/admin", next)
 }
 
 func relabel(w *world, c *cluster) {

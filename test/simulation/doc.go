@@ -1,18 +1,19 @@
-// Package simulation plays whole releases in memory, with the real planners of
-// the hub, the link and the engine, in an order that a seed decides.
+// Package simulation plays whole releases in memory, in an order that a seed decides. It runs the real
+// planners of the hub, the link and the engine, the real webhook and the real adapters of a Deployment.
 //
-// A history has three parts. First the fleet is disturbed at random
-// (disturbances.go). Then the faults stop, and it must come to rest. Then a
-// person does whatever status asks for, and it must end (ending.go). Each write
-// is checked against the promises (promises.go, budgets.go, requests.go, evidence.go,
-// restore.go), which go by a ledger of what really happened (ledger.go), never by
-// what a planner believes. People decide at any moment (people.go). Some histories
-// have a tool that applies Git (git.go), routes (network.go), metric gates
-// (metrics.go), a resource plugin (plugin.go) or wrong clocks (clock.go).
+// A history has three parts. First the fleet is disturbed at random (disturbances.go, people.go).
+// Then the faults stop, and it must come to rest. Then a person does whatever status asks
+// for, and it must end (ending.go). The first check that fails ends the history.
 //
-// A new feature needs a line in scenario.go or a disturbance that uses it, and a
-// check of it. hub.go, link.go, engine.go, adapter.go and resource.go mirror the real
-// controllers, and must change when the order or the conditions of their writes do.
+// The files have three jobs:
 //
-// docs/testing.md has the commands.
+//   - check*.go judge each write (writes.go) and the end. They go by the ledger, the pods and
+//     the API's phases and reasons. The linter keeps them from the product's records and messages.
+//   - ledger*.go remember what has really happened, and outlast a restore of the hub.
+//   - The rest is the world. hub.go, link.go, engine.go and resource.go mirror the controllers,
+//     and must change when the order or the conditions of their writes do. adapter.go and client.go
+//     put the real webhook and adapters on a model of Kubernetes (deployment.go, stock.go).
+//
+// known_test.go lists the product's faults that histories fail on. A new feature needs a line
+// in scenario.go or a disturbance that uses it, and a check of it. docs/testing.md has the commands.
 package simulation

@@ -2,7 +2,9 @@ package simulation
 
 import (
 	"cmp"
+	"context"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -83,42 +85,39 @@ func (c *cluster) saveStatus(rollout *localRollout, plan progress.Plan) (_ *loca
 
 // inspectDeployment returns what the engine sees, and how it acts on that.
 func (c *cluster) inspectDeployment(rollout *localRollout) (workload.State, func(progress.Plan) (time.Duration, error)) {
-	seen, style := read(c.engine, c.deployment), rollout.Spec.Style()
-	state := seen.state()
-	if state.Found && (seen.hold != nil || progress.InRelease(&rollout.Status)) {
-		state.Progress = seen.progress(style)
+	v := c.view(read(c.engine, c.deployment), rollout.Spec.Style())
+	state := v.state
+	if c.facts.shownPods = v.seen; state.Found && (state.Hold != nil || progress.InRelease(&rollout.Status)) {
+		state.Progress = v.inspect().Progress()
 	}
 	return state, func(plan progress.Plan) (time.Duration, error) {
-		var next *deployment
 		switch {
 		case !state.Found:
 		case plan.HandBack != nil:
-			next = seen.handedBack(*plan.HandBack)
+			return 0, v.drive(*plan.HandBack, func(ctx context.Context, d workload.Driver) error { return d.HandBack(ctx, *plan.HandBack) })
 		case plan.Ensure != nil:
-			next = seen.toward(*plan.Ensure, style)
+			return 0, v.drive(*plan.Ensure, func(ctx context.Context, d workload.Driver) error { return d.Ensure(ctx, *plan.Ensure) })
 		}
-		if next == nil {
-			return 0, nil
-		}
-		return 0, update(c.engine, c.deployment, seen, next)
+		return 0, nil
 	}
 }
 
-// decideSteps gives pods their batch labels as soon as they are asked for, since no promise rests on them.
+// decideSteps gives pods their batch labels as soon as they are asked for, since no check rests on them.
 func decideSteps(in progress.Input) progress.Plan {
 	// Most passes find the labels in place, and need one decision.
-	for i := range in.Workload.UpdatedPods {
-		in.Workload.UpdatedPods[i] = workload.Pod{RolloutID: in.Workload.Revision, Batch: 1}
+	pods := slices.Clone(in.Workload.UpdatedPods)
+	for i := range pods {
+		pods[i].RolloutID, pods[i].Batch = in.Workload.Revision, 1
 	}
-	for labelled := 0; ; {
+	for in.Workload.UpdatedPods = pods; ; {
 		plan := progress.Decide(in)
 		if len(plan.Labels) == 0 {
 			return plan
 		}
 		for _, label := range plan.Labels {
+			pod := &pods[slices.IndexFunc(pods, func(pod workload.Pod) bool { return pod.Name == label.Pod })]
 			batch, _ := strconv.Atoi(label.Labels[rollouts.BatchIDLabel])
-			in.Workload.UpdatedPods[labelled] = workload.Pod{RolloutID: label.Labels[rollouts.RolloutIDKey], Batch: int32(batch)}
-			labelled++
+			pod.RolloutID, pod.Batch = label.Labels[rollouts.RolloutIDKey], int32(batch)
 		}
 	}
 }

@@ -2,15 +2,12 @@ package simulation
 
 import (
 	"flag"
-	"math"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -18,18 +15,17 @@ import (
 
 var rewrite = flag.Bool("update", false, "write the golden transcripts anew")
 
-// scripts are short histories in which nothing is left to chance.
 var scripts = map[string]func(*world){
 	"traffic": func(w *world) {
 		step := stepTo("25%", 60)
 		step.Traffic = new("10%")
-		w.found(w.addCluster("a", "v0", 4))
+		w.found(w.addCluster("a", "v0", 4, defaultLimits))
 		w.create(w.specFor(strategyOf(rollouts.StylePartition, true, []rollouts.Step{step})))
 		w.releaseAndSettle("v1")
 	},
 
 	"failed-gate": func(w *world) {
-		first, second := w.addCluster("a", "v0", 2), w.addCluster("b", "v0", 2)
+		first, second := w.addCluster("a", "v0", 2, defaultLimits), w.addCluster("b", "v0", 2, defaultLimits)
 		w.found(first, second)
 		spec := w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)}))
 		spec.Waves = []fleet.Wave{{Name: "first", ClusterSelector: selecting("name", "a")}, {Name: "second"}}
@@ -52,7 +48,7 @@ var scripts = map[string]func(*world){
 	},
 
 	"restored-hub": func(w *world) {
-		w.found(w.addCluster("a", "v0", 1))
+		w.found(w.addCluster("a", "v0", 1, defaultLimits))
 		w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("100%", 0)})))
 		w.releaseAndSettle("v1")
 		w.hub.takeBackup()
@@ -87,45 +83,9 @@ func TestGoldenTranscripts(t *testing.T) {
 
 func transcribe(t *testing.T, script func(*world)) string {
 	t.Helper()
-	w := newWorld(calm{})
-	w.transcript = &transcript{isBrief: true, last: map[string]string{}, statuses: map[string]func(){}}
-	result := w.play(func() { script(w) })
-	if result.Broken != "" {
-		t.Fatalf("%s\n%s: %s", result.Transcript, result.Broken, result.Detail)
+	result := playScript(script)
+	if v := result.violation; v != nil {
+		t.Fatalf("%s\n%s: %s", result.Transcript, v.check, v.detail)
 	}
 	return result.Transcript
-}
-
-// calm is a fate in which no chance comes true, every pick is the last, and the first actor that is due moves.
-type calm struct{}
-
-func (calm) Uint64() uint64 { return math.MaxUint64 }
-
-func stepTo(replicas string, pauseSeconds int32) rollouts.Step {
-	return rollouts.Step{Replicas: new(intstr.Parse(replicas)), Pause: rollouts.Pause{Duration: &pauseSeconds}}
-}
-
-func (w *world) found(members ...*cluster) {
-	for _, c := range members {
-		w.join(c, labels.Set{"env": "prod", "name": c.name})
-	}
-}
-
-func (w *world) releaseAndSettle(image string) {
-	w.settle()
-	w.release(image)
-	w.settle()
-}
-
-func (w *world) runFor(duration time.Duration) {
-	for end := w.now.Add(duration); w.now.Before(end); {
-		if w.step() {
-			continue
-		}
-		wait := end.Sub(w.now)
-		if alarm, isSet := w.nextAlarm(); isSet {
-			wait = min(wait, alarm)
-		}
-		w.wait(wait)
-	}
 }

@@ -31,9 +31,10 @@ type hub struct {
 	plans                 []*object[fleet.Plan]
 	planKind, assignments *kind
 
-	// seen is the input of the pass in flight, and seenAt its true time.
-	seen   waves.Input
-	seenAt time.Time
+	incidents incidents
+
+	// seen is the input of the pass in flight.
+	seen waves.Input
 	// saved is the FleetRollout as the hub last wrote it.
 	saved *fleet.FleetRollout
 	// backup holds the revision of each kind when the copy was taken.
@@ -41,7 +42,8 @@ type hub struct {
 }
 
 func (w *world) addHub() {
-	h := &hub{world: w, source: newSource("hub"), serverClock: &clock{world: w}, planKind: &kind{name: "Plan"}, assignments: &kind{name: "Assignment"}}
+	h := &hub{world: w, incidents: incidents{world: w}, serverClock: &clock{world: w}, planKind: &kind{name: "Plan"}, assignments: &kind{name: "Assignment"}}
+	h.source = newSource("hub", &h.incidents)
 	h.rollout = newObject(&kind{name: "FleetRollout"}, w.onFleetRolloutWrite)
 	h.gate = newObject(&kind{name: "Gate"}, w.onGateWrite)
 	h.decisions = newObject[[]fleet.Decision](&kind{}, nil)
@@ -79,7 +81,6 @@ func (h *hub) reconcile(p *process) (time.Duration, error) {
 }
 
 func (h *hub) observe(p *process) (found bool) {
-	h.seenAt = h.world.now
 	h.seen = waves.Input{
 		FleetRollout: read(p, h.rollout),
 		Clusters:     *read(p, h.inventory),
@@ -101,6 +102,7 @@ func (h *hub) observe(p *process) (found bool) {
 			h.seen.Assignments[c.name] = assignment
 		}
 	}
+	h.world.ledger.shown, h.world.ledger.shownAt = h.seen, h.world.now
 	return h.seen.FleetRollout != nil
 }
 

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -21,9 +22,10 @@ type linkPass struct {
 	process     *process
 	seenRollout *localRollout
 	seen        *deployment
-	// resource is set under a plugin.
-	resource resource
-	in       follow.Input
+	// seenResource is set under a plugin, and view otherwise.
+	seenResource resource
+	view         *view
+	in           follow.Input
 }
 
 // reconcileLink mirrors agent/link: the grant, then the template, then the report.
@@ -43,7 +45,7 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	l.observe(assignment)
 	plan := follow.Decide(l.in)
 	if plan.Render {
-		l.in.Rendered = withImage(l.renderedFrom(), string(assignment.Spec.Release.Images[container]))
+		l.in.Rendered = c.revisionOf(withImage(l.renderedFrom(), string(assignment.Spec.Release.Images[container])))
 		plan = follow.Decide(l.in)
 	}
 
@@ -83,7 +85,7 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	if l.seenRollout != nil {
 		l.in.Rollout, l.in.Record = &l.seenRollout.Rollout, l.seenRollout.record
 	}
-	if l.plugin == nil {
+	if l.facts.shownRollout = l.in.Rollout; l.plugin == nil {
 		l.observeDeployment()
 	} else {
 		l.observeResource()
@@ -96,29 +98,40 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 }
 
 func (l *linkPass) observeDeployment() {
-	l.in.Workload, l.in.Running, l.in.SetAside = l.seen.state(), l.seen.template, l.seen.setAside
-	l.in.RunningHash = l.seen.stableTemplate()
-	switch hold := l.seen.hold; {
-	case l.in.Record.IsHeldAfterReturn(hold):
-		l.in.HasStrays = l.seen.stableTemplate() != hold.From || l.seen.progress(l.seenRollout.Spec.Style()).Strays > 0
-	case hold == nil || hold.From == "" || !l.in.Record.IsClean():
-	case hold.From == l.in.Record.Baseline:
-		l.in.Running = hold.From
-	case l.seen.stableTemplate() != "":
-		l.in.Running = l.seen.stableTemplate()
+	in := &l.in
+	l.view = l.cluster.view(l.seen, in.Assignment.Spec.Rollout.Style())
+	if in.Workload = l.view.state; !in.Workload.Found {
+		return
+	}
+	in.Running, in.SetAside = in.Workload.Template, l.view.setAside
+	hold := in.Workload.Hold
+	switch isAfterReturn := in.Record.IsHeldAfterReturn(hold); {
+	case !isAfterReturn && (hold == nil || hold.From == "" || !in.Record.IsClean()):
+	case !isAfterReturn && hold.From == in.Record.Baseline:
+		in.Running = hold.From
+	default:
+		stable, pods := l.view.stableRevision(), l.view.inspect().Progress()
+		in.Running = cmp.Or(stable, in.Running)
+		in.HasStrays = isAfterReturn && (pods.Strays > 0 || stable != hold.From)
+	}
+	if seat := in.Assignment.Spec.Seat; seat != nil && in.Gate.Asks(seat.Group) && (hold == nil || in.Record.Finished || in.Record.IsClean()) {
+		pods := l.view.inspect().Progress()
+		if in.RunningHash = pods.StableHash; hold == nil {
+			in.RunningHash = cmp.Or(pods.UpdatedHash, pods.StableHash)
+		}
 	}
 }
 
 func (l *linkPass) observeResource() {
-	l.resource = resource{l.seenRollout, read(l.process, l.record)}
+	l.seenResource = resource{l.seenRollout, read(l.process, l.resource)}
 	if l.seenRollout == nil {
-		l.resource.rollout = &localRollout{template: firstTemplate}
+		l.seenResource.rollout = &localRollout{template: firstTemplate}
 	}
-	l.in.Workload, l.in.Running = l.resource.state(), l.resource.rollout.template
+	l.in.Workload, l.in.Running = l.seenResource.state(), l.seenResource.rollout.template
 	if l.seenRollout == nil {
 		l.in.Workload.Hold = nil
 	} else if l.in.Workload.Hold != nil {
-		l.in.Running = l.resource.record.stable
+		l.in.Running = l.seenResource.record.stable
 	}
 	l.in.RunningHash = l.in.Running
 }
@@ -126,7 +139,7 @@ func (l *linkPass) observeResource() {
 // imagesOf shares its maps between passes, as the real link does.
 func (c *cluster) imagesOf(t template) map[string]string {
 	if t != "" && c.images[t] == nil {
-		c.images[t] = map[string]string{container: imageOf(t)}
+		c.images[t] = map[string]string{container: imageOf(templateOf(t))}
 	}
 	return c.images[t]
 }
@@ -154,25 +167,24 @@ func (l *linkPass) apply(plan follow.Plan) error {
 	if err := l.saveRollout(plan, ""); err != nil || plan.Write == nil {
 		return err
 	}
-	return update(l.process, l.deployment, l.seen, l.seen.held(plan.Write.Revision, plan.Write.Attempt))
+	object, spec := l.view.object, &l.in.Assignment.Spec
+	intent := workload.AsOwnerWrote(object.Unstructured)
+	podTemplateOf(templateOf(plan.Write.Revision)).ApplyTo(intent)
+	workload.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
+	held := must(workload.Held(object.Adapter, object.Unstructured, intent, workload.Hold{Rollout: name, Style: spec.Rollout.Style(), Attempt: plan.Write.Attempt}))
+	return update(l.process, l.deployment, l.seen, l.seen.withManifest(held))
 }
 
 // applyToResource saves grant, record and template in one write.
 func (l *linkPass) applyToResource(plan follow.Plan) error {
 	t := l.in.Workload.Template
 	switch spec := &l.in.Assignment.Spec; {
-	case !l.resource.record.created && l.in.Record.Attempt == "":
+	case !l.seenResource.record.created && l.in.Record.Attempt == "":
 		if t = firstTemplate; spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept() {
 			t = withImage(t, string(spec.Release.Images[container]))
 		}
-		// A first template that changes just as its pods turn ready is held, like another writer's.
-		last := l.resource.record.stable
-		if l.seenRollout != nil {
-			last = l.seenRollout.template
-		}
-		l.facts.shared = l.facts.shared || last != "" && t != last
 	case l.seenRollout == nil:
-		t = l.resource.record.stable
+		t = l.seenResource.record.stable
 	case plan.Write != nil:
 		t, plan.Record.Written = plan.Write.Revision, plan.Record.Written || plan.Write.Attempt != ""
 	}
@@ -214,12 +226,12 @@ func (l *linkPass) deleteRollout() error {
 	})
 }
 
-// needTemplates checks that a real link would have more than their digests.
+// needTemplates ends the history where a real link would have only their digests.
 func (l *linkPass) needTemplates(templates ...template) {
 	known := append(l.in.Record.Templates(), l.in.Workload.Template, l.in.SetAside, l.in.Running, l.in.Rendered)
 	for _, t := range templates {
 		if t == "" || !slices.Contains(known, t) {
-			l.world.keep("the way back is saved", fmt.Errorf("%s needs template %q, which is neither in hand nor saved", l.name, t))
+			panic(fmt.Sprintf("%s needs template %q, which is neither in hand nor saved", l.name, t))
 		}
 	}
 }

@@ -48,14 +48,16 @@ const (
 
 // source is a Prometheus.
 type source struct {
-	name   string
+	name string
+	// log is that of the machine which asks it.
+	log    *incidents
 	outage outage
 	// erring are the images that run, but answer with errors as far as this source sees.
 	erring sets.Set[string]
 }
 
-func newSource(name string) *source {
-	return &source{name: name + "/metrics", erring: sets.New[string]()}
+func newSource(name string, log *incidents) *source {
+	return &source{name: name + "/metrics", log: log, erring: sets.New[string]()}
 }
 
 // measure answers a query about an image, and reports whether that speaks for the image.
@@ -64,9 +66,11 @@ func (w *world) measure(s *source, query, image string) (answer analysis.Answer,
 	switch metric, _, _ := strings.Cut(query, "{"); {
 	case s.outage == sourceDown:
 		w.reach("a metric source is down")
+		s.log.note(sourceError)
 		return analysis.Answer{Error: "connection refused"}, false
 	case s.outage == sourceEmpty:
 		w.reach("a metric has no data")
+		s.log.note(noData)
 		return analysis.Answer{}, false
 	case metric == "requests":
 		return analysis.Answer{Series: []analysis.Series{{Value: requestsPerSample}}}, true
@@ -76,13 +80,16 @@ func (w *world) measure(s *source, query, image string) (answer analysis.Answer,
 	default:
 		value = 0.5
 	}
+	if value > 0 {
+		s.log.note(badMeasurement)
+	}
 	return analysis.Answer{Series: []analysis.Series{{Value: value}}}, value == 0
 }
 
-// subjectOf returns what a query has in quotes.
+// subjectOf returns the image of the revision that a query has in quotes.
 func subjectOf(query string) string {
 	_, quoted, _ := strings.Cut(query, `"`)
-	return strings.TrimSuffix(quoted, `"}`)
+	return imageOf(templateOf(strings.TrimSuffix(quoted, `"}`)))
 }
 
 // prober mirrors internal/analysis/source. It is part of a process's memory.

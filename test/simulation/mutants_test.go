@@ -3,6 +3,7 @@ package simulation
 import (
 	"encoding/json"
 	"flag"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,96 +15,119 @@ import (
 
 var tryMutants = flag.Bool("mutants", false, "build the simulation with each mutant, and see it caught")
 
-// mutant is a fault that is put into a planner on purpose, by replacing the one occurrence of some source.
+// mutant is a fault that is put into the product on purpose, by replacing the one occurrence of some source.
 type mutant struct {
-	name, file, source, fault string
+	name, source, fault string
+	// under is the directory in which the source is looked for, so that it may move from file to file.
+	under string
 	// caughtBy is the check that must fail.
-	caughtBy string
+	caughtBy check
 }
 
 var mutants = []mutant{
 	{
-		name: "1-grant-beyond-the-gate", file: "agent/link/follow/forward.go",
+		name: "1-grant-beyond-the-gate", under: "agent/link",
 		source: "Step: m.openStep(),", fault: "Step: m.openStep() + 1,",
-		caughtBy: "no cluster enters a step that is shut",
+		caughtBy: stepIsOpen,
 	},
 	{
-		name: "2-count-an-old-report", file: "hub/waves/member.go",
+		name: "1-hold-only-new-images", under: "agent/webhook",
+		source: "!after.IsRestartOf(before)", fault: "fmt.Sprint(after.Images()) != fmt.Sprint(before.Images())",
+		caughtBy: podsAreGranted,
+	},
+	{
+		name: "1-take-a-change-of-any-name", under: "agent/link",
+		source: "slices.Contains(change.Names, m.nameOfChange())", fault: "true",
+		caughtBy: templateIsProven,
+	},
+	{
+		name: "2-count-an-old-report", under: "hub",
 		source: "assignment.Spec.Attempt == attempt && assignment.Status.Attempt == attempt", fault: `assignment.Status.Attempt != ""`,
-		caughtBy: "only a ready group passes a step",
+		caughtBy: groupIsReady,
 	},
 	{
-		name: "3-record-a-write-before-it-is-made", file: "agent/link/follow/forward.go",
+		name: "3-record-a-write-before-it-is-made", under: "agent/link",
 		source: "r.ID = m.rolloutID()", fault: "r.ID, r.Written = m.rolloutID(), true",
-		caughtBy: "a member fails only for a cause",
+		caughtBy: failureHasCause,
 	},
 	{
-		name: "4-leave-the-abort-to-the-link", file: "agent/link/follow/follow.go",
+		name: "4-leave-the-abort-to-the-link", under: "agent/link",
 		source: "rollouts.FailurePolicyRollback", fault: "rollouts.FailurePolicyPause",
-		caughtBy: "a member that is cut off finishes its step or aborts",
+		caughtBy: managesAlone,
 	},
 	{
-		name: "5-route-before-the-service-is-known", file: "agent/progress/network.go",
+		name: "5-route-before-the-service-is-known", under: "agent/progress",
 		source: "cmp.Or(unsettled, m.Network.Services, m.Network.CanaryIdle)", fault: `""`,
-		caughtBy: "requests go only to ready pods",
+		caughtBy: routesFindPods,
 	},
 	{
-		name: "5-remove-pods-under-a-route", file: "agent/progress/exposure.go",
+		name: "5-remove-pods-under-a-route", under: "agent/progress",
 		source: "if !m.isTrafficLeaving(goal) || m.podsAreStable() {", fault: "if true {",
-		caughtBy: "requests leave before the last pod",
+		caughtBy: requestsLeaveFirst,
 	},
 	{
-		name: "6-forget-the-canary-service", file: "agent/progress/network.go",
+		name: "6-forget-the-canary-service", under: "agent/progress",
 		source: `next.canary, stage = "", rollouts.StageRemoveCanary`, fault: "m.status.Traffic = nil; return true",
-		caughtBy: "Services, routes and workloads are handed back",
+		caughtBy: allIsHandedBack,
 	},
 	{
-		name: "7-wait-in-silence", file: "agent/progress/explain.go",
+		name: "7-wait-in-silence", under: "agent/progress",
 		source: `m.say("%s is ready; %s", step, m.pauseReason())`, fault: `m.say("")`,
-		caughtBy: "whatever waits says why",
+		caughtBy: statusExplains,
 	},
 	{
-		name: "gate-passes-on-one-measurement", file: "internal/analysis/analysis.go",
+		name: "8-take-a-ready-pod-too-many", under: "agent/workload/deployment",
+		source: "bounds.unavailable-replicas", fault: "bounds.unavailable-replicas+1",
+		caughtBy: floorIsKept,
+	},
+	{
+		name: "10-gate-passes-on-one-measurement", under: "internal/analysis",
 		source: "s.Successes++; s.Successes >= r.criteria.successes", fault: "s.Successes++; true",
-		caughtBy: "no step is left without its good measurements",
+		caughtBy: stepIsMeasured,
 	},
 	{
-		name: "pool-does-without-the-silent", file: "hub/waves/pool.go",
+		name: "10-pool-does-without-the-silent", under: "hub",
 		source: "len(silent) == 0 && left > 0", fault: "len(answer.Series) > 0 && left > 0",
-		caughtBy: "no step is left without its good measurements",
+		caughtBy: stepIsMeasured,
 	},
 	{
-		name: "restore-goes-unnoticed", file: "agent/link/follow/follow.go",
+		name: "11-restore-goes-unnoticed", under: "agent/link",
 		source: "gate.Serial < m.Record.Serial", fault: "false",
-		caughtBy: "no older release is replayed",
+		caughtBy: noReplay,
 	},
 	{
-		name: "restored-hub-counts-up", file: "hub/waves/serial.go",
+		name: "11-restored-hub-counts-up", under: "hub",
 		source: "serial - serial%serialStride + strides*serialStride", fault: "serial + 0*strides",
-		caughtBy: "no older release is replayed",
+		caughtBy: noReplay,
 	},
 	{
-		name: "finished-release-is-dropped", file: "agent/link/follow/back.go",
+		name: "11-finished-release-is-dropped", under: "agent/link",
 		source: "if m.fleetTurnedBack() {", fault: `if m.spec.OutcomeOf(r.Attempt) != "" {`,
-		caughtBy: "a finished release is not rolled back",
+		caughtBy: finishedStays,
 	},
 }
 
-// apply returns the path of the mutant's file, and its source with the fault.
-func (m mutant) apply(t *testing.T) (path, source string) {
+// apply returns the path of the file that has the mutant's source, and its content with the fault.
+func (m mutant) apply(t *testing.T) (path, content string) {
 	t.Helper()
-	path, err := filepath.Abs(filepath.Join("..", "..", m.file))
+	var count int
+	err := filepath.WalkDir(must(filepath.Abs(filepath.Join("..", "..", m.under))), func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+			return err
+		}
+		sound, err := os.ReadFile(file)
+		if found := strings.Count(string(sound), m.source); found > 0 {
+			count, path, content = count+found, file, strings.Replace(string(sound), m.source, m.fault, 1)
+		}
+		return err
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	sound, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+	if count != 1 {
+		t.Fatalf("%s has %q %d times, and not once: bring the mutant up to date, and run make mutants", m.under, m.source, count)
 	}
-	if count := strings.Count(string(sound), m.source); count != 1 {
-		t.Fatalf("%s has %q %d times, and not once: bring the mutant up to date, and run make mutants", m.file, m.source, count)
-	}
-	return path, strings.Replace(string(sound), m.source, m.fault, 1)
+	return path, content
 }
 
 func TestMutantsStillApply(t *testing.T) {
@@ -119,14 +143,14 @@ func TestMutantsAreCaught(t *testing.T) {
 	for _, m := range mutants {
 		t.Run(m.name, func(t *testing.T) {
 			output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", m.overlay(t), "-vet=off", "-ldflags=-s", "-count=1", "-v",
-				"-run", "^TestHistories$", ".", "-find", m.caughtBy, "-histories", strconv.FormatUint(*histories, 10)).CombinedOutput()
+				"-run", "^TestHistories$", ".", "-find", string(m.caughtBy), "-histories", strconv.FormatUint(*histories, 10)).CombinedOutput()
 			found := regexp.MustCompile(`found: -seed (\d+)`).FindSubmatch(output)
 			if found == nil {
 				t.Fatalf("it was not caught: %v\n%s", err, output)
 			}
 			seed, _ := strconv.ParseUint(string(found[1]), 10, 64)
-			if sound := Play(seed, false); sound.Broken != "" {
-				t.Fatalf("seed %d fails %q without it too", seed, sound.Broken)
+			if sound := playSeed(seed, false); sound.isNewFailure() {
+				t.Fatalf("seed %d fails %q without it too", seed, sound.failed)
 			}
 			t.Logf("caught in seed %d by %q", seed, m.caughtBy)
 		})

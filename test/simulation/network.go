@@ -72,7 +72,7 @@ func (n *network) observe(p *process, setting *rollouts.TrafficStatus, pods *dep
 	case seen.unaccepted:
 		state.Routes = "waiting for the gateway to accept the route"
 	}
-	if wanted.canary != "" && pods.endpoints(seen.canary) == 0 {
+	if wanted.canary != "" && pods.labelled(seen.canary).available == 0 {
 		state.CanaryIdle = "the canary Service has no ready endpoint"
 	}
 	return state
@@ -114,7 +114,8 @@ func (n *network) propagate(before, after *routing) {
 	w := n.cluster.world
 	delay := max(n.acceptedAt.Sub(w.now), 500*time.Millisecond)
 	if w.chance(w.faults.delay) {
-		delay, n.cluster.facts.hindered = slowAcceptance, true
+		delay = slowAcceptance
+		n.cluster.incidents.noteComing(slowAnswer, delay)
 		w.reach("a gateway is slower than the grace period")
 	}
 	n.acceptedAt = w.now.Add(delay)
@@ -138,13 +139,8 @@ func (n *network) serveLater(last *time.Time, delay time.Duration, follow func(*
 		before := n.served
 		follow(&n.served)
 		w.tell(c.name+"/proxy", "serves %s", n.served)
-		c.onServed(before, n.served)
+		c.checkRoutesFindPods(before, n.served)
 	})
-}
-
-func (n *network) isChanging() bool {
-	now := n.cluster.world.now
-	return n.pinAt.After(now) || n.canaryAt.After(now) || n.weightAt.After(now)
 }
 
 // reapplyRoute is the route's owner, who applies the manifest again.
@@ -154,7 +150,7 @@ func reapplyRoute(w *world, _ *cluster) {
 		if r.weight == 0 {
 			continue
 		}
-		r.weight, r.unaccepted, c.facts.drifted = 0, true, true
+		r.weight, r.unaccepted = 0, true
 		w.show(c.name+"/owner", c.network.stored.kind, &r)
 		c.network.stored.set(&r)
 		w.reach("a route drifts")

@@ -2,7 +2,7 @@ package simulation
 
 import (
 	"slices"
-	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -51,14 +51,13 @@ func (w *world) approve() {
 func breakGlass(w *world, c *cluster) {
 	rollout, d := c.rollout.latest(), c.deployment.latest()
 	switch {
-	case rollout == nil || d.missing || c.plugin != nil && !read(c.link, c.record).created:
+	case rollout == nil || d.missing || c.plugin != nil && !c.hasResource():
 	case rollout.Annotations[rollouts.BreakGlassAnnotation] != "":
 		c.annotate(rollouts.BreakGlassAnnotation, "")
 	default:
 		fix := withImage(d.template, w.fresh("fix"))
-		c.facts.fixes.Insert(fix)
-		c.facts.baselines.Insert(imageOf(fix))
-		c.annotate(rollouts.BreakGlassAnnotation, fix)
+		c.noteFix(fix)
+		c.annotate(rollouts.BreakGlassAnnotation, c.revisionOf(fix))
 		c.write("admin", fix)
 	}
 }
@@ -66,7 +65,12 @@ func breakGlass(w *world, c *cluster) {
 // approveFix is a member's operator, who sees a fix through its steps. It reports whether one waited.
 func (c *cluster) approveFix() bool {
 	rollout := c.rollout.latest()
-	if rollout == nil || !strings.HasSuffix(rollout.Status.Message, "waiting for approval") {
+	if rollout == nil || !rollout.IsActive() {
+		return false
+	}
+	release, steps := rollout.Status.Release(), rollout.Spec.Strategy.Progression().Steps
+	if release.Attempt != rollouts.BreakGlassAttempt || release.CurrentStepState != rollouts.StepPaused || release.Failure != nil ||
+		release.NotReadySince != nil || int(release.CurrentStepIndex) > len(steps) || steps[release.CurrentStepIndex-1].Pause.Duration != nil {
 		return false
 	}
 	next := *rollout
@@ -76,19 +80,99 @@ func (c *cluster) approveFix() bool {
 	} else {
 		next.Status.BlueGreenStatus.CurrentStepState = rollouts.StepReady
 	}
+	c.world.writer = "admin"
 	c.world.tell(c.name+"/admin", "approves")
 	c.rollout.set(&next)
 	return true
 }
 
 func abortLocally(_ *world, c *cluster) {
-	if d := c.deployment.latest(); c.rollout.latest() != nil && d.hold != nil && !c.facts.fixes.Has(d.template) {
-		c.facts.troubled = true
-		c.annotate(rollouts.AbortAnnotation, d.template)
+	if d := c.deployment.latest(); c.rollout.latest() != nil && d.paused && !c.facts.fixes.Has(d.template) {
+		c.incidents.note(abortedLocally)
+		c.annotate(rollouts.AbortAnnotation, c.revisionOf(d.template))
 	}
 }
 
 func (c *cluster) annotate(key, value string) {
+	c.world.writer = "admin"
 	c.world.tell(c.name+"/admin", "sets %s to %q", key, value)
 	c.rollout.set(c.rollout.latest().annotated(key, value))
+}
+
+// deleteRollout is a member's operator, or a tool that prunes, who deletes the local Rollout.
+func deleteRollout(w *world, c *cluster) {
+	if rollout := c.rollout.latest(); rollout != nil && rollout.IsActive() {
+		next := *rollout
+		next.DeletionTimestamp = new(metav1.NewTime(w.now))
+		w.writer = "admin"
+		w.tell(c.name+"/admin", "deletes the Rollout")
+		c.incidents.note(rolloutDeleted)
+		c.rollout.set(&next)
+	}
+}
+
+// asksAPerson reports whether status waits for something that a person may do.
+func (w *world) asksAPerson() bool {
+	if w.hub.isDeleted() {
+		return false
+	}
+	status := &w.hub.rollout.latest().Status
+	return status.Phase == fleet.PhasePaused || status.Reason == fleet.ReasonAwaitingChange ||
+		status.Reason == fleet.ReasonAwaitingWindow && w.now.Sub(w.ledger.progressAt) > 20*time.Minute
+}
+
+// answer does what the phase and the reason ask of a person, and reports whether they ask anything.
+func (w *world) answer() bool {
+	if w.hub.isDeleted() {
+		return false
+	}
+	switch status := w.hub.rollout.latest().Status; {
+	case status.Reason == fleet.ReasonAwaitingApproval:
+		w.approve()
+	case status.Reason == fleet.ReasonPausedBySpec:
+		togglePause(w, nil)
+	case status.Reason == fleet.ReasonPausedByDecision:
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionResume})
+	case status.Reason == fleet.ReasonClusterAhead || status.Reason == fleet.ReasonWaveUnproven:
+		return w.startOver(status.Reason)
+	case status.Reason == fleet.ReasonClusterFailed && status.Phase == fleet.PhasePaused:
+		w.answerFailure(status.Blockers[0].Cluster)
+	case status.Reason == fleet.ReasonAnalysisFailed && status.Phase == fleet.PhasePaused:
+		w.decide(fleet.DecisionSpec{Action: pick(w, fleet.ActionAbort, fleet.ActionRetry)})
+	case status.Reason == fleet.ReasonAwaitingWindow:
+		// Only gated histories get here. A day of measurements would cost more than all the rest.
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionExpedite})
+	case status.Reason == fleet.ReasonAwaitingChange && status.Phase != fleet.PhasePending:
+		w.skip(status.Blockers[0].Cluster)
+	default:
+		return false
+	}
+	return true
+}
+
+// startOver retries or, with no cluster left to release to, aborts. It reports whether either can be done.
+func (w *world) startOver(reason string) bool {
+	switch {
+	case w.hasWaves():
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
+	case reason == fleet.ReasonClusterAhead:
+		return false
+	default:
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+	}
+	return true
+}
+
+func (w *world) answerFailure(cluster string) {
+	switch w.random.IntN(4) {
+	case 0:
+		w.tell("person", "sets onFailure to Rollback")
+		w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) { spec.OnFailure = rollouts.FailurePolicyRollback })
+	case 1:
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+	case 2:
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
+	default:
+		w.skip(cluster)
+	}
 }

@@ -85,9 +85,12 @@ func (p *plugin) serve() {
 	var delay time.Duration
 	if w.chance(w.faults.delay) {
 		delay = slowCall
+		c.incidents.noteComing(slowAnswer, delay)
 		w.reach("a plugin is slow")
 	}
-	c.facts.hindered = c.facts.hindered || delay > 0 || open.phase == sdk.Error || open.phase == sdk.Failed
+	if open.phase == sdk.Error || open.phase == sdk.Failed {
+		c.incidents.note(pluginFailed)
+	}
 	w.after(delay, func() {
 		if engine.open == open {
 			open.came, engine.session, engine.retry = w.now, session{last: open}, true
@@ -110,7 +113,10 @@ func (p *plugin) move(q question) (rollouts.PluginPhase, string) {
 		c.store(p.name, next)
 		return sdk.Running, "it is moving pods"
 	}
-	if pods, available := d.countAll(); available < pods && (!target.Abort || d.set(q.stable).pods < pods) {
+	// It waits for its new pods, and for any that have to go, but not for stable ones that are unready.
+	pods, available := d.countAll()
+	others, ready := d.count(func(t template) bool { return t != q.stable || t == q.updated && !target.Abort })
+	if available < pods && others > 0 && (target.Abort || ready < others || others > d.set(q.updated).pods) {
 		return sdk.Running, "a pod is not ready"
 	}
 	return sdk.Successful, ""
@@ -121,4 +127,41 @@ func togglePlugin(w *world, c *cluster) {
 	p := c.plugin
 	p.isDown = !p.isDown
 	w.tell(p.name, "is down=%t", p.isDown)
+}
+
+// sized returns the pods after one move toward a target, or nil if none can be made.
+func (d *deployment) sized(stable, updated template, target workload.Target, style rollouts.Style) *deployment {
+	goal := func(t template) int32 {
+		switch {
+		case t == updated && (stable == "" || stable == updated):
+			return d.replicas
+		case t == updated:
+			return target.Updated
+		case t != stable || stable == "":
+			return 0
+		case style == rollouts.StyleBlueGreen && !target.Promote:
+			return d.replicas
+		default:
+			return d.replicas - target.Updated
+		}
+	}
+	for _, t := range []template{updated, stable} {
+		if d.set(t).pods < goal(t) {
+			return d.withPods(t, goal(t))
+		}
+	}
+	_, available := d.countAll()
+	for _, rs := range d.sets {
+		// Unready pods go first, and cost nothing.
+		if kept := max(goal(rs.template), rs.available-max(0, available-d.replicas)); kept < rs.pods {
+			return d.withPods(rs.template, kept)
+		}
+	}
+	return nil
+}
+
+func (d *deployment) withPods(t template, pods int32) *deployment {
+	rs := d.set(t)
+	rs.hash, rs.pods = t, pods
+	return d.with(rs)
 }

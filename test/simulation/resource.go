@@ -70,7 +70,8 @@ type resourceDriver struct {
 // inspectResource brings the record up to date with the template and the last answer.
 func (c *cluster) inspectResource(rollout *localRollout) (*resourceDriver, error) {
 	p := c.engine
-	d := &resourceDriver{resource: resource{rollout, read(p, c.record)}, session: p.session, cluster: c, pods: read(p, c.deployment)}
+	d := &resourceDriver{resource: resource{rollout, read(p, c.resource)}, session: p.session, cluster: c, pods: read(p, c.deployment)}
+	c.facts.shownPods = d.pods
 	next, current := *d.record, d.current()
 	well := current != nil && (current.phase == sdk.Running || current.phase == sdk.Successful)
 	if next.stable == "" && !well || !rollout.DeletionTimestamp.IsZero() {
@@ -88,7 +89,7 @@ func (c *cluster) inspectResource(rollout *localRollout) (*resourceDriver, error
 	if next.held = next.held || next.created && changed; next == *d.record {
 		return d, nil
 	}
-	err := update(p, c.record, d.record, &next)
+	err := update(p, c.resource, d.record, &next)
 	d.record = &next
 	return d, err
 }
@@ -151,7 +152,7 @@ func (d *resourceDriver) act(plan progress.Plan) (time.Duration, error) {
 	case plan.HandBack != nil && d.isHeld():
 		next := *d.record
 		next.stable, next.held = d.rollout.template, false
-		return 0, update(d.cluster.engine, d.cluster.record, d.record, &next)
+		return 0, update(d.cluster.engine, d.cluster.resource, d.record, &next)
 	case plan.HandBack != nil || target == nil:
 		d.keep()
 	case target.Abort:
@@ -198,22 +199,35 @@ func (d *resourceDriver) ask(operation rollouts.PluginOperation, target workload
 // mirrorResource shows the ledger a plugin's resource as the Deployment that it amounts to.
 // The controllers read only its pods.
 func (c *cluster) mirrorResource() {
-	before, rollout, record := c.deployment.latest(), c.rollout.latest(), c.record.latest()
+	before, rollout, record := c.deployment.latest(), c.rollout.latest(), c.resource.latest()
 	d := *before
-	d.template, d.hold, d.stable = cmp.Or(record.stable, d.template), nil, ""
+	d.template, d.paused = cmp.Or(record.stable, d.template), false
 	if rollout != nil {
-		d.template = rollout.template
-		if (resource{rollout, record}).isHeld() {
-			d.hold, d.stable = &workload.Hold{From: record.stable}, record.stable
-			if grant := rollout.Spec.Grant; grant.Mode == rollouts.GrantAdvance && grant.Revision == d.template {
-				d.hold.Attempt = grant.Attempt
-			}
-		}
+		d.template, d.paused = rollout.template, resource{rollout, record}.isHeld()
 	}
-	if !record.created {
-		c.facts.noteUngated(d.template)
+	if !record.created && d.template != before.template {
+		c.noteCreation(d.template)
 	}
-	if d.template != before.template || d.stable != before.stable {
+	if d.template != before.template || d.paused != before.paused {
 		c.deployment.set(&d)
 	}
+}
+
+// census counts the pods by revision.
+func (d *deployment) census(stable, updated template) workload.Progress {
+	rs := d.set(updated)
+	progress := workload.Progress{
+		StableHash:       stable,
+		UpdatedHash:      updated,
+		Updated:          rs.pods,
+		UpdatedReady:     rs.available,
+		UpdatedAvailable: rs.available,
+		StableReady:      d.set(stable).available,
+		UpdatedPods:      rs.listPods(),
+		StablePods:       d.set(stable).listPods(),
+		Traits:           workload.Traits{RevisionLabel: "hash"},
+	}
+	progress.Outdated, _ = d.count(func(t template) bool { return t != updated })
+	progress.Abandoned, _ = d.count(func(t template) bool { return t != updated && t != stable })
+	return progress
 }

@@ -15,6 +15,8 @@ import (
 // name is the name of the FleetRollout, of its namespace and of the workload.
 const name = "shop"
 
+var defaultLimits = limits{"25%", "25%"}
+
 // populate makes up a fleet and a FleetRollout for it.
 func (w *world) populate() {
 	hasPlugins := w.chance(0.2)
@@ -24,7 +26,7 @@ func (w *world) populate() {
 			c = w.addPluginCluster(name, replicas)
 		} else {
 			// Clusters need not start on the same image.
-			c = w.addCluster(name, pick(w, "v0", "v0", "old"), replicas)
+			c = w.addCluster(name, pick(w, "v0", "v0", "old"), replicas, pick(w, defaultLimits, defaultLimits, limits{"1", "0"}, limits{"0", "1"}, limits{"100%", "50%"}))
 		}
 		if i < 2 || w.chance(0.9) {
 			w.join(c, w.someLabels("prod"))

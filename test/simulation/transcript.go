@@ -15,6 +15,9 @@ import (
 // zeroFields matches what %+v prints for fields that are not set.
 var zeroFields = regexp.MustCompile(`\b[A-Z]\w+:(false|0)?[ }]|[{}]`)
 
+// digests matches what may be a template's digest.
+var digests = regexp.MustCompile(`\b[b-z2-9]{10}\b`)
+
 // transcript is a history as people read it.
 type transcript struct {
 	strings.Builder
@@ -29,7 +32,7 @@ type transcript struct {
 // tell adds a line to the transcript.
 func (w *world) tell(actor, format string, args ...any) {
 	if w.transcript != nil {
-		fmt.Fprintf(w.transcript, "%7s %-10s %s\n", w.now.Sub(epoch).Round(time.Second), actor, fmt.Sprintf(format, args...))
+		fmt.Fprintf(w.transcript, "%7s %-10s %s\n", w.now.Sub(epoch).Round(time.Second), actor, digests.ReplaceAllStringFunc(fmt.Sprintf(format, args...), templateOf))
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 
 // Result is how a history went.
 type Result struct {
-	// Broken names the first check that failed, if any did, and Detail says how.
-	Broken, Detail string
+	// violation is the first check that failed, if any did.
+	violation *violation
+	// Scores counts the occasions of each check.
+	Scores map[check]*Score
 	// Moves is the length of the history.
 	Moves int
 	// Reached holds the situations that it has been in, among them each "phase/reason" of the FleetRollout.
@@ -91,7 +93,7 @@ func newWorld(fate rand.Source) *world {
 		badImages: map[string]bool{},
 		names:     map[string]int{},
 		ledger:    ledger{attempts: map[string]*attempt{}, rounds: map[int64]round{}, askedAt: map[string]int{}},
-		result:    Result{Reached: map[string]bool{}},
+		result:    Result{Scores: map[check]*Score{}, Reached: map[string]bool{}},
 	}
 	w.addHub()
 	return w
@@ -102,10 +104,10 @@ func (w *world) play(history func()) (result Result) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case breach:
-			w.result.Broken, w.result.Detail = cause.check, cause.detail
+		case *violation:
+			w.result.violation = cause
 		default:
-			w.result.Broken, w.result.Detail = "nothing panics", fmt.Sprintf("%v\n%s", cause, debug.Stack())
+			w.result.violation = &violation{check: nothingPanics, world: w, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 		}
 		for _, p := range w.processes {
 			p.stop()
@@ -122,17 +124,6 @@ func (w *world) play(history func()) (result Result) {
 // reach notes a situation that the histories must not miss.
 func (w *world) reach(situation string) {
 	w.result.Reached[situation] = true
-}
-
-// breach ends a history at the write that failed a check.
-type breach struct {
-	check, detail string
-}
-
-func (w *world) keep(check string, err error) {
-	if err != nil {
-		panic(breach{check, err.Error()})
-	}
 }
 
 func (w *world) addActor(isDue func() bool, move func()) {

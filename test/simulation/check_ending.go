@@ -1,0 +1,168 @@
+package simulation
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/fleetroll/fleetroll/agent/workload"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// These checks judge a cluster once the faults have stopped, and all has come to rest.
+
+const cannotRunBaseline excuse = "its baseline cannot turn ready, and status names it"
+
+func (c *cluster) checkEnding() {
+	w := c.world
+	if member, isMember := c.member(); w.hub.isDeleted() || !isMember || member.Labels["env"] != "prod" {
+		c.checkIsLetGo()
+		return
+	}
+	status, assignment := &w.hub.rollout.latest().Status, c.assignment.latest()
+	isArmed := assignment != nil && assignment.Status.Armed
+	c.expect(endMatchesStatus, isArmed).
+		unless("its plugin has nothing to make, or can make no ready pod", c.hasNoResource()).
+		orFail("%s is selected, but changes to it are not held", c.name)
+	a := w.ledger.attempts[status.Attempt]
+	switch {
+	case !isArmed:
+	case status.Phase == fleet.PhaseHealthy && a != nil:
+		c.checkHasRelease(a, status)
+	case (status.Phase == fleet.PhaseRolledBack || status.Phase == fleet.PhaseFailed) && a.seats[c.name] != nil:
+		a.seats[c.name].checkIsBack(status)
+	default:
+		c.checkPodsAreAccountedFor()
+	}
+}
+
+func (c *cluster) hasNoResource() bool {
+	if c.plugin == nil {
+		return false
+	}
+	w, d := c.world, c.deployment.latest()
+	if c.rollout.latest() != nil {
+		return !c.canRun(imageOf(d.template))
+	}
+	latest := w.ledger.attempts[w.hub.rollout.latest().Status.Attempt]
+	if gate := w.hub.gate.latest(); gate != nil && gate.CatchUp != nil && c.isSkippedIn(w.ledger.attempts[gate.CatchUp.Attempt]) {
+		return true
+	}
+	member, _ := c.member()
+	return latest != nil && (c.isSkippedIn(latest) || latest.rolledBack && !w.hasWaveFor(member))
+}
+
+func (c *cluster) isNamedIn(status *fleet.FleetRolloutStatus) bool {
+	return slices.ContainsFunc(status.Blockers, func(b fleet.Blocker) bool { return b.Cluster == c.name })
+}
+
+// runsOnly reports whether the cluster has its full size, and no pod of another template.
+func (c *cluster) runsOnly(meets func(template) bool) bool {
+	d := c.deployment.latest()
+	all, _ := d.countAll()
+	pods, _ := d.count(meets)
+	return pods == all && pods >= d.replicas
+}
+
+// strayTemplate returns one that has pods and is no baseline, if any.
+func (c *cluster) strayTemplate() template {
+	running := c.deployment.latest().running()
+	if i := slices.IndexFunc(running, func(t template) bool { return !c.isBaseline(t) }); i >= 0 {
+		return running[i]
+	}
+	return ""
+}
+
+func (c *cluster) hasBrokenBaseline() bool {
+	return slices.ContainsFunc(c.baselines(), func(t template) bool { return !c.canRun(imageOf(t)) })
+}
+
+// checkPodsAreAccountedFor judges a cluster of which status says no more than that it waits.
+func (c *cluster) checkPodsAreAccountedFor() {
+	d := c.deployment.latest()
+	for _, t := range d.running() {
+		_, s := c.grantOf(t, d.replicas)
+		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).of(t).orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
+	}
+}
+
+// checkHasRelease judges a cluster after a completed release, however late it came.
+func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) {
+	w, d, s := c.world, c.deployment.latest(), a.seats[c.name]
+	c.checkPodsAreAccountedFor()
+	if member, _ := c.member(); s == nil {
+		c.expect(endMatchesStatus, !w.hasWaveFor(member)).in(a).orFail("%s is in a wave, but has no seat in the completed release", c.name)
+		return
+	}
+	isNamed := c.isNamedIn(status)
+	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(contentOf(d.template)))).of(c.strayTemplate()).
+		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
+		unless("it waits to catch up, and status names it", isNamed && !s.done && s.cannotCatchUp()).
+		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
+		orFail("%s is complete, but %s has %s", a.spec.Attempt, c.name, d)
+}
+
+// cannotCatchUp reports whether a member that the fleet went on without has a reason to stay behind.
+func (s *seat) cannotCatchUp() bool {
+	w, d := s.cluster.world, s.cluster.deployment.latest()
+	holdsAnother := d.paused && !s.templates.Has(contentOf(d.template))
+	lacksChange := s.attempt.spec.Change != nil && !s.isRelease(d.template)
+	return w.hub.rollout.latest().Spec.Paused || isPausedByDecision(s.attempt) || s.attempt.exceedsMaxFailed() || holdsAnother || lacksChange
+}
+
+func (c *cluster) hasLaterBaseline(s *seat) bool {
+	last := c.facts.arrivals[len(c.facts.arrivals)-1]
+	return last.seat == nil && c.incidents.since(s.attempt.startedAt, otherWriter, workloadMissing)
+}
+
+// checkIsBack judges a cluster after a rollback.
+func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
+	c := s.cluster
+	d, isNamed, wanted := c.deployment.latest(), c.isNamedIn(status), c.facts.wanted
+	isBack := c.runsOnly(c.isBaseline)
+	s.expect(endMatchesStatus, isBack && !s.isLeftHeld()).of(c.strayTemplate()).
+		unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
+		orFail("the baseline of %s is %v, but it has %s", c.name, c.baselines(), d)
+	if wanted != "" {
+		s.expect(lastWriterWins, isRestartOf(d.template, wanted)).of(wanted).
+			unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
+			orFail("another writer gave %s template %s, but it has %s", c.name, wanted, d)
+	}
+}
+
+// isLeftHeld reports whether the workload is held with a template that only the link has written.
+func (s *seat) isLeftHeld() bool {
+	c := s.cluster
+	d := c.deployment.latest()
+	isAnothers := s.attempt.spec.Change != nil || c.incidents.sinceAbout(epoch, otherWriter, func(t template) bool { return isRestartOf(t, d.template) })
+	return d.paused && s.templates.Has(contentOf(d.template)) && !isAnothers
+}
+
+// checkIsLetGo judges a cluster that the FleetRollout no longer covers. Another writer's template may stay held.
+func (c *cluster) checkIsLetGo() {
+	d := c.deployment.latest()
+	c.expect(endMatchesStatus, c.assignment.latest() == nil && c.rollout.latest() == nil).
+		unless("the hub changes nothing until a person has seen to its restore", !c.world.hub.isDeleted() && c.world.hub.rollout.latest().Status.Reason == fleet.ReasonClusterAhead).
+		orFail("%s is not covered, but still has its Assignment or its Rollout: %s", c.name, d)
+	if s := c.facts.current; s != nil {
+		isWhole := c.runsOnly(c.isBaseline) || c.runsOnly(func(t template) bool { return isRestartOf(t, d.running()[0]) })
+		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).of(c.strayTemplate()).
+			unless("Kubernetes has it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template))).
+			orFail("%s was left in the middle of a release: %s", c.name, d)
+	}
+}
+
+// checkIsHandedBack judges a cluster that is at no step of a release.
+func (c *cluster) checkIsHandedBack() {
+	d, rollout, network := c.deployment.latest(), c.rollout.latest(), *c.network.stored.latest()
+	if rollout != nil && (rollout.Spec.Grant.Mode == rollouts.GrantAdvance && !d.isComplete() || d.paused && c.facts.fixes.Has(d.template)) {
+		return
+	}
+	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
+		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
+	if c.plugin == nil && !d.paused {
+		strategy := workload.Field(d.manifest, "spec.strategy")
+		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(d.manifest.GetAnnotations())+len(d.manifest.GetLabels()) == 0).
+			orFail("%s has the strategy %v, and the metadata %v", c.name, strategy, d.manifest.Object["metadata"])
+	}
+}

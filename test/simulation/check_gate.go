@@ -1,0 +1,88 @@
+package simulation
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// These checks judge each step that the Gate's cursor passes.
+
+const noNewPods excuse = "the members had no new pod to watch"
+
+// passed yields each step that one write takes the cursor past.
+func (a *attempt) passed(before, after *fleet.GateSpec) iter.Seq2[*group, int32] {
+	var fromGroup, fromStep int32
+	if before != nil && before.Attempt == after.Attempt {
+		fromGroup, fromStep = before.Group, before.Step
+	}
+	return func(yield func(*group, int32) bool) {
+		for i := fromGroup; i <= after.Group && int(i) < len(a.groups); i, fromStep = i+1, 0 {
+			g := a.groups[i]
+			for step := max(1, fromStep); step <= g.promotion() && (i < after.Group || step < after.Step); step++ {
+				if !yield(g, step) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// checkGroupWasReady holds the hub to the pods. A report may be stale by the time it
+// is read, but it must have been true during this attempt.
+func (w *world) checkGroupWasReady(g *group, step int32, gate *fleet.GateSpec) {
+	for _, s := range g.seats {
+		if s.held || s.isHeldBy(gate) {
+			continue
+		}
+		c := s.cluster
+		hasHad := func(pods func(*deployment) int32) bool {
+			return c.wasSince(s.attempt.startedAt, func(d *deployment) bool {
+				_, available := d.count(s.isRelease)
+				return available >= pods(d)
+			})
+		}
+		s.expect(groupIsReady, (s.began || s.done) && hasHad(func(d *deployment) int32 { return g.podsAt(step, d.replicas) })).
+			unless("it ran the release before, and is within its maxUnavailable", s.done && !s.began && hasHad((*deployment).floor)).
+			orFail("the Gate passed step %d of %s, but %s never had its pods available: %s", step, gate.Attempt, c.name, c.deployment.latest())
+		s.expect(groupIsReady, w.ledger.shown.Clusters[c.name].Live).
+			orFail("the Gate passed step %d on a report of %s, whose Lease has expired", step, c.name)
+	}
+}
+
+func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpec) {
+	pause := g.Pause
+	switch {
+	case step < g.promotion():
+		pause = &g.steps[step-1].Pause
+	case !a.endsWave(g):
+		return
+	}
+	// As in Kruise Rollouts, a last step of 100% has no pause.
+	isFull := step == g.promotion()-1 && g.style != rollouts.StyleBlueGreen && g.steps[step-1].Replicas.StrVal == "100%"
+	taking := g.takingPart(gate)
+	if pause == nil || isFull || len(taking) == 0 {
+		return
+	}
+	isKept := w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: g.Name, Step: step})
+	if pause.Duration != nil {
+		isKept = isKept || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionExpedite}) || w.now.Sub(a.movedAt) >= time.Duration(*pause.Duration)*time.Second
+	}
+	w.expect(pausesAreKept, isKept).in(a).
+		unless(noNewPods, !slices.ContainsFunc(taking, func(s *seat) bool { return s.hasNewPodsAt(step) })).
+		orFail("step %d of wave %s was passed after %s, in spite of its pause %s", step, g.Name, w.now.Sub(a.movedAt), describePause(pause))
+}
+
+func (g *group) takingPart(gate *fleet.GateSpec) []*seat {
+	return slices.DeleteFunc(slices.Clone(g.seats), func(s *seat) bool { return s.held || s.isHeldBy(gate) })
+}
+
+// hasNewPodsAt reports whether the member is at a step, with pods that it did not have before the attempt.
+func (s *seat) hasNewPodsAt(step int32) bool {
+	// A wave that starts over may have a member that had finished meanwhile.
+	hasPassed := s.done && s.opened == s.wave.promotion() && step < s.opened
+	return s.began && !hasPassed && !s.hadItAlready && !s.had(atZeroReplicas, workloadMissing)
+}

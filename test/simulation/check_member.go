@@ -1,0 +1,173 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// These checks judge what a member grants, writes and reports.
+
+const (
+	renumbered       excuse = "a restored hub has sent other steps, in which the same pods have another number"
+	abandoned        excuse = "status only: the workload was deleted, and giving its network back looks like a promotion"
+	noStableRevision excuse = "no revision has run before, so no pod is left to protect"
+)
+
+// checkStepIsOpen judges a status that the engine writes.
+func (c *cluster) checkStepIsOpen(rollout *localRollout) {
+	status := &rollout.Status
+	release := status.Release()
+	if status.Phase != rollouts.PhaseProgressing || isRollingBack(status) || c.facts.fixes.Has(templateOf(release.Revision)) {
+		return
+	}
+	step := stepOf(status)
+	if release.CurrentStepState == rollouts.StepBeforeUpgrade {
+		step--
+	}
+	var opened int32
+	s := c.seatIn(release.Attempt)
+	if s != nil {
+		opened = s.opened
+	}
+	c.expect(stepIsOpen, step <= opened).of(templateOf(release.Revision)).
+		unless(noStableRevision, release.StableRevision == "").
+		unless(abandoned, c.isAbandoning(status)).
+		unless(renumbered, s != nil && s.isRenumbered(rollout)).
+		orFail("%s is in step %d of attempt %q, which is open to step %d", c.name, step, release.Attempt, opened)
+}
+
+func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
+	s := c.seatIn(status.Release().Attempt)
+	return status.Release().FinalisingStep != "" && (c.facts.shownPods.missing || c.incidents.since(c.facts.grantAt, workloadMissing) || s != nil && s.had(workloadMissing))
+}
+
+func (s *seat) isRenumbered(rollout *localRollout) bool {
+	return s.attempt.spansARestore() && !slices.EqualFunc(s.wave.steps, rollout.Spec.Strategy.Progression().Steps, func(a, b rollouts.Step) bool { return a.Size() == b.Size() })
+}
+
+// stepOf numbers the promotion as one more step.
+func stepOf(status *rollouts.RolloutStatus) int32 {
+	release := status.Release()
+	if release.FinalisingStep != "" && status.Phase == rollouts.PhaseProgressing || release.CurrentStepState == rollouts.StepCompleted {
+		return release.CurrentStepIndex + 1
+	}
+	return release.CurrentStepIndex
+}
+
+func isRollingBack(status *rollouts.RolloutStatus) bool {
+	return status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling || status.Release().Failure != nil
+}
+
+// checkGrant judges a new grant to advance.
+func (c *cluster) checkGrant(before, after *localRollout) {
+	grant := after.Spec.Grant
+	s := c.seatIn(grant.Attempt)
+	if s == nil || grant.Mode != rollouts.GrantAdvance || before != nil && *before.Spec.Grant == *grant {
+		return
+	}
+	s.expect(rollbackIsFinal, !s.returned).orFail("%s has rolled back from %s, and grants it again", c.name, grant.Attempt)
+	if before != nil && before.Spec.Grant.Attempt == grant.Attempt {
+		return
+	}
+	// After a release that it has finished, only one may come that a person has asked for since.
+	for _, other := range c.facts.seats {
+		if other != s && other.stands() {
+			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt).
+				orFail("%s has finished %s, and grants the older %s", c.name, other.attempt.spec.Attempt, grant.Attempt)
+		}
+	}
+}
+
+// stands reports whether the member has finished the attempt, and has had no cause to leave it.
+func (s *seat) stands() bool {
+	return s.done && s.began && !s.wasHeld && !s.failed && !s.attempt.rolledBack
+}
+
+// checkLinksTemplate judges a template that the link writes.
+func (c *cluster) checkLinksTemplate(before, after template) {
+	rollout := c.rollout.latest()
+	if shown := c.facts.shownRollout; c.facts.fixes.Has(before) && shown != nil {
+		c.expect(fixStays, templateOf(shown.Annotations[rollouts.BreakGlassAnnotation]) != before).of(before).orFail("the link of %s wrote %s over %s", c.name, after, before)
+	}
+	if rollout == nil {
+		return
+	}
+	if grant := rollout.Spec.Grant; grant.Mode == rollouts.GrantAdvance && templateOf(grant.Revision) == after {
+		s := c.seatIn(grant.Attempt)
+		c.expect(templateIsDue, s != nil && s.opened > 0).orFail("%s got template %s in %s, which has opened no step to it", c.name, after, grant.Attempt)
+		return
+	}
+	s := c.facts.current
+	if s == nil || !s.done || !s.templates.Has(contentOf(before)) || isRestartOf(after, c.facts.wanted) && c.facts.wantedAt.After(s.beganAt) {
+		return
+	}
+	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
+	const alone excuse = "the member has failed or is left out, and rolls back alone"
+	isAlone := s.wasHeld || s.failed || s.hasCauseToFail()
+	isAborted := slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.attempt.rolledBack && other.isSince(s) })
+	s.expect(finishedStays, isAborted).unless(alone, isAlone).
+		orFail("%s has finished %s, which nobody has rolled back, and goes from %s to %s", c.name, s.attempt.spec.Attempt, before, after)
+	if isAborted {
+		s.expect(rollbackIsInOrder, slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.recalled && other.isSince(s) })).
+			unless(alone, isAlone).
+			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || s.attempt != c.world.ledger.latest).
+			orFail("%s went from %s to %s before its turn", c.name, before, after)
+	}
+}
+
+func (s *seat) isSince(other *seat) bool {
+	return !s.attempt.startedAt.Before(other.attempt.startedAt)
+}
+
+func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
+	s := c.seatIn(report.Attempt)
+	if !isFailure(report) || s == nil || s.failed {
+		return
+	}
+	s.expect(failureHasCause, s.hasCauseToFail()).
+		unless("its clock has jumped by half the deadline", s.lostHalfItsDeadline(clockJumpedAhead, clockJumpedBack)).
+		unless("its gateway or its plugin has taken half the deadline", s.lostHalfItsDeadline(slowAnswer)).
+		orFail("%s has failed in %s, though nothing was wrong with the release there: %s", c.name, report.Attempt, c.deployment.latest())
+}
+
+// hasCauseToFail reports whether the release itself has gone wrong in the cluster, or someone has ended it there.
+func (s *seat) hasCauseToFail() bool {
+	log, start := &s.cluster.incidents, s.attempt.startedAt
+	return s.had(abortedLocally, pluginFailed, workloadMissing) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
+		log.sinceAbout(start, podsBroken, s.isRelease) ||
+		s.began && (log.since(s.beganAt, otherWriter) || log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) }))
+}
+
+// checkManagesAlone judges a cluster that is cut off, and has nothing to do.
+func (c *cluster) checkManagesAlone() {
+	rollout, d := c.rollout.latest(), c.deployment.latest()
+	if rollout == nil || !rollout.IsActive() || rollout.Spec.Strategy.Paused || !d.paused || d.forbidden || c.facts.fixes.Has(d.template) {
+		return
+	}
+	grant, failure := rollout.Spec.Grant, rollout.Status.Release().Failure
+	if failure != nil {
+		c.expect(managesAlone, failure.Aborted).orFail("%s has failed for %s, and does not abort", c.name, failure.Reason)
+		if failure.Reason == rollouts.ReasonDeadlineExceeded {
+			c.world.reach("a member that is cut off aborts at its deadline")
+		}
+		return
+	}
+	if grant.Mode != rollouts.GrantAdvance || templateOf(grant.Revision) != d.template {
+		return
+	}
+	s := c.seatIn(grant.Attempt)
+	// The margin is for grace periods, and for measurements of the step before.
+	due := c.world.now.Add(-time.Duration(*rollout.Spec.ProgressDeadlineSeconds)*time.Second - 20*time.Minute)
+	if c.facts.grantAt.Before(due) {
+		hasStep := c.wasSince(due, func(d *deployment) bool {
+			_, available := d.count(s.isRelease)
+			return available >= s.wave.podsAt(grant.Step, d.replicas) || d.forbidden || d.template != templateOf(grant.Revision)
+		})
+		s.expect(managesAlone, hasStep).
+			unless("its clock has jumped back", s.had(clockJumpedBack)).
+			orFail("%s lacks the pods of step %d past its deadline, and does not abort", c.name, grant.Step)
+	}
+}

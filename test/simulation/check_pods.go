@@ -1,0 +1,110 @@
+package simulation
+
+import (
+	"slices"
+
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// These checks judge each change of a cluster's pods.
+
+const outdatedRead excuse = "the size changed, or a pod was lost, between the engine's read and its write"
+
+func (c *cluster) checkNewPods(before, after *deployment) {
+	for _, rs := range after.sets {
+		had := before.labelled(rs.hash).pods
+		if rs.pods <= had || c.isBaseline(rs.template) {
+			continue
+		}
+		granted, s := c.grantOf(rs.template, after.replicas)
+		var grantedAsShown int32
+		if shown := c.facts.shownPods; shown != nil && shown.replicas != after.replicas {
+			grantedAsShown, _ = c.grantOf(rs.template, shown.replicas)
+		}
+		all, _ := total(before.own())
+		isStock := c.world.writer == c.name+"/stock"
+		c.expect(podsAreGranted, rs.pods <= granted).of(rs.template).
+			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
+			unless("Kubernetes scales up a paused Deployment's ReplicaSet that has pods", isStock && after.paused && had > 0 && (had == all || after.isRollingUpdate())).
+			orFail("%s has %d pods of %s, and %d are granted", c.name, rs.pods, rs.template, granted)
+		if had == 0 {
+			s.checkTemplateIsProven(contentOf(rs.template))
+		}
+	}
+}
+
+// grantOf returns how many pods of a template the open steps allow, and the latest seat that allows so many.
+func (c *cluster) grantOf(t template, replicas int32) (pods int32, widest *seat) {
+	for _, a := range c.recentArrivals() {
+		if s := a.seat; s != nil && !s.returned && a.template == contentOf(t) && s.wave.podsAt(s.opened, replicas) >= pods {
+			pods, widest = s.wave.podsAt(s.opened, replicas), s
+		}
+	}
+	return pods, widest
+}
+
+// checkTemplateIsProven judges a template's first pod. Clusters may differ, so only what is new to this one must have run before.
+func (s *seat) checkTemplateIsProven(t template) {
+	if s.attempt.image != "" {
+		s.expect(templateIsProven, imageOf(t) == s.attempt.image).of(t).orFail("%s runs %s in a release of %s", s.cluster.name, t, s.attempt.image)
+	}
+	isNew := func(part func(template) string) bool {
+		return !slices.ContainsFunc(s.baselinesBefore, func(baseline template) bool { return part(baseline) == part(t) })
+	}
+	proves := func(other template) bool {
+		return (!isNew(imageOf) || imageOf(other) == imageOf(t)) && (!isNew(settingsOf) || settingsOf(other) == settingsOf(t))
+	}
+	for _, earlier := range s.attempt.wavesBefore(s) {
+		hasRun := slices.ContainsFunc(earlier.members, func(other *seat) bool {
+			return other.cluster.wasSince(s.attempt.startedAt, func(d *deployment) bool {
+				_, available := d.count(proves)
+				return available > 0
+			})
+		})
+		s.expect(templateIsProven, hasRun).of(t).
+			unless("a person has taken every cluster of the earlier wave out", !slices.ContainsFunc(earlier.members, func(other *seat) bool { return !other.wasTakenOut && other.Latecomer == 0 })).
+			orFail("%s runs %s, which wave %s did not", s.cluster.name, t, earlier.Name)
+	}
+}
+
+// checkFloor judges a write that takes a ready pod away. An extra canary's pods do not count toward the floor.
+func (c *cluster) checkFloor(before, after *deployment) {
+	_, had := total(before.own())
+	_, left := total(after.own())
+	// Kubernetes is judged only where the agent has set its strategy.
+	isPinned := c.plugin == nil && after.paused && !after.isRollingUpdate()
+	if left >= had || c.world.writer != c.engine.name && (c.world.writer != c.name+"/stock" || !isPinned) {
+		return
+	}
+	floor := after.floor()
+	if c.isAdvancingBlueGreen(after) {
+		floor = after.replicas
+	}
+	var isOutdated bool
+	if shown := c.facts.shownPods; c.world.writer == c.engine.name {
+		isOutdated = shown.replicas < before.replicas || slices.ContainsFunc(shown.sets, func(rs replicaSet) bool {
+			return c.wasLostSince(shown, rs)
+		})
+	}
+	c.expect(floorIsKept, left >= floor).
+		unless(outdatedRead, isOutdated).
+		orFail("%s leaves %d ready pods, below its floor of %d: %s", c.world.writer, left, floor, after)
+}
+
+// wasLostSince reports whether a ReplicaSet has lost a ready pod, which no controller took, since a version of the workload.
+func (c *cluster) wasLostSince(version *deployment, rs replicaSet) bool {
+	pods := c.facts.pods
+	for i := len(pods) - 1; i > 0 && pods[i].deployment != version; i-- {
+		earlier, later := pods[i-1].labelled(rs.hash), pods[i].labelled(rs.hash)
+		if later.available < earlier.available && later.pods == earlier.pods {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cluster) isAdvancingBlueGreen(d *deployment) bool {
+	rollout := c.rollout.latest()
+	return d.paused && c.world.writer == c.engine.name && c.style() == rollouts.StyleBlueGreen &&
+		rollout.Status.Phase == rollouts.PhaseProgressing && !isRollingBack(&rollout.Status)
+}

@@ -1,0 +1,58 @@
+package simulation
+
+import (
+	"strings"
+)
+
+// These checks hold the routes to the pods, by what the proxies really serve.
+
+// starved returns a Service that gets requests and has no ready pod, and the revision that it selects.
+func starved(served routing, d *deployment) (service, revision string) {
+	switch {
+	case served.weight > 0 && d.labelled(served.canary).available == 0:
+		return "canary", served.canary
+	case served.weight < 100 && served.pin != "" && d.labelled(served.pin).available == 0:
+		return "stable", served.pin
+	}
+	return "", ""
+}
+
+// checkRoutesFindPods judges a change of what the proxies serve.
+func (c *cluster) checkRoutesFindPods(before, after routing) {
+	if after.weight > 0 {
+		c.world.reach("requests are split, " + string(c.style()))
+	}
+	d := c.deployment.latest()
+	if d.replicas == 0 {
+		return
+	}
+	earlier, _ := starved(before, d)
+	service, revision := starved(after, d)
+	c.expect(routesFindPods, service == "" || service == earlier).of(d.labelled(revision).template).
+		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
+		unless(graceCutShort, c.hasJustJumped()).
+		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)
+}
+
+// checkLastPodIsUnused judges a controller's write that leaves a revision with no ready pod.
+func (c *cluster) checkLastPodIsUnused(before, after *deployment) {
+	served := c.network.served
+	if served == (routing{}) || !c.isController(c.world.writer) || after.replicas == 0 {
+		return
+	}
+	earlier, _ := starved(served, before)
+	service, revision := starved(served, after)
+	c.expect(requestsLeaveFirst, service == "" || service == earlier).of(before.labelled(revision).template).
+		unless(graceCutShort, c.hasJustJumped()).
+		orFail("%s took the last ready pod of %s, while the proxies serve %s", c.world.writer, templateOf(revision), served)
+}
+
+const graceCutShort excuse = "its clock has just jumped over a grace period"
+
+func (c *cluster) hasJustJumped() bool {
+	return c.incidents.since(c.world.now.Add(-longestRouteDelay), clockJumpedAhead)
+}
+
+func (c *cluster) isController(actor string) bool {
+	return actor == c.engine.name || strings.HasSuffix(actor, "/stock") || strings.HasSuffix(actor, "/plugin")
+}

@@ -1,0 +1,100 @@
+package simulation
+
+import (
+	"slices"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// These checks judge the Gates of a rollback.
+
+// checkRollbackHasCause judges the write that begins one.
+func (w *world) checkRollbackHasCause(a *attempt, before *fleet.GateSpec) {
+	if before.TurnsBack(a.spec.Attempt) {
+		return
+	}
+	isAsked := len(a.spec.Undoes) > 0 || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionAbort})
+	isAutomatic := w.ledger.shown.FleetRollout.Spec.OnFailure != rollouts.FailurePolicyPause
+	w.expect(rollbackHasCause, isAsked || isAutomatic && (w.isOverBudget(a) || a.hasFailedItsGate())).in(a).
+		unless("another tool has taken its change back before any step opened", a.hasLostItsChange()).
+		unless("the hub's clock has jumped over half the deadline", isAutomatic && len(a.spec.Analysis) > 0 && w.hub.incidents.lengthSince(a.startedAt, clockJumpedAhead) >= a.deadline()/2).
+		orFail("%s is rolled back within its budgets, and nobody asked for that", a.spec.Attempt)
+}
+
+// isOverBudget reports whether more clusters of a wave have failed than may, or all that were left.
+func (w *world) isOverBudget(a *attempt) bool {
+	for _, s := range a.seats {
+		if s.failed && len(w.counted(s.wave, func(other *seat) bool { return !other.failed && other.Latecomer == 0 })) == 0 {
+			return true
+		}
+	}
+	return a.exceedsMaxFailed()
+}
+
+func (a *attempt) exceedsMaxFailed() bool {
+	failed := map[*wave]int32{}
+	for _, s := range a.seats {
+		if s.failed {
+			if failed[s.wave]++; failed[s.wave] > s.wave.MaxFailed {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasFailedItsGate reports whether the fleet's gate has had a bad value, or more sources in error than may fail.
+func (a *attempt) hasFailedItsGate() bool {
+	if len(a.spec.Analysis) == 0 {
+		return false
+	}
+	for _, s := range a.seats {
+		down := slices.DeleteFunc(slices.Clone(s.wave.members), func(s *seat) bool { return !s.had(sourceError) })
+		if s.had(badMeasurement) || len(down) > int(s.wave.MaxFailed) || len(down) == len(s.wave.members) {
+			return true
+		}
+	}
+	return a.world.hub.incidents.since(a.startedAt, badMeasurement, sourceError)
+}
+
+// hasLostItsChange cannot tell which held template a change with no name has meant.
+func (a *attempt) hasLostItsChange() bool {
+	var isGone bool
+	for _, s := range a.seats {
+		if s.opened > 0 {
+			return false
+		}
+		d := s.cluster.deployment.latest()
+		isGone = isGone || !d.paused || !s.isRelease(d.template) || s.had(otherWriter)
+	}
+	return a.spec.Change != nil && (isGone || a.spec.Change.Unnamed)
+}
+
+// checkLaterGroupsAreBack judges the groups that a write takes the cursor down past.
+func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpec) {
+	from := int32(len(a.groups)) - 1
+	if before.TurnsBack(after.Attempt) {
+		from = before.Group
+	}
+	for i := from; i > after.Group; i-- {
+		var silent int32
+		for _, s := range a.groups[i].seats {
+			c := s.cluster
+			left, _ := c.deployment.latest().count(func(t template) bool { return !c.isBaseline(t) })
+			if left > 0 && w.isSilent(s) {
+				silent++
+			}
+			s.expect(rollbackIsInOrder, left == 0).of(c.strayTemplate()).
+				unless("it has missed its deadline, and says so", s.stuck).
+				unless("a person has removed it, skipped it or broken its glass", w.isTakenOut(s) && !w.isSuspended(s)).
+				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent <= s.wave.MaxUnreachable).
+				orFail("the rollback of %s has passed %s, which has %s", after.Attempt, c.name, c.deployment.latest())
+		}
+	}
+}
+
+// isSilent reports whether the hub has no answer from a member, or expects none.
+func (w *world) isSilent(s *seat) bool {
+	return !w.ledger.shown.Clusters[s.cluster.name].Live || w.isSuspended(s) || w.shownReport(s).State == ""
+}

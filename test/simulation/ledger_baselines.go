@@ -1,0 +1,68 @@
+package simulation
+
+import (
+	"slices"
+)
+
+// arrival is a template that has come to a cluster, and may have pods there.
+type arrival struct {
+	// template is without restarts.
+	template template
+	// seat is nil for one that needed no release: the first, a break-glass fix, a revert, or one that no Rollout was there to hold.
+	seat *seat
+	// isWhole is true once such a one has had all the pods, and isSettled once the member has then said that it is on its baseline.
+	isWhole, isSettled bool
+}
+
+func (c *cluster) noteArrival(t template, s *seat) {
+	next, arrivals := arrival{template: contentOf(t), seat: s}, c.facts.arrivals
+	if len(arrivals) == 0 || arrivals[len(arrivals)-1] != next {
+		c.facts.arrivals = append(c.facts.arrivals, next)
+	}
+}
+
+func (a arrival) mayStay() bool {
+	return a.seat == nil || a.seat.attempt.isKept()
+}
+
+// isFirm reports whether the cluster can no longer be on anything older.
+func (a arrival) isFirm() bool {
+	if s := a.seat; s != nil {
+		return s.attempt.isKept() && !s.attempt.rolledBack && s.done && !s.failed && !s.held && (s.hasClosed || !s.hasCauseToFail())
+	}
+	return a.isSettled
+}
+
+// recentArrivals returns the last firm one, and those since.
+func (c *cluster) recentArrivals() []arrival {
+	for i, a := range slices.Backward(c.facts.arrivals) {
+		// A member that had nothing to do may have had pods of several templates.
+		if a.isFirm() && (a.seat == nil || a.seat.began || c.facts.arrivals[i-1].seat != a.seat) {
+			return c.facts.arrivals[i:]
+		}
+	}
+	return c.facts.arrivals
+}
+
+// baselines returns what a rollback may leave the cluster on. That is one template,
+// unless the cluster is on its way to another that may stay, as while it catches up.
+func (c *cluster) baselines() (templates []template) {
+	arrivals := c.recentArrivals()
+	for i, a := range arrivals {
+		isReplaced := a.seat == nil && !a.isWhole && slices.ContainsFunc(arrivals[i:], func(later arrival) bool { return later.isWhole })
+		if a.mayStay() && !isReplaced {
+			templates = append(templates, a.template)
+		}
+	}
+	return templates
+}
+
+func (c *cluster) isBaseline(t template) bool {
+	return slices.Contains(c.baselines(), contentOf(t))
+}
+
+// isRevert reports whether another writer's template is one from before the release that the cluster is still in.
+func (c *cluster) isRevert(t template) bool {
+	s := c.facts.current
+	return c.isBaseline(t) || s != nil && !s.hasClosed && slices.Contains(s.baselinesBefore, contentOf(t))
+}

@@ -1,0 +1,184 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// clusterFacts is a cluster's page of the ledger.
+type clusterFacts struct {
+	first    template
+	arrivals []arrival
+	// pods is each version of its workload.
+	pods  []snapshot
+	seats []*seat
+	// current is the seat that it has begun last.
+	current *seat
+	// fixes are the templates for which its operator has broken the glass.
+	fixes sets.Set[template]
+	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
+	wanted   template
+	wantedAt time.Time
+	// accidents holds the revision labels that have no ready pod now, through no release's doing.
+	accidents sets.Set[string]
+	// grantAt is when the spec of its Rollout last changed, and aheadAt when it last reported a restored hub.
+	grantAt, aheadAt time.Time
+	// shownPods and shownRollout are what the simulation gave to the last pass of the engine, and of the link.
+	shownPods    *deployment
+	shownRollout *rollouts.Rollout
+}
+
+type snapshot struct {
+	*deployment
+	at time.Time
+}
+
+// wasSince reports whether the workload has met a condition at some time since a moment.
+func (c *cluster) wasSince(moment time.Time, meets func(*deployment) bool) bool {
+	for _, version := range slices.Backward(c.facts.pods) {
+		if meets(version.deployment) {
+			return true
+		}
+		if version.at.Before(moment) {
+			break
+		}
+	}
+	return false
+}
+
+func (c *cluster) noteDeployment(before, after *deployment) {
+	w, facts := c.world, &c.facts
+	facts.pods, w.ledger.progressAt = append(facts.pods, snapshot{after, w.now}), w.now
+	c.incidents.set(atZeroReplicas, "", after.replicas == 0)
+	c.incidents.set(forbidden, "", after.forbidden)
+	c.incidents.set(workloadMissing, "", after.missing)
+	if last := &facts.arrivals[len(facts.arrivals)-1]; last.seat == nil && last.template == contentOf(after.template) && after.replicas > 0 && after.isComplete() {
+		last.isWhole = true
+	}
+	if before == nil {
+		return
+	}
+	for _, rs := range slices.Concat(before.sets, after.sets) {
+		c.noteHealth(rs.template)
+		if after.labelled(rs.hash).available > 0 {
+			facts.accidents.Delete(rs.hash)
+		} else if before.labelled(rs.hash).available > 0 && (!c.isController(w.writer) || after.replicas == 0) {
+			facts.accidents.Insert(rs.hash)
+		}
+	}
+}
+
+func (c *cluster) noteHealth(t template) {
+	pods, available := c.deployment.latest().count(func(other template) bool { return other == t })
+	c.incidents.set(podsBroken, t, available < pods && !c.canRun(imageOf(t)))
+}
+
+// noteWrite notes another writer's template, before it is stored.
+func (c *cluster) noteWrite(t template) {
+	d, rollout, facts := c.deployment.latest(), c.rollout.latest(), &c.facts
+	if t != d.template {
+		c.incidents.noteAbout(otherWriter, t)
+	}
+	if t != d.template && isRestartOf(t, d.template) {
+		// A restart asks for no template, but its writer has seen this one.
+		if !isRestartOf(t, facts.wanted) {
+			facts.wanted = ""
+		}
+		return
+	}
+	facts.wanted, facts.wantedAt = t, c.world.now
+	if t == d.template {
+		return
+	}
+	if (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) || facts.fixes.Has(t) {
+		c.noteArrival(t, nil)
+	}
+	if d.replicas == 0 && !d.paused {
+		c.incidents.noteAbout(writtenAtZero, contentOf(t))
+	}
+}
+
+// noteCreation notes a workload that is made anew, and so has no earlier pods to keep.
+func (c *cluster) noteCreation(t template) {
+	c.facts.wanted = ""
+	c.noteArrival(t, nil)
+}
+
+// noteFix notes that the operator takes the cluster over, with whatever it runs.
+func (c *cluster) noteFix(fix template) {
+	c.facts.fixes.Insert(fix)
+	for _, t := range c.deployment.latest().running() {
+		c.noteArrival(t, nil)
+	}
+}
+
+func (c *cluster) noteRollout(before, after *localRollout) {
+	if before == nil {
+		c.noteAdoption()
+	}
+	if before != nil && before.Generation == after.Generation {
+		return
+	}
+	c.facts.grantAt, c.world.ledger.progressAt = c.world.now, c.world.now
+	if grant := after.Spec.Grant; grant.Mode == rollouts.GrantAdvance && c.seatIn(grant.Attempt) != nil {
+		c.seatIn(grant.Attempt).noteGrant(templateOf(grant.Revision))
+	}
+}
+
+// noteAdoption notes a new local Rollout. A cluster that was let go starts from what it runs.
+func (c *cluster) noteAdoption() {
+	if c.incidents.note(adopted); c.plugin != nil {
+		// Its template was in the Rollout.
+		c.facts.wanted = ""
+	}
+	s := c.facts.current
+	if s == nil || !s.wasWithdrawn {
+		return
+	}
+	s.returned = false
+	if s.attempt.status.Outcome != "" {
+		for _, t := range c.deployment.latest().running() {
+			c.noteArrival(t, nil)
+		}
+	}
+}
+
+func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
+	if report.State == fleet.MemberAhead {
+		c.facts.aheadAt = c.world.now
+	}
+	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && slices.Contains(report.Running, imageOf(last.template)) {
+		last.isSettled = true
+	}
+	if s := c.facts.current; s != nil {
+		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
+		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && report.State != fleet.MemberAhead
+	}
+	s := c.seatIn(report.Attempt)
+	if s == nil {
+		return
+	}
+	if report.State == fleet.MemberDone && !s.done {
+		s.done = true
+		if !s.began {
+			// It had nothing to do, so what it runs is its part of the release.
+			for _, t := range c.deployment.latest().running() {
+				c.noteArrival(t, s)
+			}
+		}
+	}
+	s.failed = s.failed || isFailure(report)
+	s.stuck = s.stuck || report.State == fleet.MemberStuck
+	if report.State == fleet.MemberReturned && report.Armed && !s.returned {
+		s.returned, s.returnedAt = true, c.world.now
+	}
+}
+
+func isFailure(report *fleet.AssignmentStatus) bool {
+	return report.Failure != ""
+}

@@ -1,0 +1,82 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+// seat is a cluster's part in an attempt.
+type seat struct {
+	cluster *cluster
+	attempt *attempt
+	wave    *wave
+	fleet.Seat
+	// opened is the last step that any Gate has opened to it.
+	opened int32
+	// recalled is true once a Gate has given it its turn to go back.
+	recalled bool
+	// began is true once its link has granted a template, which is then in templates, without restarts.
+	began     bool
+	beganAt   time.Time
+	templates sets.Set[template]
+	// baselinesBefore are the cluster's at that time, and hadItAlready is true if it had that template, with no hold.
+	baselinesBefore []template
+	hadItAlready    bool
+	// measured is for its own gate, and sampled for its part in the pooled one.
+	measured, sampled tally
+	// held is true if the latest Gate has its bit set, and open if that has a step open to it.
+	held, open bool
+	// wasHeld is true once any Gate of the attempt has held it, and wasTakenOut if that was a person's doing.
+	wasHeld, wasTakenOut bool
+	// wasWithdrawn is true once the hub has let the cluster go, and until it takes part again.
+	wasWithdrawn bool
+	// These are true once it has said that it has finished, failed, rolled back, or is late with that.
+	done, failed, returned, stuck bool
+	returnedAt                    time.Time
+	// hasClosed is true once it has finished, and then said that it is on its baseline.
+	hasClosed bool
+}
+
+func (s *seat) isHeldBy(gate *fleet.GateSpec) bool {
+	return gate.Holds(s.Index) || s.Latecomer > gate.Latecomers
+}
+
+// stepIn returns the last step that a Gate opens to the seat.
+func (s *seat) stepIn(gate *fleet.GateSpec) int32 {
+	switch {
+	case gate.Direction == fleet.DirectionBack || s.isHeldBy(gate) || s.Group > gate.Group:
+		return 0
+	case s.Group < gate.Group:
+		return s.wave.promotion()
+	default:
+		return gate.Step
+	}
+}
+
+// isRelease reports whether a template is the attempt's in this cluster. Before the member has begun, only its image is known.
+func (s *seat) isRelease(t template) bool {
+	if s.began {
+		return s.templates.Has(contentOf(t))
+	}
+	return s.attempt.image == "" || imageOf(t) == s.attempt.image
+}
+
+func (s *seat) noteGrant(t template) {
+	c, a := s.cluster, s.attempt
+	if a.spec.Change == nil && (isRestartOf(c.facts.wanted, t) || a.isKept()) {
+		c.facts.wanted = ""
+	}
+	if !s.began {
+		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
+	}
+	if d := c.deployment.latest(); c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
+		s.hadItAlready = s.hadItAlready || !d.paused && isRestartOf(d.template, t) || c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
+		c.noteArrival(t, s)
+	}
+	s.templates.Insert(contentOf(t))
+	c.facts.current, s.wasWithdrawn = s, false
+}
