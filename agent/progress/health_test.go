@@ -43,7 +43,7 @@ func TestPodHealth(t *testing.T) {
 		down, up  = breaks("v2"), breaks("")
 		one, half = pods{"v1": 9, "v2": 1}, pods{"v1": 5, "v2": 5}
 	)
-	seconds := func(count time.Duration) action { return wait(count * time.Second) }
+	seconds := func(count int) action { return wait(time.Duration(count) * time.Second) }
 	// Each pod is unready for 40 seconds, and then ready for 5.
 	flapping := []action{v2, down, seconds(40), up, seconds(5), down, seconds(40), up, seconds(5), down, seconds(40)}
 	// The release is a moment into its second step, with one more new pod.
@@ -70,14 +70,16 @@ func TestPodHealth(t *testing.T) {
 		"so does one that no pass saw":     {timed, []action{v2, seconds(290), blinks, seconds(295)}, result{1, "", one}},
 		"scaling does not": {
 			canary("{replicas: 10%, pause: {duration: 300}}, {replicas: 50%}"),
-			[]action{v2, seconds(290), scale(20), seconds(10)}, result{2, "", pods{"v1": 10, "v2": 10}},
+			[]action{v2, seconds(290), scale(20), seconds(10)},
+			result{2, "", pods{"v1": 10, "v2": 10}},
 		},
 		"pods that are ready now and then reach the deadline": {
 			approved + "progressDeadlineSeconds: 120", flapping, result{1, rollouts.ReasonDeadlineExceeded, pods{"v1": 9, "v2 unready": 1}},
 		},
 		"but an outage after a steady minute has its own": {
 			approved + "progressDeadlineSeconds: 120",
-			[]action{v2, down, seconds(100), up, seconds(60), down, seconds(100)}, result{1, "", pods{"v1": 9, "v2 unready": 1}},
+			[]action{v2, down, seconds(100), up, seconds(60), down, seconds(100)},
+			result{1, "", pods{"v1": 9, "v2 unready": 1}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

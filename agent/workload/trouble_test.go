@@ -65,16 +65,19 @@ func TestTrouble(t *testing.T) {
 		"a crash loop": {
 			`{containerStatuses: [{name: app, restartCount: 1, state: {waiting: {reason: CrashLoopBackOff}},
 			  lastState: {terminated: {exitCode: 3, reason: Error, message: "no\e[2J database\n"}}}]}`,
-			MayPass, []string{"CrashLoopBackOff", "code 3", "no [2J database"},
+			MayPass,
+			[]string{"CrashLoopBackOff", "code 3", "no [2J database"},
 		},
 		"both ends of a long termination message": {
 			"{containerStatuses: [{name: app, state: {terminated: {exitCode: 2, message: 'panic " + strings.Repeat("x", 4000) + " fatal'}}}]}",
-			MayPass, []string{"panic", "fatal"},
+			MayPass,
+			[]string{"panic", "fatal"},
 		},
 		"an init container that has succeeded": {"{initContainerStatuses: [{name: init, state: {terminated: {exitCode: 0}}}]}", MayPass, nil},
 		"the worst of two containers": {
 			"{containerStatuses: [{name: proxy, state: {terminated: {exitCode: 1}}}, {name: app, state: {waiting: {reason: InvalidImageName}}}]}",
-			NeverStarts, []string{"shop/app:v2"},
+			NeverStarts,
+			[]string{"shop/app:v2"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
