@@ -3,129 +3,114 @@ package watch
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
 )
 
 const (
-	// syncTimeout bounds the wait for the first list.
-	syncTimeout = 30 * time.Second
-	// ownWriteTimeout bounds the wait for an own write. Its event is lost if the
-	// object is deleted while the watch is broken.
-	ownWriteTimeout = 5 * time.Second
+	// readTimeout bounds a read's wait for the first list, and for the writes before it.
+	readTimeout = 30 * time.Second
+	// relistAfter is how long a read waits for the event of a write, before it gives up on the watch.
+	relistAfter = 5 * time.Second
+	// staleAfter is how long a cache answers while its lists fail. An API server that restarts may refuse a few.
+	staleAfter = 30 * time.Second
+	// backoffReset is how often the pause between lists starts over.
+	backoffReset = 2 * time.Minute
 )
 
-type digestFunc func(*unstructured.Unstructured) (any, error)
-
-// entry is all that is kept of an object.
-type entry struct {
-	metav1.ObjectMeta
-	value any
-}
-
-// feed is one running watch.
+// feed is one running watch, with its cache.
 type feed struct {
 	query    Query
 	selector labels.Selector
-	informer cache.SharedIndexInformer
+	digest   digestFunc
 	stop     context.CancelFunc
 
 	mu            sync.Mutex
 	subscriptions sets.Set[*subscription]
-	newestVersion string
-	listError     error
-	changed       chan struct{}
+	// changed is closed and replaced when a read that waits should look again.
+	changed chan struct{}
+
+	// entries is nil before the first list. It is as new as version.
+	entries map[types.NamespacedName]*entry
+	version string
+	writes  writeLog
+
+	// relist ends the watch and the pause after it. It does nothing while a list is on its way, which may be slow.
+	relist  context.CancelFunc
+	listing bool
+	// failure is the latest error since the last list, and failingSince the time of the first.
+	failure      error
+	failingSince time.Time
+	stale        bool
 }
 
-// subscription is one reader's interest in a feed. The feed's lock guards it.
-type subscription struct {
-	feed *feed
-	wake func()
-	// keys are the objects that wake the reader; allObjects stands for every one.
-	keys         sets.Set[string]
-	ownedVersion string
-}
-
-const allObjects = ""
-
-func startFeed(ctx context.Context, informer cache.SharedIndexInformer, query Query, digest digestFunc) (*feed, error) {
+func newFeed(query Query, digest digestFunc) (*feed, error) {
 	selector, err := labels.Parse(query.Labels)
 	if err != nil {
 		return nil, err
 	}
-	f := &feed{query: query, selector: selector, informer: informer, subscriptions: sets.New[*subscription](), changed: make(chan struct{})}
-	if err := f.informer.SetTransform(digest.transform); err != nil {
-		return nil, err
-	}
-	if err := f.informer.SetWatchErrorHandlerWithContext(f.onError); err != nil {
-		return nil, err
-	}
-	if _, err := f.informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    f.onEvent,
-		UpdateFunc: func(_, object any) { f.onEvent(object) },
-		DeleteFunc: f.onEvent,
-	}); err != nil {
-		return nil, err
-	}
-	// The watch outlives the reconcile that starts it.
-	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go f.informer.RunWithContext(ctx)
-	return f, nil
+	return &feed{
+		query: query, selector: selector, digest: digest,
+		subscriptions: sets.New[*subscription](), changed: make(chan struct{}), listing: true,
+	}, nil
 }
 
-func (digest digestFunc) transform(in any) (any, error) {
-	if bare, isBare := in.(*metav1.PartialObjectMetadata); isBare {
-		// Annotations may hold a copy of a Secret's data.
-		return &entry{ObjectMeta: metav1.ObjectMeta{Namespace: bare.Namespace, Name: bare.Name, ResourceVersion: bare.ResourceVersion}, value: struct{}{}}, nil
+// run lists and watches, again and again. An informer would do that too, but cannot be told to list again.
+func (f *feed) run(ctx context.Context, source cache.ListerWatcher, objectType runtime.Object) {
+	// These are an informer's pauses.
+	backoff := wait.Backoff{Duration: 800 * time.Millisecond, Factor: 2, Jitter: 1, Cap: 30 * time.Second, Steps: math.MaxInt}
+	pause := backoff.DelayWithReset(clock.RealClock{}, backoffReset)
+	for ctx.Err() == nil {
+		round, endRound := context.WithCancel(ctx)
+		f.beginList(endRound)
+		reflector := cache.NewReflectorWithOptions(source, objectType, f, cache.ReflectorOptions{TypeDescription: f.query.Kind.String()})
+		if err := reflector.ListAndWatchWithContext(round); err != nil && round.Err() == nil {
+			cache.DefaultWatchErrorHandler(round, reflector, err)
+			f.fail(err)
+		}
+		select {
+		case <-time.After(pause()):
+		case <-round.Done():
+		}
+		endRound()
 	}
-	object, fresh := in.(*unstructured.Unstructured)
-	if !fresh {
-		return in, nil
-	}
-	object.SetManagedFields(nil)
-	kept := &entry{ObjectMeta: metav1.ObjectMeta{
-		Namespace: object.GetNamespace(), Name: object.GetName(), ResourceVersion: object.GetResourceVersion(),
-	}}
-	var err error
-	kept.value, err = digest(object)
-	return kept, err
 }
 
-func (f *feed) onEvent(object any) {
-	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
-		object = tombstone.Obj
-	}
-	changed, ok := object.(*entry)
-	if !ok {
-		return
-	}
-	key := cache.MetaObjectToName(changed).String()
-
+func (f *feed) beginList(endRound context.CancelFunc) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if isNewer(changed.ResourceVersion, f.newestVersion) {
-		f.newestVersion = changed.ResourceVersion
+	f.relist, f.listing = endRound, true
+	f.writes.listed = f.writes.count()
+}
+
+func (f *feed) fail(err error) {
+	if kind := f.query.Kind; apierrors.IsNotFound(err) {
+		// The mapper remembers a kind that has been removed. Answer as it would after a restart.
+		err = fmt.Errorf("%w: %w", &meta.NoKindMatchError{GroupKind: kind.GroupKind(), SearchedVersions: []string{kind.Version}}, err)
 	}
-	f.signal()
-	for s := range f.subscriptions {
-		if s.keys.HasAny(allObjects, key) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.failure == nil {
+		f.failingSince = time.Now()
+	}
+	f.failure, f.listing = err, false
+	if f.entries != nil && !f.stale && time.Since(f.failingSince) >= staleAfter {
+		f.stale = true
+		for s := range f.subscriptions {
 			s.wake()
 		}
 	}
-}
-
-func (f *feed) onError(ctx context.Context, reflector *cache.Reflector, err error) {
-	cache.DefaultWatchErrorHandler(ctx, reflector, err)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.listError = err
 	f.signal()
 }
 
@@ -134,92 +119,47 @@ func (f *feed) signal() {
 	f.changed = make(chan struct{})
 }
 
-func (f *feed) subscribe(wake func()) *subscription {
-	s := &subscription{feed: f, wake: wake, keys: sets.New[string]()}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.subscriptions.Insert(s)
-	return s
-}
-
-func (f *feed) unsubscribe(s *subscription) (remaining int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.subscriptions.Delete(s).Len()
-}
-
-// awaitSync waits for the first list, or for its error.
-func (f *feed) awaitSync(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
-	defer cancel()
-	for !f.informer.HasSynced() {
-		f.mu.Lock()
-		err, changed := f.listError, f.changed
-		f.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		select {
-		case <-f.informer.HasSyncedChecker().Done():
-		case <-changed:
-		case <-ctx.Done():
-			return fmt.Errorf("listing %s objects: %w", f.query.Kind.Kind, ctx.Err())
-		}
-	}
-	return nil
-}
-
-// await registers interest in an object and waits until the cache can answer.
-func (s *subscription) await(ctx context.Context, key string) error {
-	f := s.feed
-	f.mu.Lock()
-	s.keys.Insert(key)
-	owned := s.ownedVersion
-	s.ownedVersion = ""
-	f.mu.Unlock()
-
-	if err := f.awaitSync(ctx); err != nil {
+// await returns once the cache shows every write so far. The caller holds the lock.
+func (f *feed) await(ctx context.Context) error {
+	writes := f.writes.count()
+	if done, err := f.canAnswer(writes); done {
 		return err
 	}
-	timeout := time.After(ownWriteTimeout)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	overdue := time.NewTicker(relistAfter)
+	defer overdue.Stop()
 	for {
-		f.mu.Lock()
-		behind, changed := isNewer(owned, f.newestVersion), f.changed
+		changed, isOverdue := f.changed, false
 		f.mu.Unlock()
-		if !behind {
-			return nil
-		}
 		select {
 		case <-changed:
-		case <-timeout:
-			return nil
+		case <-overdue.C:
+			isOverdue = true
 		case <-ctx.Done():
-			return ctx.Err()
+		}
+		f.mu.Lock()
+
+		switch done, err := f.canAnswer(writes); {
+		case done:
+			return err
+		case ctx.Err() != nil:
+			return fmt.Errorf("listing %s objects: %w", f.query.Kind.Kind, ctx.Err())
+		case isOverdue && !f.listing:
+			f.relist()
 		}
 	}
 }
 
-// expect makes the next read wait for a write, if this feed will see it.
-func (s *subscription) expect(written *unstructured.Unstructured) {
-	f := s.feed
-	if f.query.Kind != written.GroupVersionKind() ||
-		f.query.Namespace != "" && f.query.Namespace != written.GetNamespace() ||
-		f.query.Name != "" && f.query.Name != written.GetName() ||
-		!f.selector.Matches(labels.Set(written.GetLabels())) {
-		return
+// canAnswer reports whether a read that came after a number of writes has its answer, which may be an error.
+func (f *feed) canAnswer(writes int) (bool, error) {
+	switch {
+	case f.entries == nil || f.stale:
+		return f.failure != nil, f.failure
+	case f.writes.shown >= writes:
+		return true, nil
+	default:
+		// Only a list that began after the writes says that they cannot be had.
+		return f.failure != nil && f.writes.listed >= writes, f.failure
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if isNewer(written.GetResourceVersion(), s.ownedVersion) {
-		s.ownedVersion = written.GetResourceVersion()
-	}
-}
-
-// isNewer compares resource versions of one resource. Empty is the oldest.
-func isNewer(version, than string) bool {
-	order, err := resourceversion.CompareResourceVersion(version, than)
-	if err != nil {
-		return version != "" && than == ""
-	}
-	return order > 0
 }

@@ -17,7 +17,8 @@ type Watcher struct {
 
 	mu    sync.Mutex
 	queue workqueue.TypedRateLimitingInterface[reconcile.Request]
-	kept  map[reconcile.Request]map[feedKey]*subscription
+	// kept holds what each request has read, between its passes. It is nil once the controller has stopped.
+	kept map[reconcile.Request]map[feedKey]*subscription
 }
 
 // NewWatcher returns a watcher for one controller.
@@ -25,12 +26,22 @@ func (p *Pool) NewWatcher() *Watcher {
 	return &Watcher{pool: p, kept: map[reconcile.Request]map[feedKey]*subscription{}}
 }
 
-// Start implements source.Source.
-func (w *Watcher) Start(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+// Start implements source.Source. The watches end with the context.
+func (w *Watcher) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.queue = queue
+	context.AfterFunc(ctx, w.stop)
 	return nil
+}
+
+func (w *Watcher) stop() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, subscriptions := range w.kept {
+		w.pool.unsubscribe(subscriptions)
+	}
+	w.kept = nil
 }
 
 // Pass is one reconcile's view of the cluster. It is not safe for concurrent use.
@@ -46,28 +57,29 @@ type Pass struct {
 func (w *Watcher) Begin(request reconcile.Request) *Pass {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	queue := w.queue
+	queue, earlier := w.queue, w.kept[request]
+	delete(w.kept, request)
 	return &Pass{
 		watcher: w,
 		request: request,
 		wake:    func() { queue.Add(request) },
-		earlier: w.kept[request],
+		earlier: earlier,
 		read:    map[feedKey]*subscription{},
 	}
 }
 
 // End drops the watches that the pass did not read.
 func (p *Pass) End() {
-	for key, s := range p.earlier {
-		p.watcher.pool.unsubscribe(key, s)
+	w := p.watcher
+	w.pool.unsubscribe(p.earlier)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.kept == nil:
+		w.pool.unsubscribe(p.read)
+	case len(p.read) > 0:
+		w.kept[p.request] = p.read
 	}
-	p.watcher.mu.Lock()
-	defer p.watcher.mu.Unlock()
-	if len(p.read) == 0 {
-		delete(p.watcher.kept, p.request)
-		return
-	}
-	p.watcher.kept[p.request] = p.read
 }
 
 // Waker returns a function that asks for another pass. Any goroutine may call it, at any time.
@@ -75,11 +87,14 @@ func (p *Pass) Waker() func() {
 	return p.wake
 }
 
-// Wrote makes later reads wait until they show a write's result.
+// Wrote makes the pool's later reads show a write's result, or fail.
 func (p *Pass) Wrote(result *unstructured.Unstructured) {
-	for _, s := range p.read {
-		s.expect(result)
-	}
+	p.watcher.pool.expect(result, "")
+}
+
+// Deleted makes the pool's later reads show that the object with a UID is gone or going, or fail.
+func (p *Pass) Deleted(object *unstructured.Unstructured, uid types.UID) {
+	p.watcher.pool.expect(object, uid)
 }
 
 // Digest reduces an object to what its readers need. Only the result is cached,
@@ -93,50 +108,48 @@ func Whole(object *unstructured.Unstructured) (*unstructured.Unstructured, error
 
 // List returns the objects of a query, in no order. A change to any wakes the reader.
 func List[T any](ctx context.Context, p *Pass, query Query, digest Digest[T]) ([]T, error) {
-	f, err := open(ctx, p, query, digest, allObjects)
-	if err != nil {
-		return nil, err
-	}
-	entries := f.informer.GetStore().List()
-	values := make([]T, len(entries))
-	for i, kept := range entries {
-		values[i] = valueOf[T](kept)
-	}
-	return values, nil
+	return read(ctx, p, query, digest, allObjects)
 }
 
 // Get returns one object of a query. Only a change to that one wakes the reader.
 func Get[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], name types.NamespacedName) (value T, found bool, err error) {
-	f, err := open(ctx, p, query, digest, name.String())
-	if err != nil {
+	values, err := read(ctx, p, query, digest, name)
+	if len(values) == 0 {
 		return value, false, err
 	}
-	kept, found, err := f.informer.GetStore().GetByKey(name.String())
-	if !found {
-		return value, false, err
-	}
-	return valueOf[T](kept), true, nil
+	return values[0], true, nil
 }
 
-//nolint:forcetypeassert // The feed's key holds T, and its transform makes only entries.
-func valueOf[T any](kept any) T {
-	return kept.(*entry).value.(T)
-}
-
-func open[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], object string) (*feed, error) {
+func read[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], name types.NamespacedName) ([]T, error) {
 	key := feedKey{Query: query, digest: reflect.TypeFor[T]()}
-	s := p.read[key]
-	if s == nil {
-		s = p.earlier[key]
-		delete(p.earlier, key)
+	s, err := p.subscription(ctx, key, func(object *unstructured.Unstructured) (any, error) { return digest(object) })
+	if err != nil {
+		return nil, err
 	}
-	if s == nil {
-		var err error
-		s, err = p.watcher.pool.subscribe(ctx, key, func(object *unstructured.Unstructured) (any, error) { return digest(object) }, p.wake)
-		if err != nil {
-			return nil, err
+	entries, err := s.read(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]T, len(entries))
+	for i, kept := range entries {
+		if kept.err != nil {
+			return nil, kept.err
 		}
+		values[i] = kept.value.(T) //nolint:forcetypeassert // The feed's key holds T.
+	}
+	return values, nil
+}
+
+func (p *Pass) subscription(ctx context.Context, key feedKey, digest digestFunc) (s *subscription, err error) {
+	if s = p.read[key]; s != nil {
+		return s, nil
+	}
+	if s = p.earlier[key]; s != nil {
+		delete(p.earlier, key)
+		s.reset()
+	} else if s, err = p.watcher.pool.subscribe(ctx, key, digest, p.wake); err != nil {
+		return nil, err
 	}
 	p.read[key] = s
-	return s.feed, s.await(ctx, object)
+	return s, nil
 }

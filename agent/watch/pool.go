@@ -1,6 +1,6 @@
 // Package watch gives a controller caches that exist only while it reads them.
 // Each reconcile is a Pass: what it reads stays watched, wakes it when it
-// changes and shows its own writes, and what it no longer reads is dropped. So
+// changes and shows the agent's writes, and what it no longer reads is dropped. So
 // memory follows the releases in flight, not the size of the cluster.
 package watch
 
@@ -11,11 +11,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
 )
@@ -37,6 +40,13 @@ func (q Query) narrow(options *metav1.ListOptions) {
 	if q.Name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, q.Name).String()
 	}
+}
+
+// covers reports whether an object is one of the query's, whatever its labels.
+func (q Query) covers(object *unstructured.Unstructured) bool {
+	return (q.Name == "" || q.Name == object.GetName()) &&
+		(q.Namespace == "" || q.Namespace == object.GetNamespace()) &&
+		q.Kind == object.GroupVersionKind()
 }
 
 // Pool shares one watch among all readers of the same query.
@@ -70,26 +80,53 @@ func (p *Pool) subscribe(ctx context.Context, key feedKey, digest digestFunc, wa
 	defer p.mu.Unlock()
 	f, running := p.feeds[key]
 	if !running {
-		if f, err = startFeed(ctx, p.informer(mapping.Resource, key.Query), key.Query, digest); err != nil {
+		if f, err = newFeed(key.Query, digest); err != nil {
 			return nil, err
 		}
+		p.start(ctx, f, mapping.Resource)
 		p.feeds[key] = f
 	}
 	return f.subscribe(wake), nil
 }
 
-func (p *Pool) informer(resource schema.GroupVersionResource, query Query) cache.SharedIndexInformer {
-	if query.bare {
-		return bareInformer(p.metadata.Resource(resource).Namespace(query.Namespace), query)
+func (p *Pool) start(ctx context.Context, f *feed, resource schema.GroupVersionResource) {
+	// The watch outlives the reconcile that starts it.
+	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if f.query.bare {
+		go f.run(ctx, bareSource(p.metadata.Resource(resource).Namespace(f.query.Namespace), f), &metav1.PartialObjectMetadata{})
+		return
 	}
-	return dynamicinformer.NewFilteredDynamicInformer(p.client, resource, query.Namespace, 0, nil, query.narrow).Informer()
+	objects := p.client.Resource(resource).Namespace(f.query.Namespace)
+	go f.run(ctx, cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			f.query.narrow(&options)
+			// A reflector asks for any version, which may be one from before a write.
+			options.ResourceVersion = ""
+			return objects.List(ctx, options)
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+			f.query.narrow(&options)
+			return objects.Watch(ctx, options)
+		},
+	}, p.client), &unstructured.Unstructured{})
 }
 
-func (p *Pool) unsubscribe(key feedKey, s *subscription) {
+// expect tells every feed of a write. One that starts later needs no telling, as its first list shows the write.
+func (p *Pool) expect(object *unstructured.Unstructured, deleted types.UID) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if remaining := s.feed.unsubscribe(s); remaining == 0 {
-		s.feed.stop()
-		delete(p.feeds, key)
+	for _, f := range p.feeds {
+		f.expect(object, deleted)
+	}
+}
+
+func (p *Pool) unsubscribe(subscriptions map[feedKey]*subscription) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key, s := range subscriptions {
+		if remaining := s.feed.unsubscribe(s); remaining == 0 {
+			s.feed.stop()
+			delete(p.feeds, key)
+		}
 	}
 }

@@ -44,28 +44,42 @@ func Exists(ctx context.Context, p *Pass, kind schema.GroupVersionKind, name typ
 func (p *Pass) drop(query Query) {
 	for key, s := range p.read {
 		if key.Query == query {
-			p.watcher.pool.unsubscribe(key, s)
+			p.watcher.pool.unsubscribe(map[feedKey]*subscription{key: s})
 			delete(p.read, key)
 		}
 	}
 }
 
-// bareInformer follows the metadata of one object, and gets it where others would list.
-func bareInformer(objects metadata.ResourceInterface, query Query) cache.SharedIndexInformer {
-	return cache.NewSharedIndexInformer(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			list := &metav1.PartialObjectMetadataList{}
-			switch object, err := objects.Get(ctx, query.Name, metav1.GetOptions{}); {
-			case err == nil:
-				list.Items = append(list.Items, *object)
-			case !apierrors.IsNotFound(err):
+// bareSource follows the metadata of one object, and gets it where others would list.
+func bareSource(objects metadata.ResourceInterface, f *feed) cache.ListerWatcher {
+	get := func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
+		list := &metav1.PartialObjectMetadataList{}
+		switch object, err := objects.Get(ctx, f.query.Name, metav1.GetOptions{}); {
+		case err == nil:
+			list.Items = append(list.Items, *object)
+		case !apierrors.IsNotFound(err):
+			return nil, err
+		}
+		return list, nil
+	}
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) { return get(ctx) },
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+			f.query.narrow(&options)
+			events, err := objects.Watch(ctx, options)
+			if err != nil || options.ResourceVersion != "" || options.SendInitialEvents != nil {
+				return events, err
+			}
+			// A get has no version to go on from, so this watch starts now. It will never tell of a deletion before now.
+			list, err := get(ctx)
+			if err == nil && len(list.Items) == 0 {
+				err = f.Replace(nil, "")
+			}
+			if err != nil {
+				events.Stop()
 				return nil, err
 			}
-			return list, nil
+			return events, nil
 		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-			query.narrow(&options)
-			return objects.Watch(ctx, options)
-		},
-	}, &metav1.PartialObjectMetadata{}, 0, nil)
+	}
 }
