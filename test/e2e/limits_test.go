@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,26 +16,35 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
 
-// statedLimits returns the limits in a section of the manual, by field.
+// statedLimits returns the limits in a section of the manual, by field. A row that it cannot read fails the spec.
 func statedLimits(section string) map[string]int {
 	GinkgoHelper()
 	page, err := os.ReadFile("../../docs/limits.md")
 	Expect(err).NotTo(HaveOccurred())
-	_, table, _ := strings.Cut(string(page), "## "+section+"\n")
-	table, _, _ = strings.Cut(table, "\n## ")
-	limits := map[string]int{}
-	for _, row := range regexp.MustCompile(`(?m)^\| (.+?) \| ([\d,]+)( KiB)?`).FindAllStringSubmatch(table, -1) {
-		limit, err := strconv.Atoi(strings.ReplaceAll(row[2], ",", ""))
-		Expect(err).NotTo(HaveOccurred())
-		if row[3] != "" {
-			limit <<= 10
+	limits, heading := map[string]int{}, ""
+	for line := range strings.Lines(string(page)) {
+		if title, isHeading := strings.CutPrefix(line, "## "); isHeading {
+			heading = strings.TrimSpace(title)
 		}
-		for field := range strings.SplitSeq(strings.ReplaceAll(row[1], "`", ""), ", ") {
-			limits[field] = limit
+		cells := strings.Split(line, "|")
+		// A field is written as code, which a table's header is not.
+		if heading != section || !strings.HasPrefix(line, "|") || !strings.Contains(cells[1], "`") {
+			continue
+		}
+		number, unit, _ := strings.Cut(strings.TrimSpace(cells[2]), " ")
+		limit, err := strconv.Atoi(strings.ReplaceAll(number, ",", ""))
+		Expect(err).NotTo(HaveOccurred(), "docs/limits.md: %s", line)
+		Expect(limitUnits).To(HaveKey(unit), "docs/limits.md: %s", line)
+		for field := range strings.SplitSeq(strings.ReplaceAll(cells[1], "`", ""), ",") {
+			field = strings.TrimSpace(field)
+			Expect(limits).NotTo(HaveKey(field), "docs/limits.md states a limit twice")
+			limits[field] = limit * limitUnits[unit]
 		}
 	}
 	return limits
 }
+
+var limitUnits = map[string]int{"": 1, "characters": 1, "bytes": 1, "KiB": 1 << 10}
 
 // filler returns YAML in which one field has a given size.
 type filler func(size int) string
