@@ -153,3 +153,8 @@ func (b *bench) exists(request, name string) (found bool, err error) {
 func (b *bench) idle(request string) {
 	b.pass(request, func(*watch.Pass) {})
 }
+
+// elapse moves the test's own clock, which takes no time.
+func elapse(duration time.Duration) {
+	<-time.After(duration)
+}

@@ -28,7 +28,7 @@ func TestARelistBringsWhatTheWatchMissed(t *testing.T) {
 		b.server.remove(inShop("deleted"))
 		b.server.expire()
 
-		time.Sleep(longestPause)
+		elapse(longestPause)
 		b.Expect(b.woken()).To(ConsistOf("added", "changed", "deleted"))
 		b.Expect(b.list("all")).To(ConsistOf("green", "blue", "red"))
 		b.Expect(b.watches()).To(Equal(1))
@@ -42,12 +42,12 @@ func TestAForbiddenKindIsAnErrorUntilItIsAllowed(t *testing.T) {
 		b.Expect(b.list("a")).Error().To(MatchError(apierrors.IsForbidden, "IsForbidden"))
 		b.Expect(time.Since(start)).To(BeZero())
 
-		time.Sleep(10 * time.Minute)
+		elapse(10 * time.Minute)
 		b.Expect(b.server.listCount()).To(BeNumerically("<", 60), "the lists back off")
 		b.Expect(b.woken()).To(BeEmpty())
 
 		b.server.refuse(nil)
-		time.Sleep(longestPause)
+		elapse(longestPause)
 		b.Expect(b.woken()).To(ConsistOf("a"))
 		b.Expect(b.list("a")).To(BeEmpty())
 	})
@@ -61,16 +61,16 @@ func TestACacheOutlastsAShortFailureOnly(t *testing.T) {
 			b.woken()
 			b.server.refuse(errForbidden)
 			b.server.expire()
-			time.Sleep(29 * time.Second)
+			elapse(29 * time.Second)
 			b.Expect(b.woken()).To(BeEmpty())
 			b.Expect(b.list("a")).To(ConsistOf("red"))
 
-			time.Sleep(2 * longestPause)
+			elapse(2 * longestPause)
 			b.Expect(b.woken()).To(ConsistOf("a"))
 			b.Expect(b.list("a")).Error().To(MatchError(errForbidden))
 
 			b.server.refuse(nil)
-			time.Sleep(longestPause)
+			elapse(longestPause)
 			b.Expect(b.woken()).To(ConsistOf("a"))
 			b.Expect(b.list("a")).To(ConsistOf("red"))
 		}
@@ -117,7 +117,7 @@ func TestAFeedThatIsDroppedStopsTrying(t *testing.T) {
 		b.idle("a")
 		synctest.Wait()
 		lists := b.server.listCount()
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		b.Expect(b.server.listCount()).To(Equal(lists))
 	})
 }

@@ -121,7 +121,7 @@ func TestAWakerWorksAfterItsPass(t *testing.T) {
 	play(t, func(b *bench) {
 		b.pass("a", func(p *watch.Pass) { time.AfterFunc(time.Second, p.Waker()) })
 		b.Expect(b.woken()).To(BeEmpty())
-		time.Sleep(time.Second)
+		elapse(time.Second)
 		b.Expect(b.woken()).To(ConsistOf("a"))
 	})
 }
@@ -132,7 +132,7 @@ func TestAnObjectIsDigestedOnceForEachType(t *testing.T) {
 		ball.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "kubectl"}})
 		b.server.put(ball)
 		var calls atomic.Int32
-		count := func(*unstructured.Unstructured) (int32, error) { return calls.Add(1), nil }
+		count := watch.Digest[int32](func(*unstructured.Unstructured) (int32, error) { return calls.Add(1), nil })
 		for request := range 3 {
 			b.pass(fmt.Sprint(request), func(p *watch.Pass) {
 				b.Expect(watch.List(b.t.Context(), p, shop, count)).To(ConsistOf(int32(1)))

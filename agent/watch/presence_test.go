@@ -28,7 +28,7 @@ func TestExistsSeesADeletionBetweenTwoWatches(t *testing.T) {
 	play(t, func(b *bench) {
 		b.server.put(toy("ball", "red"))
 		b.Expect(b.exists("a", "ball")).To(BeTrue())
-		time.Sleep(time.Minute)
+		elapse(time.Minute)
 		b.woken()
 
 		answer := b.server.delay(&b.server.watchGate)
@@ -45,12 +45,12 @@ func TestExistsRemembersARefusalForAWhile(t *testing.T) {
 		b.server.put(toy("ball", "red"))
 		b.server.refuse(errForbidden)
 		b.Expect(b.exists("a", "ball")).Error().To(MatchError(errForbidden))
-		time.Sleep(29 * time.Second)
+		elapse(29 * time.Second)
 		b.Expect(b.exists("b", "ball")).Error().To(MatchError(errForbidden))
 		b.Expect(b.server.listCount()).To(Equal(1))
 
 		b.server.refuse(nil)
-		time.Sleep(2 * time.Second)
+		elapse(2 * time.Second)
 		b.Expect(b.exists("a", "ball")).To(BeTrue())
 	})
 }

@@ -130,7 +130,7 @@ func TestAReadFailsRatherThanMissAWrite(t *testing.T) {
 
 		b.woken()
 		b.server.refuse(nil)
-		time.Sleep(longestPause)
+		elapse(longestPause)
 		b.Expect(b.woken()).To(ConsistOf("reader"))
 		b.Expect(b.list("reader")).To(ConsistOf("blue"))
 	})
@@ -179,7 +179,7 @@ func TestAListFromBeforeAWriteDoesNotShowIt(t *testing.T) {
 		synctest.Wait()
 		answer := b.server.delay(&b.server.listGate)
 		b.server.expire()
-		time.Sleep(longestPause)
+		elapse(longestPause)
 
 		b.pass("writer", func(p *watch.Pass) { b.paintBlue(p, nil) })
 		b.server.with(func() { b.server.lags = true })
