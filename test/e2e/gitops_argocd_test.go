@@ -34,8 +34,11 @@ func (c console) shows(health string) {
 // click waits until an action is offered, and writes its result as Argo CD's server does.
 func (c console) click(action string) {
 	GinkgoHelper()
-	Eventually(func() ([]string, error) { return argocd.Offered(c.live()) }).Should(ContainElement(action))
-	live := c.live()
+	var live *unstructured.Unstructured
+	Eventually(func() ([]string, error) {
+		live = c.live()
+		return argocd.Offered(live)
+	}).Should(ContainElement(action))
 	impacts, err := argocd.Act(live, action)
 	Expect(impacts, err).To(HaveLen(1))
 	result := &unstructured.Unstructured{Object: impacts[0].Resource}
