@@ -204,10 +204,11 @@ test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(HELM) ## Run the remai
 
 HISTORIES ?= 200000
 FIRST_SEED ?= 1
+SOAK_FLAGS ?= -strict
 
 .PHONY: soak
 soak: ## Play HISTORIES simulated histories from FIRST_SEED, and fail on known faults too
-	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED) -strict
+	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED) $(SOAK_FLAGS)
 
 .PHONY: mutants
 mutants: ## Break each promise on purpose, and see the simulation catch it

@@ -20,7 +20,7 @@ var _ = Describe("The workload contract", func() {
 	} {
 		Context("for "+s.name, func() { describeContract(s, Label()) })
 	}
-	// These share an adapter's code with one above, so only their first spec runs on each commit.
+	// These are variants of those above, so only their first spec runs on each commit.
 	for _, s := range []subject{
 		anInPlaceCloneSet,
 		aBlueGreenCloneSet,
