@@ -95,7 +95,7 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		return
 	}
 	isNamed := c.isNamedIn(status)
-	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(contentOf(d.template)))).of(c.strayTemplate()).
+	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(d.template))).of(c.strayTemplate()).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
 		unless("it waits to catch up, and status names it", isNamed && !s.done && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
@@ -155,7 +155,8 @@ func (c *cluster) checkIsLetGo() {
 // checkIsHandedBack judges a cluster that is at no step of a release.
 func (c *cluster) checkIsHandedBack() {
 	d, rollout, network := c.deployment.latest(), c.rollout.latest(), *c.network.stored.latest()
-	if rollout != nil && (rollout.Spec.Grant.Mode == rollouts.GrantAdvance && !d.isComplete() || d.paused && c.facts.fixes.Has(d.template)) {
+	hasTakenOver := !d.paused && d.set(d.template).available == d.replicas
+	if rollout != nil && !hasTakenOver && (rollout.Spec.Grant.Mode == rollouts.GrantAdvance || c.facts.fixes.Has(d.template)) {
 		return
 	}
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).

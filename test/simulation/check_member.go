@@ -138,7 +138,8 @@ func (s *seat) hasCauseToFail() bool {
 	log, start := &s.cluster.incidents, s.attempt.startedAt
 	return s.had(abortedLocally, pluginFailed, workloadMissing) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
 		log.sinceAbout(start, podsBroken, s.isRelease) ||
-		s.began && (log.since(s.beganAt, otherWriter) || log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) }))
+		s.began && log.since(s.beganAt, otherWriter) ||
+		(s.began || s.attempt.spec.Change != nil) && log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) })
 }
 
 // checkManagesAlone judges a cluster that is cut off, and has nothing to do.

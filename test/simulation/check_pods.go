@@ -3,6 +3,7 @@ package simulation
 import (
 	"slices"
 
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -54,17 +55,28 @@ func (s *seat) checkTemplateIsProven(t template) {
 	proves := func(other template) bool {
 		return (!isNew(imageOf) || imageOf(other) == imageOf(t)) && (!isNew(settingsOf) || settingsOf(other) == settingsOf(t))
 	}
-	for _, earlier := range s.attempt.wavesBefore(s) {
-		hasRun := slices.ContainsFunc(earlier.members, func(other *seat) bool {
+	hasRun := func(earlier *wave) bool {
+		return slices.ContainsFunc(earlier.members, func(other *seat) bool {
 			return other.cluster.wasSince(s.attempt.startedAt, func(d *deployment) bool {
 				_, available := d.count(proves)
 				return available > 0
 			})
 		})
-		s.expect(templateIsProven, hasRun).of(t).
-			unless("a person has taken every cluster of the earlier wave out", !slices.ContainsFunc(earlier.members, func(other *seat) bool { return !other.wasTakenOut && other.Latecomer == 0 })).
+	}
+	before := s.attempt.wavesBefore(s)
+	isApproved := len(before) > 0 && before[0].isEmpty() &&
+		s.cluster.world.hasDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: before[0].Name, Step: before[0].promotion()})
+	for _, earlier := range before {
+		s.expect(templateIsProven, hasRun(earlier)).of(t).
+			unless("the earlier wave has no pods to try it on, and a person has approved going on without a first wave", earlier.isEmpty() && isApproved).
+			unless("the earlier wave has no pods to try it on, and another before this one ran it", earlier.isEmpty() && slices.ContainsFunc(before, hasRun)).
 			orFail("%s runs %s, which wave %s did not", s.cluster.name, t, earlier.Name)
 	}
+}
+
+// isEmpty reports whether each of the wave's clusters was taken out by a person, or at zero replicas.
+func (g *wave) isEmpty() bool {
+	return !slices.ContainsFunc(g.members, func(s *seat) bool { return s.Latecomer == 0 && !s.wasTakenOut && !s.had(atZeroReplicas) })
 }
 
 // checkFloor judges a write that takes a ready pod away. An extra canary's pods do not count toward the floor.

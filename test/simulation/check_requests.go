@@ -28,7 +28,9 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 	}
 	earlier, _ := starved(before, d)
 	service, revision := starved(after, d)
+	_, ready := d.countAll()
 	c.expect(routesFindPods, service == "" || service == earlier).of(d.labelled(revision).template).
+		unless("no pod of any revision is ready", ready == 0).
 		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
 		unless(graceCutShort, c.hasJustJumped()).
 		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)

@@ -44,21 +44,6 @@ var knownFaults = []knownFault{
 		},
 	},
 	{
-		name:   "a wave at zero replicas is passed, though it has run nothing",
-		breaks: []check{templateIsProven},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			a.scaleTo(0)
-			w.release("v1")
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			return slices.ContainsFunc(v.attempt.wavesBefore(v.seat()), func(earlier *wave) bool {
-				return !slices.ContainsFunc(earlier.members, func(s *seat) bool { return s.Latecomer == 0 && !s.wasTakenOut && !s.had(atZeroReplicas) })
-			})
-		},
-	},
-	{
 		name:   "a workload at zero replicas wakes on its newest template, and not on its baseline",
 		breaks: []check{podsAreGranted},
 		script: func(w *world) {
@@ -307,6 +292,23 @@ var knownFaults = []knownFault{
 
 	// Status is true.
 	{
+		name:   "a member still says that it has a release, after its workload was made anew with another template",
+		breaks: []check{groupIsReady},
+		script: func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			toggleWorkload(w, a)
+			toggleWorkload(w, a)
+			w.decideAndSettle(fleet.ActionRetry)
+		},
+		explains: func(v *violation) bool {
+			s := v.cluster.facts.current
+			return s != nil && s.done && s.had(workloadMissing) && v.seat().done
+		},
+	},
+	{
 		name:   "a rollback passes silent and suspended members beyond maxUnreachable, and ends without them",
 		breaks: []check{rollbackIsInOrder},
 		script: func(w *world) {
@@ -395,6 +397,32 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool {
 			s := v.cluster.facts.current
 			return s != nil && !s.done && s.attempt.spansARestore() && v.world.hub.gate.latest() == nil
+		},
+	},
+	{
+		name:   "a change whose attempt a restore has lost waits for ever",
+		breaks: []check{runEnds},
+		script: func(w *world) {
+			_, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			w.hub.takeBackup()
+			w.release("v2")
+			w.stepUntil(func() bool { return w.ledger.latest.image == "v2" })
+			toggleLink(w, b)
+			w.settle()
+			w.hub.restore()
+			w.settle()
+			w.decideAndSettle(fleet.ActionRetry)
+			w.reconnect(b)
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			return v.world.hub.rollout.latest().Status.Reason == fleet.ReasonAwaitingChange && slices.ContainsFunc(v.world.clusters, func(c *cluster) bool {
+				return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
+					return c.deployment.latest().paused && s.began && s.attempt.spec.Change != nil && s.isRelease(c.deployment.latest().template) && s.attempt.spansARestore()
+				})
+			})
 		},
 	},
 	{

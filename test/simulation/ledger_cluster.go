@@ -95,7 +95,8 @@ func (c *cluster) noteWrite(t template) {
 	if t == d.template {
 		return
 	}
-	if (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) || facts.fixes.Has(t) {
+	isLatest := c.isBaseline(t) && facts.arrivals[len(facts.arrivals)-1].template == contentOf(t)
+	if (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
 		c.noteArrival(t, nil)
 	}
 	if d.replicas == 0 && !d.paused {

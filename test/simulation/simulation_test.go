@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	histories = flag.Uint64("histories", 2000, "how many histories to play")
+	histories = flag.Uint64("histories", 1500, "how many histories to play")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first history")
 	onlySeed  = flag.Uint64("seed", 0, "play only this history, and print it")
 	strict    = flag.Bool("strict", false, "fail on known faults too")

@@ -58,8 +58,10 @@ func (w *world) onCursor(before, after *fleet.GateSpec) {
 }
 
 func (c *cluster) onAssignmentWrite(_, after *fleet.Assignment) {
-	if after != nil {
-		c.incidents.set(assignmentLost, "", false)
+	if after == nil {
+		return
+	}
+	if c.incidents.set(assignmentLost, "", false); c.world.writer == c.link.name {
 		c.checkFailureHasCause(&after.Status)
 		c.noteReport(&after.Status)
 	}
