@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/webhook"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
@@ -72,7 +71,7 @@ func (v *view) inspect() workload.Driver {
 		// The driver replaces its Object's content as it writes.
 		object := *v.object
 		v.client = &engineClient{cluster: v.cluster, known: v.seen}
-		object.Access = workload.Access{Pass: &watch.Pass{}, Client: v.client}
+		object.Access = workload.Access{Pass: v.cluster.world.idlePass, Client: v.client}
 		v.driver = must(object.Adapter.(adapters.Inspector).InspectWith(context.Background(), v, &object))
 	}
 	return v.driver

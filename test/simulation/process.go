@@ -53,6 +53,11 @@ func (w *world) start(name string, clock *clock, reconcile func(*process) (time.
 		p.caches = append(p.caches, &cache{kind: k, revision: k.revision})
 	}
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				panic(w.violationOf(cause))
+			}
+		}()
 		p.yield = yield
 		for running := true; running; running = yield(struct{}{}) {
 			p.pass(reconcile)

@@ -20,7 +20,11 @@ var (
 	sought    = flag.String("find", "", "play only until a history fails this check, and print its seed")
 )
 
-const progressEvery = 10_000
+const (
+	progressEvery = 10_000
+	// maxReported is how many new failures are named. The rest are only counted.
+	maxReported = 100
+)
 
 // expected are the situations that the histories must reach, or they prove too little.
 var expected = []string{
@@ -61,7 +65,7 @@ func TestHistories(t *testing.T) {
 
 	began, sum := time.Now(), newSummary()
 	for h := range playAll(*firstSeed, *histories) {
-		if sum.add(h); h.isNewFailure() {
+		if sum.add(h); h.isNewFailure() && sum.newFailures <= maxReported {
 			t.Errorf("-seed %d fails %q: %s", h.seed, h.failed, h.detail)
 		}
 		if sum.played%progressEvery == 0 || sum.played == int(*histories) {

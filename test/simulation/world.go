@@ -5,6 +5,10 @@ import (
 	"math/rand/v2"
 	"runtime/debug"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/fleetroll/fleetroll/agent/watch"
 )
 
 // Result is how a history went.
@@ -43,6 +47,9 @@ type world struct {
 	badImages map[string]bool
 	// names counts the names that were made up, by prefix.
 	names map[string]int
+
+	// idlePass takes the adapter's word of its writes. Its pool has no watch.
+	idlePass *watch.Pass
 
 	ledger     ledger
 	result     Result
@@ -90,6 +97,7 @@ func newWorld(fate rand.Source) *world {
 	w := &world{
 		random:    rand.New(fate),
 		now:       epoch,
+		idlePass:  watch.NewPool(nil, nil).NewWatcher().Begin(reconcile.Request{}),
 		badImages: map[string]bool{},
 		names:     map[string]int{},
 		ledger:    ledger{attempts: map[string]*attempt{}, rounds: map[int64]round{}, askedAt: map[string]int{}},
@@ -102,12 +110,8 @@ func newWorld(fate rand.Source) *world {
 // play runs a history until its end, or until it fails a check.
 func (w *world) play(history func()) (result Result) {
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *violation:
-			w.result.violation = cause
-		default:
-			w.result.violation = &violation{check: nothingPanics, world: w, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
+		if cause := recover(); cause != nil {
+			w.result.violation = w.violationOf(cause)
 		}
 		for _, p := range w.processes {
 			p.stop()
@@ -119,6 +123,14 @@ func (w *world) play(history func()) (result Result) {
 	}()
 	history()
 	return result
+}
+
+// violationOf must be called where a panic is first recovered, while its stack is still there.
+func (w *world) violationOf(cause any) *violation {
+	if v, isViolation := cause.(*violation); isViolation {
+		return v
+	}
+	return &violation{check: nothingPanics, world: w, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 }
 
 // reach notes a situation that the histories must not miss.
