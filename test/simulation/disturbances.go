@@ -333,13 +333,17 @@ func toggleSuspension(w *world, c *cluster) {
 
 // toggleWorkload deletes a Deployment with its pods, or creates it anew from its owner's manifest. No webhook sees that.
 func toggleWorkload(w *world, c *cluster) {
-	d := c.deployment.latest()
 	t := c.facts.first
 	if w.git != nil {
 		t = cmp.Or(w.git.template, t)
 	}
+	c.setWorkload(t, c.deployment.latest().missing)
+}
+
+func (c *cluster) setWorkload(t template, exists bool) {
+	d := c.deployment.latest()
 	next := newDeployment(t, d.replicas, d.limits)
-	if next.missing, next.forbidden, next.incarnation = !d.missing, d.forbidden, d.incarnation+1; d.missing {
+	if next.missing, next.forbidden, next.incarnation = !exists, d.forbidden, d.incarnation+1; exists {
 		c.noteCreation(t)
 	}
 	c.store(c.name+"/admin", next)

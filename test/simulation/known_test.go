@@ -299,13 +299,14 @@ var knownFaults = []knownFault{
 			a.write("tool", "v1")
 			b.write("tool", "v1")
 			w.settle()
-			toggleWorkload(w, a)
-			toggleWorkload(w, a)
+			a.setWorkload("x1", true)
+			w.settle()
 			w.decideAndSettle(fleet.ActionRetry)
 		},
 		explains: func(v *violation) bool {
 			s := v.cluster.facts.current
-			return s != nil && s.done && s.had(workloadMissing) && v.seat().done
+			return s != nil && s.done && v.seat().done &&
+				v.cluster.wasSince(s.beganAt, func(d *deployment) bool { return d.incarnation != v.cluster.deployment.latest().incarnation })
 		},
 	},
 	{
