@@ -41,7 +41,7 @@ func hasStrays(pods workload.Progress, stable workload.Template, before string) 
 	return pods.Strays > 0 || pods.StableHash == "" || stable != nil && stable.Digest() != before
 }
 
-// observeCrashes looks for a crash loop in a workload that the engine has handed back, once that is short of pods.
+// observeCrashes looks for crashes in a workload that the engine has handed back, once that is short of pods.
 func (m *member) observeCrashes(ctx context.Context, in *follow.Input) error {
 	object := m.object
 	if m.resource != nil {
@@ -51,7 +51,7 @@ func (m *member) observeCrashes(ctx context.Context, in *follow.Input) error {
 		return nil
 	}
 	pods, err := object.Pods(ctx)
-	in.CrashLoop = podhealth.CrashLoop(m.rollout, pods)
+	in.Crashes = podhealth.AfterRelease(m.rollout, pods)
 	return err
 }
 

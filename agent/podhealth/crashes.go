@@ -2,7 +2,6 @@ package podhealth
 
 import (
 	"fmt"
-	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -11,12 +10,8 @@ import (
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
-const (
-	// steadyRun is how long a container must run before the kubelet, too, no longer takes it for a crash loop.
-	steadyRun = 10 * time.Minute
-	// maxIgnored bounds the size of status.
-	maxIgnored = 1000
-)
+// maxIgnored bounds the size of status.
+const maxIgnored = 1000
 
 // crash is a container of a new pod, with the restarts that count against the release.
 type crash struct {
@@ -40,7 +35,7 @@ func worstCrash(spec *rollouts.PodHealth, status *rollouts.PodHealthStatus, pods
 			ignored := ignoredExits(status, pod, exits)
 			next := crash{pod: pod.Name, exits: exits, restarts: exits.Restarts - ignored}
 			isOOMKill := exits.Count() > ignored && exits.Last.IsOOMKill() && !status.UsuallyOOMKilled
-			isTooOften := next.restarts >= restartLimit(spec, status) && !exits.Last.IsNodeRestart()
+			isTooOften := next.restarts >= restartLimit(spec, status)
 			if (isOOMKill || isTooOften) && (!found || next.restarts > worst.restarts) {
 				worst, found = next, true
 			}
@@ -62,11 +57,13 @@ func restartLimit(spec *rollouts.PodHealth, status *rollouts.PodHealthStatus) in
 func ignoredExits(status *rollouts.PodHealthStatus, pod workload.Pod, exits workload.Exits) int32 {
 	stored, isStored := status.IgnoredExits[keyOf(pod, exits)]
 	switch {
+	case exits.Last.IsNodeRestart():
+		return exits.Count()
 	case isStored:
 		return stored
 	case isFresh(status, pod):
 		return 0
-	case exits.Last.Started.Before(status.Since.Time):
+	case !ranTheRelease(status, pod, exits):
 		return exits.Count()
 	default:
 		return exits.Count() - 1
@@ -78,7 +75,7 @@ func trackExits(status *rollouts.PodHealthStatus, pods []workload.Pod) {
 	status.IgnoredExits = collect(pods, func(pod workload.Pod, exits workload.Exits) (int32, bool) {
 		_, isStored := status.IgnoredExits[keyOf(pod, exits)]
 		ignored := ignoredExits(status, pod, exits)
-		return ignored, isStored || !isFresh(status, pod) && ignored < exits.Count()
+		return ignored, isStored || ignored > 0 && ranTheRelease(status, pod, exits)
 	})
 }
 
@@ -86,7 +83,7 @@ func trackExits(status *rollouts.PodHealthStatus, pods []workload.Pod) {
 func ignoreExits(status *rollouts.PodHealthStatus, in Input) {
 	status.ResetTime = wholeSecond(in.Now)
 	status.IgnoredExits = collect(in.New, func(pod workload.Pod, exits workload.Exits) (int32, bool) {
-		return exits.Count(), isFresh(status, pod) || !exits.Last.Started.Before(status.Since.Time)
+		return exits.Count(), ranTheRelease(status, pod, exits)
 	})
 }
 
@@ -108,20 +105,4 @@ func collect(pods []workload.Pod, count func(workload.Pod, workload.Exits) (igno
 // keyOf goes by the UID, as a StatefulSet's pod comes back under its name with no restarts.
 func keyOf(pod workload.Pod, exits workload.Exits) string {
 	return string(pod.UID) + "/" + exits.Container
-}
-
-// CrashLoop names a container that keeps crashing soon after each start, if there is one. It is for a
-// workload that has finished its release, and so has no old pods to tell how many crashes are usual in a day.
-func CrashLoop(rollout *rollouts.Rollout, pods []workload.Pod) string {
-	status := new(ptr.Deref(rollout.Status.Release().PodHealth, rollouts.PodHealthStatus{}))
-	for _, pod := range pods {
-		for _, exits := range pod.Exits {
-			loop := crash{pod: pod.Name, exits: exits, restarts: exits.Restarts - status.IgnoredExits[keyOf(pod, exits)]}
-			isShortLived := exits.Last.Finished.Sub(exits.Last.Started) < steadyRun && !exits.Last.IsNodeRestart()
-			if !pod.Gone && exits.Down && isShortLived && loop.restarts >= restartLimit(rollout.Spec.PodHealth, status) {
-				return loop.String()
-			}
-		}
-	}
-	return ""
 }

@@ -9,13 +9,20 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Old pods excuse new ones in two ways. They may have a habit, such as two crashes at each start while
-// a proxy comes up. Or they may be crashing right now, as when the database is down for both.
+// Old pods excuse new ones in three ways. They may have a habit, such as two crashes at each start while a proxy
+// comes up. A few may have been broken all along. Or they may be crashing right now, as when the database is down.
+
+// steadyRun is how long a container must run before the kubelet, too, no longer takes it for a crash loop.
+const steadyRun = 10 * time.Minute
+
+// isFairSample reports whether enough old pods are left. The last few may be left because they are stuck.
+func isFairSample(in Input) bool {
+	return len(in.Old) > 0 && 2*len(in.Old) >= int(in.Replicas)
+}
 
 // learnUsual stores the habit of the median old pod, for the steps that have none left.
 func learnUsual(status *rollouts.PodHealthStatus, in Input) {
-	// The last few old pods are no sample: they may be left because they are stuck.
-	if len(in.Old) == 0 || 2*len(in.Old) < int(in.Replicas) {
+	if !isFairSample(in) {
 		return
 	}
 	restarts, oomKills := make([]int32, len(in.Old)), make([]int32, len(in.Old))
@@ -43,6 +50,44 @@ func lowerMedian(values []int32) int32 {
 	return values[(len(values)-1)/2]
 }
 
+// countBroken stores how many old pods were broken before the first new one came.
+func countBroken(status *rollouts.PodHealthStatus, in Input) {
+	if len(in.New) > 0 && in.Stored != nil {
+		return
+	}
+	var broken int32
+	for _, pod := range in.Old {
+		isCrashing := slices.ContainsFunc(pod.Exits, func(exits workload.Exits) bool {
+			return exits.Down || !pod.Ready || exits.Count() > 1 && in.Now.Sub(exits.Last.Finished) < steadyRun
+		})
+		if isCrashing || pod.Outlook != workload.MayPass {
+			broken++
+		}
+	}
+	status.BrokenOldPods = max(status.BrokenOldPods, broken)
+}
+
+// withoutInheritedTrouble leaves out as many troubled new pods as old ones were broken, within failureThreshold.
+// If a DaemonSet's image never ran on one node, its new pod there says nothing about the release.
+func withoutInheritedTrouble(status *rollouts.PodHealthStatus, in Input) []workload.Pod {
+	spare := min(status.BrokenOldPods, in.Tolerated)
+	if spare == 0 {
+		return in.New
+	}
+	return slices.DeleteFunc(slices.Clone(in.New), func(pod workload.Pod) bool {
+		if pod.Outlook == workload.NeverStarts || pod.Outlook == workload.MayPass && !hasCrashed(status, pod) {
+			return false
+		}
+		spare--
+		return spare >= 0
+	})
+}
+
+// hasCrashed reports whether a new pod has an exit that counts against the release.
+func hasCrashed(status *rollouts.PodHealthStatus, pod workload.Pod) bool {
+	return slices.ContainsFunc(pod.Exits, func(exits workload.Exits) bool { return exits.Count() > ignoredExits(status, pod, exits) })
+}
+
 // oldPodsCrashToo reports whether old pods have crashed as a new one has, and at the same time. Their share
 // must be more than half of the share of new pods that have crashed. So a single new pod is excused
 // by 3 old pods of 4, and not by one on a bad node. The half leaves room for those that are a moment behind.
@@ -50,20 +95,22 @@ func oldPodsCrashToo(status *rollouts.PodHealthStatus, in Input, worst crash) bo
 	since := cmp.Or(status.ResetTime, status.Since).Time
 	// With fewer restarts than the limit, it is the kill for memory that needs an excuse.
 	needsOOMKill := worst.restarts < restartLimit(in.Spec, status)
-	old := countPods(in.Old, func(_ workload.Pod, exits workload.Exits) bool {
-		isRecent := exits.Down || !exits.Last.Finished.Before(since)
-		return isRecent && exits.Count() >= worst.restarts && (exits.Last.IsOOMKill() || !needsOOMKill)
+	old := countPods(in.Old, func(pod workload.Pod) bool {
+		return slices.ContainsFunc(pod.Exits, func(exits workload.Exits) bool {
+			isRecent := exits.Down || !exits.Last.Finished.Before(since)
+			return isRecent && exits.Count() >= worst.restarts && (exits.Last.IsOOMKill() || !needsOOMKill)
+		})
 	})
-	crashed := countPods(in.New, func(pod workload.Pod, exits workload.Exits) bool {
-		return exits.Count() > ignoredExits(status, pod, exits)
-	})
+	if !isFairSample(in) {
+		old -= int(status.BrokenOldPods)
+	}
+	crashed := countPods(in.New, func(pod workload.Pod) bool { return hasCrashed(status, pod) })
 	return 2*old*len(in.New) > crashed*len(in.Old)
 }
 
-// countPods counts those that have such a container.
-func countPods(pods []workload.Pod, has func(workload.Pod, workload.Exits) bool) (count int) {
+func countPods(pods []workload.Pod, counts func(workload.Pod) bool) (count int) {
 	for _, pod := range pods {
-		if slices.ContainsFunc(pod.Exits, func(exits workload.Exits) bool { return has(pod, exits) }) {
+		if counts(pod) {
 			count++
 		}
 	}

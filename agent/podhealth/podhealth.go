@@ -21,6 +21,8 @@ type Input struct {
 	New, Old []workload.Pod
 	// Replicas is the size of the workload.
 	Replicas int32
+	// Tolerated is the number of new pods that failureThreshold allows to be unavailable.
+	Tolerated int32
 	// Refusal says why new pods cannot be created, if they cannot.
 	Refusal string
 	Now     time.Time
@@ -40,13 +42,16 @@ type Verdict struct {
 func Judge(in Input) Verdict {
 	status := statusOf(in)
 	learnUsual(status, in)
+	countBroken(status, in)
 	trackExits(status, in.New)
-	if crash, found := worstCrash(in.Spec, status, in.New); found {
+	judged := withoutInheritedTrouble(status, in)
+	if crash, found := worstCrash(in.Spec, status, judged); found {
 		if !oldPodsCrashToo(status, in, crash) {
 			return Verdict{Status: status, Failure: &rollouts.Failure{Reason: rollouts.ReasonPodCrashing, Message: crash.String()}}
 		}
 		ignoreExits(status, in)
 	}
+	in.New = judged
 	return judgeStart(status, in)
 }
 
@@ -72,5 +77,10 @@ func wholeSecond(moment time.Time) *metav1.Time {
 
 // isFresh reports whether a pod has run nothing but the release.
 func isFresh(status *rollouts.PodHealthStatus, pod workload.Pod) bool {
-	return !pod.Created.Before(status.Since.Time)
+	return !pod.Created.Before(status.Since.Time) && pod.UpdatedInPlace.IsZero()
+}
+
+// ranTheRelease reports whether the container that last ended in a pod was one of the release.
+func ranTheRelease(status *rollouts.PodHealthStatus, pod workload.Pod, exits workload.Exits) bool {
+	return isFresh(status, pod) || !exits.Last.Started.Before(status.Since.Time) && !exits.Last.Started.Before(pod.UpdatedInPlace)
 }

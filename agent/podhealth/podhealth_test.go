@@ -43,7 +43,7 @@ func (s *step) pod() workload.Pod {
 	s.made++
 	name := fmt.Sprint("pod-", s.made)
 	s.started[types.UID(name)] = s.Now
-	return workload.Pod{Name: name, UID: types.UID(name), Created: s.Now}
+	return workload.Pod{Name: name, UID: types.UID(name), Created: s.Now, Ready: true}
 }
 
 // begin starts the release, and makes its pods.
@@ -156,6 +156,18 @@ func TestCrashes(t *testing.T) {
 		"a node's restart does not fail it": {
 			func(s *step) { s.begin(1); crashes(1)(s) }, func(s *step) { s.crash(1, "Unknown", s.New) }, "",
 		},
+		"and does not count": {
+			func(s *step) { s.begin(1); s.crash(1, "Unknown", s.New); crashes(1)(s) }, crashes(1), crashing,
+		},
+		"a fix in place is not failed for what the pod ran before": {
+			func(s *step) {
+				s.begin(0)
+				s.crash(1, "OOMKilled", s.Old[:1])
+				s.Old[0].UpdatedInPlace = s.Now
+				s.updateInPlace()
+			},
+			oomKill, crashing,
+		},
 		"a retry counts anew":                             {func(s *step) { s.begin(1); crashes(2)(s); s.retry(); crashes(1)(s) }, crashes(1), crashing},
 		"and forgets a kill for memory, but not the next": {func(s *step) { s.begin(1); oomKill(s); s.retry() }, oomKill, crashing},
 		"updates in place are no crashes": {
@@ -199,6 +211,24 @@ func TestOldPodsThatCrashToo(t *testing.T) {
 		},
 		"but it excuses one new pod of as many": {
 			func(s *step) { s.begin(4) }, func(s *step) { s.crash(4, "Error", s.Old[:1], s.New[:1]) }, "",
+		},
+		"a node that never ran the old pod is spared, within failureThreshold": {
+			func(s *step) {
+				s.Tolerated, s.Old[0].Outlook = 1, workload.NeedsFix
+				s.begin(2)
+				s.Old = s.Old[2:]
+				s.stuck(workload.NeedsFix)
+				s.wait(time.Hour)
+			},
+			func(s *step) { s.crash(2, "Error", s.New[1:]) }, crashing,
+		},
+		"failureThreshold alone spares none": {func(s *step) { s.Tolerated = 1; s.begin(2) }, crashes(2), crashing},
+		"a last old pod that was broken before is no excuse": {
+			func(s *step) { s.exit(&s.Old[0], "Error"); s.begin(3); s.Old = s.Old[:1] },
+			func(s *step) { s.crash(2, "Error", s.Old, s.New) }, crashing,
+		},
+		"one that was well is": {
+			func(s *step) { s.begin(3); s.Old = s.Old[:1] }, func(s *step) { s.crash(4, "Error", s.Old, s.New) }, "",
 		},
 		"half as often is no excuse": {
 			func(s *step) { s.begin(1); s.crash(1, "Error", s.Old, s.New) }, crashes(1), crashing,
@@ -281,23 +311,21 @@ func TestAFailureNamesItsCause(t *testing.T) {
 	}
 }
 
-func TestCrashLoop(t *testing.T) {
+func TestAfterRelease(t *testing.T) {
 	for name, test := range map[string]struct {
-		restarts int
-		lastRun  time.Duration
-		want     bool
+		exits           workload.Exits
+		crashed, isLoop bool
 	}{
-		"a container that keeps crashing soon": {2, time.Second, true},
-		"one that has restarted once":          {1, time.Second, false},
-		"one that had run for an hour":         {2, time.Hour, false},
+		"a container that keeps crashing":      {workload.Exits{Restarts: 2, Down: true, BackingOff: true}, true, true},
+		"one that has restarted once":          {workload.Exits{Restarts: 1, Down: true, BackingOff: true}, true, false},
+		"one crash after updates in place":     {workload.Exits{Restarts: 4, Down: true}, true, false},
+		"one that runs again":                  {workload.Exits{Restarts: 4}, false, false},
+		"one that has gone down with its node": {workload.Exits{Down: true, Last: workload.Exit{Reason: "Unknown"}}, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newStep()
-			s.crash(test.restarts, "Error", s.Old[:1])
-			s.wait(test.lastRun)
-			s.exit(&s.Old[0], "Error")
-			if got := CrashLoop(&rollouts.Rollout{}, s.Old); (got != "") != test.want {
-				t.Errorf("got %q, want a loop: %t", got, test.want)
+			got := AfterRelease(&rollouts.Rollout{}, []workload.Pod{{Exits: []workload.Exits{test.exits}}})
+			if got.Any != test.crashed || (got.Loop != "") != test.isLoop {
+				t.Errorf("got %+v, want a crash %t and a loop %t", got, test.crashed, test.isLoop)
 			}
 		})
 	}

@@ -52,9 +52,12 @@ func (m *machine) pauseReason() string {
 		return "waiting for the next step to be granted"
 	case duration == nil:
 		return "waiting for approval"
-	default:
-		return "pausing until " + after(m.release.LastUpdateTime, *duration).UTC().Format(time.RFC3339)
 	}
+	pausing := "pausing until " + after(m.release.LastUpdateTime, *duration).UTC().Format(time.RFC3339)
+	if m.release.InterruptedSince != nil {
+		return pausing + ", as the pause began anew after new pods were unready"
+	}
+	return pausing
 }
 
 func (m *machine) stepName() string {

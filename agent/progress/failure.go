@@ -89,7 +89,8 @@ func (m *machine) fail(reason, message string, abort bool) {
 // that word belongs to the grant's writer.
 func (m *machine) overruleFailure() {
 	if m.spec.Grant == nil && m.release.Failure != nil {
-		m.release.Failure, m.release.NotReadySince, m.release.InterruptedSince = nil, nil, nil
+		m.release.Failure, m.release.NotReadySince = nil, nil
+		m.forgetInterruptions()
 		m.release.PodHealth = podhealth.Reset(m.healthInput())
 		analysis.Reset(m.release.Analysis)
 	}

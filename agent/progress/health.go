@@ -1,18 +1,13 @@
 package progress
 
 import (
-	"slices"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/podhealth"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
-
-// steadyReadiness is how long pods must stay ready for their next outage to get a deadline of its own.
-const steadyReadiness = time.Minute
 
 // judgePods fails a release whose new pods crash, or cannot start.
 func (m *machine) judgePods() {
@@ -32,56 +27,25 @@ func (m *machine) healthInput() podhealth.Input {
 	w := m.Workload
 	return podhealth.Input{
 		Spec: m.spec.PodHealth, Stored: m.release.PodHealth,
-		New: w.UpdatedPods, Old: w.StablePods, Replicas: w.Replicas, Refusal: w.Refusal, Now: m.Now,
+		New: w.UpdatedPods, Old: w.StablePods, Replicas: w.Replicas, Tolerated: m.tolerated(), Refusal: w.Refusal, Now: m.Now,
 	}
 }
 
-// watchReadiness starts a step's pause anew when its pods are ready again after an interruption. Pods that
-// are added by scaling are none, or an autoscaler could keep a long pause from ever ending.
-func (m *machine) watchReadiness() {
-	r := &m.release
-	if r.CurrentStepState != rollouts.StepPaused && r.CurrentStepState != rollouts.StepReady || m.isPromoting() || m.isAborted() {
-		return
+// stoppedTarget keeps a step that its pods have failed from replacing more old ones, as it would with pods that
+// are ready between their crashes. It keeps at least the pods of the step before, whose requests they still get.
+func (m *machine) stoppedTarget(target workload.Target) workload.Target {
+	failure := m.release.Failure
+	if failure == nil || failure.Reason != rollouts.ReasonPodCrashing && failure.Reason != rollouts.ReasonPodCannotStart {
+		return target
 	}
-	isInterrupted := r.InterruptedSince != nil && r.InterruptedSince.Equal(r.NotReadySince)
-	switch isReady := m.podsReady(); {
-	case isReady && isInterrupted:
-		r.LastUpdateTime, r.NotReadySince = m.stamp(), nil
-	case isReady:
-		if moment := m.lastTurnedReady(); moment.After(r.LastUpdateTime.Time) {
-			// It came and went between two passes, or while the agent was down.
-			m.interrupt(moment)
-			r.LastUpdateTime = &metav1.Time{Time: moment}
-		}
-	case !isInterrupted && m.Workload.UpdatedReady < m.Rollout.Status.Release().ReadyReplicas:
-		m.interrupt(m.Now)
-		r.NotReadySince = r.InterruptedSince
+	target.Promote = false
+	kept := m.Workload.Updated
+	if before := m.stepIndex() - 1; before > 0 {
+		kept = max(kept, m.count(m.steps[before-1].Size()))
 	}
-}
-
-// interrupt keeps the start of a series of interruptions. Otherwise a pod that is ready
-// for 5 seconds in every minute would get a new deadline each time.
-func (m *machine) interrupt(moment time.Time) {
-	steady := steadyReadiness
-	if deadline := m.spec.ProgressDeadlineSeconds; deadline != nil {
-		steady = min(steady, time.Duration(*deadline)*time.Second)
+	isReplacing := !m.Workload.KeepsOld && (m.release.CurrentStepState == rollouts.StepUpgrade || m.isPromoting())
+	if isReplacing && kept < target.Updated {
+		target.Updated, target.Size = kept, intstr.FromInt32(kept)
 	}
-	if r := &m.release; r.InterruptedSince == nil || moment.Sub(r.LastUpdateTime.Time) >= steady {
-		r.InterruptedSince = timing.Stamp(moment)
-	}
-}
-
-// lastTurnedReady returns when the pods that began the pause last turned ready, apart from those that failureThreshold allows to fail.
-func (m *machine) lastTurnedReady() time.Time {
-	var moments []time.Time
-	for _, pod := range m.Workload.UpdatedPods {
-		if pod.Ready && !pod.Created.After(m.release.LastUpdateTime.Time) {
-			moments = append(moments, pod.ReadySince)
-		}
-	}
-	if len(moments) == 0 {
-		return time.Time{}
-	}
-	slices.SortFunc(moments, time.Time.Compare)
-	return moments[max(0, len(moments)-1-int(m.tolerated()))]
+	return target
 }

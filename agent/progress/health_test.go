@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -28,6 +29,12 @@ func blinks(_ *testing.T, w *world) {
 			pod.ReadySince = w.now
 		}
 	}
+}
+
+// evicts takes one pod of v2 away.
+func evicts(_ *testing.T, w *world) {
+	i := slices.IndexFunc(w.pods, func(pod *toyPod) bool { return pod.revision == "v2" })
+	w.pods = slices.Delete(w.pods, i, i+1)
 }
 
 func TestPodHealth(t *testing.T) {
@@ -61,14 +68,36 @@ func TestPodHealth(t *testing.T) {
 		"a stopped step replaces no more pods": {
 			approved, []action{v2, halfway}, result{2, rollouts.ReasonPodCrashing, pods{"v1": 8, "v2": 2}},
 		},
+		"but keeps those of a step that was ready": {
+			canary("{replicas: 50%}, {replicas: 100%}"), []action{v2, restarts(2), evicts, scale(20)}, result{1, rollouts.ReasonPodCrashing, pods{"v1": 10, "v2": 10}},
+		},
 		"a retry goes on":     {timed, []action{v2, restarts(2), request(rollouts.RetryAnnotation), seconds(300)}, result{2, "", half}},
 		"so does an approval": {approved, []action{v2, restarts(2), approve}, result{2, "", half}},
 		"until two more":      {approved, []action{v2, restarts(2), request(rollouts.RetryAnnotation), restarts(4)}, result{1, rollouts.ReasonPodCrashing, one}},
 
-		"an interruption restarts a pause": {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(295)}, result{1, "", one}},
-		"which then ends":                  {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(300)}, result{2, "", half}},
-		"so does one that no pass saw":     {timed, []action{v2, seconds(290), blinks, seconds(295)}, result{1, "", one}},
-		"scaling does not": {
+		"an interruption restarts a pause":     {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(295)}, result{1, "", one}},
+		"which then ends":                      {timed, []action{v2, seconds(290), down, seconds(5), up, seconds(300)}, result{2, "", half}},
+		"so does one that no pass saw":         {timed, []action{v2, seconds(290), blinks, seconds(295)}, result{1, "", one}},
+		"and the eviction of the only new pod": {timed, []action{v2, seconds(290), evicts, seconds(295)}, result{1, "", one}},
+		"that of one among several does not": {
+			canary("{replicas: 3, pause: {duration: 300}}, {replicas: 50%}"), []action{v2, seconds(290), evicts, seconds(10)}, result{2, "", half},
+		},
+		"nor does scaling in": {
+			canary("{replicas: 40%, pause: {duration: 300}}, {replicas: 50%}"),
+			[]action{v2, seconds(290), scale(6), seconds(10)},
+			result{2, "", pods{"v1": 3, "v2": 3}},
+		},
+		"a pause that keeps beginning anew has its own length and the deadline": {
+			timed + "progressDeadlineSeconds: 120",
+			slices.Concat([]action{v2}, slices.Repeat([]action{down, seconds(10), up, seconds(90)}, 4), []action{down, seconds(30)}),
+			result{1, rollouts.ReasonDeadlineExceeded, pods{"v1": 9, "v2 unready": 1}},
+		},
+		"and no less": {
+			timed + "progressDeadlineSeconds: 120",
+			slices.Concat([]action{v2}, slices.Repeat([]action{down, seconds(10), up, seconds(90)}, 4), []action{seconds(210)}),
+			result{2, "", half},
+		},
+		"scaling out does not": {
 			canary("{replicas: 10%, pause: {duration: 300}}, {replicas: 50%}"),
 			[]action{v2, seconds(290), scale(20), seconds(10)},
 			result{2, "", pods{"v1": 10, "v2": 10}},

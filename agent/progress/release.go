@@ -59,18 +59,14 @@ func (m *machine) drive() {
 }
 
 func (m *machine) ensurePods() {
-	m.plan.Ensure = &workload.Target{
+	m.plan.Ensure = new(m.stoppedTarget(workload.Target{
 		Step:    m.stepIndex(),
 		Updated: m.wanted(),
 		Size:    m.widestStep(),
 		Drain:   m.drains(),
 		Promote: m.isPromoting() && m.oldPodsMayGo(),
 		Exempt:  m.exempt(),
-	}
-	if kept := m.Workload.Updated; m.release.Failure != nil && kept < m.wanted() {
-		// A pod that is ready between its crashes must not go on replacing old ones.
-		m.plan.Ensure.Updated, m.plan.Ensure.Size, m.plan.Ensure.Promote = kept, intstr.FromInt32(kept), false
-	}
+	}))
 	if m.drains() && m.Workload.Abandoned > 0 && m.isWayBackShut() {
 		// An abandoned revision's pods stay until new ones replace them.
 		m.plan.Ensure.Drain, m.awaitsConfig = false, m.wanted() == 0
@@ -187,7 +183,8 @@ func (m *machine) promote() {
 		return
 	}
 	m.release.FinalisingStep = rollouts.FinalisingPromote
-	m.release.NotReadySince, m.release.InterruptedSince = nil, nil
+	m.release.NotReadySince = nil
+	m.forgetInterruptions()
 	m.release.LastUpdateTime = m.stamp()
 }
 

@@ -139,7 +139,8 @@ func (m *machine) goTo(step int32) {
 	m.release.CurrentStepState = rollouts.StepBeforeUpgrade
 	m.release.NextStepIndex = m.stepAfter(step)
 	m.release.FinalisingStep = ""
-	m.release.AwaitedGrant, m.release.InterruptedSince = false, nil
+	m.release.AwaitedGrant = false
+	m.forgetInterruptions()
 	analysis.Reset(m.release.Analysis)
 	m.release.LastUpdateTime = m.stamp()
 }

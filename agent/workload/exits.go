@@ -9,12 +9,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+const crashLoopBackOff = "CrashLoopBackOff"
+
 // Exits tells how often one container of a pod has ended, and how it last did.
 type Exits struct {
 	Container string
 	Restarts  int32
 	// Down is true if it has not been started since its last exit.
 	Down bool
+	// BackingOff is true if the kubelet waits with that, as it does from the second exit within ten minutes.
+	BackingOff bool
 	// Last is empty if the node has since deleted that container.
 	Last Exit
 }
@@ -56,25 +60,31 @@ func (e Exit) String() string {
 
 func exitsOfPod(status *corev1.PodStatus) []Exits {
 	var all []Exits
-	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		if exits, exited := exitsOf(&container); exited {
+	for i, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		// An init container that succeeds runs again after each restart of its node.
+		isInit := i < len(status.InitContainerStatuses)
+		if exits := exitsOf(&container); exits.Count() > 0 && (!isInit || exits.Last.Code != 0) {
 			all = append(all, exits)
 		}
 	}
 	return all
 }
 
-// exitsOf leaves out the one exit that is wanted: that of an init container which has succeeded.
-func exitsOf(container *corev1.ContainerStatus) (exits Exits, exited bool) {
-	exits = Exits{Container: container.Name, Restarts: container.RestartCount}
+func exitsOf(container *corev1.ContainerStatus) Exits {
+	exits := Exits{Container: container.Name, Restarts: container.RestartCount}
 	last := container.LastTerminationState.Terminated
 	if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
 		last, exits.Down = ended, true
-	} else {
-		exits.Down = container.State.Waiting != nil && last != nil
+	} else if waiting := container.State.Waiting; waiting != nil && last != nil {
+		exits.Down, exits.BackingOff = true, waiting.Reason == crashLoopBackOff
 	}
-	if last != nil {
-		exits.Last = Exit{Code: last.ExitCode, Reason: last.Reason, Started: last.StartedAt.Time, Finished: last.FinishedAt.Time, message: detail(last.Message)}
+	if last == nil {
+		return exits
 	}
-	return exits, exits.Count() > 0
+	exits.Last = Exit{Code: last.ExitCode, Reason: last.Reason, Started: last.StartedAt.Time, Finished: last.FinishedAt.Time, message: detail(last.Message)}
+	if last.StartedAt.Unix() <= 0 {
+		// A container that could not be started, as with a wrong command, says that it began in 1970.
+		exits.Last.Started = exits.Last.Finished
+	}
+	return exits
 }

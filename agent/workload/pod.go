@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,6 +32,8 @@ type Pod struct {
 	Name       string
 	UID, Owner types.UID
 	Created    time.Time
+	// UpdatedInPlace is when OpenKruise last gave it another revision, if it has.
+	UpdatedInPlace time.Time
 	// Node is where the pod runs or, for a daemon pod, is meant to.
 	Node string
 	// Revision is the value of the label by which its controller knows its revision.
@@ -124,25 +127,35 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 	ready := podCondition(status, corev1.PodReady)
 	trouble, outlook := troubleOf(status, Template(object.Object).Images)
 	return Pod{
-		Name:         object.GetName(),
-		UID:          object.GetUID(),
-		Node:         nodeOf(object),
-		Revision:     cmp.Or(labels[rollouts.PluginRevisionLabel], labels[appsv1.ControllerRevisionHashLabelKey], labels[appsv1.DefaultDeploymentUniqueLabelKey]),
-		Owner:        OwnerOf(object),
-		Created:      object.GetCreationTimestamp().Time,
-		Gone:         object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
-		Pending:      status.Phase == corev1.PodPending,
-		Ready:        ready.Status == corev1.ConditionTrue && podCondition(status, inPlaceUpdateReady).Status != corev1.ConditionFalse,
-		ReadySince:   ready.LastTransitionTime.Time,
-		TemplateHash: labels[appsv1.DefaultDeploymentUniqueLabelKey],
-		DeletionCost: cost,
-		Trouble:      trouble,
-		Outlook:      outlook,
-		Exits:        exitsOfPod(status),
-		RolloutID:    labels[rollouts.RolloutIDKey],
-		Batch:        int32(batch),
-		ExemptFrom:   labels[rollouts.NoNeedUpdateLabel],
+		Name:           object.GetName(),
+		UID:            object.GetUID(),
+		Node:           nodeOf(object),
+		Revision:       cmp.Or(labels[rollouts.PluginRevisionLabel], labels[appsv1.ControllerRevisionHashLabelKey], labels[appsv1.DefaultDeploymentUniqueLabelKey]),
+		Owner:          OwnerOf(object),
+		Created:        object.GetCreationTimestamp().Time,
+		UpdatedInPlace: updatedInPlace(object),
+		Gone:           object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
+		Pending:        status.Phase == corev1.PodPending,
+		Ready:          ready.Status == corev1.ConditionTrue && podCondition(status, inPlaceUpdateReady).Status != corev1.ConditionFalse,
+		ReadySince:     ready.LastTransitionTime.Time,
+		TemplateHash:   labels[appsv1.DefaultDeploymentUniqueLabelKey],
+		DeletionCost:   cost,
+		Trouble:        trouble,
+		Outlook:        outlook,
+		Exits:          exitsOfPod(status),
+		RolloutID:      labels[rollouts.RolloutIDKey],
+		Batch:          int32(batch),
+		ExemptFrom:     labels[rollouts.NoNeedUpdateLabel],
 	}, nil
+}
+
+func updatedInPlace(pod *unstructured.Unstructured) time.Time {
+	var state struct {
+		UpdateTimestamp time.Time `json:"updateTimestamp"`
+	}
+	// Most pods have no such annotation.
+	_ = json.Unmarshal([]byte(pod.GetAnnotations()["apps.kruise.io/inplace-update-state"]), &state)
+	return state.UpdateTimestamp
 }
 
 // nodeOf knows that a DaemonSet binds a pod to its node by an affinity to the node's name.

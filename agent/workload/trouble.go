@@ -75,9 +75,9 @@ func containerTrouble(container *corev1.ContainerStatus, images func() map[strin
 		return cannotPull(), NeedsFix
 	case "ErrImagePull", "ImagePullBackOff":
 		return pullTrouble(cannotPull(), waiting.Message)
-	case "", "ContainerCreating", "PodInitializing", "CrashLoopBackOff":
-		exits, exited := exitsOf(container)
-		if !exited || !exits.Down {
+	case "", "ContainerCreating", "PodInitializing", crashLoopBackOff:
+		exits := exitsOf(container)
+		if !exits.Down {
 			return "", MayPass
 		}
 		return fmt.Sprintf("has container %s %s%s", container.Name, exits.Last, text.InBrackets(waiting.Reason)), MayPass

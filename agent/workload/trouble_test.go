@@ -137,3 +137,25 @@ func TestExits(t *testing.T) {
 		})
 	}
 }
+
+func TestWhatIsNoCrash(t *testing.T) {
+	const rerun = "{initContainerStatuses: [{name: init, restartCount: 2, state: {running: {}}, lastState: {terminated: {exitCode: 0}}}]}"
+	if exits := podWith(t, rerun).Exits; exits != nil {
+		t.Errorf("an init container that ran again has the exits %+v", exits)
+	}
+}
+
+func TestAContainerThatNeverStartedEndsAsItBegins(t *testing.T) {
+	const ended = "{exitCode: 128, reason: StartError, startedAt: '1970-01-01T00:00:00Z', finishedAt: '2030-01-01T00:00:00Z'}"
+	if last := podWith(t, "{containerStatuses: [{name: app, state: {terminated: "+ended+"}}]}").Exits[0].Last; !last.Started.Equal(last.Finished) {
+		t.Errorf("it ran from %s to %s", last.Started, last.Finished)
+	}
+}
+
+func TestUpdatedInPlace(t *testing.T) {
+	pod := Stub(podKind, "shop", "web")
+	pod.SetAnnotations(map[string]string{"apps.kruise.io/inplace-update-state": `{"revision":"web-2","updateTimestamp":"2030-01-01T00:00:00Z"}`})
+	if got := updatedInPlace(pod); got.Year() != 2030 {
+		t.Errorf("got %s", got)
+	}
+}

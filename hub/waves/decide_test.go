@@ -321,19 +321,22 @@ func TestAPauseCountsOnlyUnbrokenReadiness(t *testing.T) {
 		f.Plans[0].Spec.Waves[0].Pause = &rollouts.Pause{Duration: new(int32(60))}
 		return f.apply().after(50 * time.Second)
 	}
-	interrupted := func() *fixture {
-		return inWavePause().report(saying(fleet.MemberProgressing, ""), "b").apply().report(done(), "b").apply()
+	interrupted := func(reason fleet.MemberReason) *fixture {
+		short := saying(fleet.MemberProgressing, "")
+		short.Reason = reason
+		return inWavePause().report(short, "b").apply().report(done(), "b").apply()
 	}
 	for name, test := range map[string]struct {
 		hub         *fixture
 		group, step int32
 	}{
 		"a step waits for a member whose pause began anew": {afterStepPause(), 0, timedStep},
-		"until that is over":                {afterStepPause().apply().report(ready(timedStep), "b"), 0, approvedStep},
-		"or someone approves early":         {afterStepPause().approve("try-v2", "canary", timedStep), 0, approvedStep},
-		"a wave's pause ends by itself":     {inWavePause().after(10 * time.Second), 1, 1},
-		"begins anew after an interruption": {interrupted().after(59 * time.Second), 0, promotion},
-		"and then ends":                     {interrupted().after(time.Minute), 1, 1},
+		"until that is over":              {afterStepPause().apply().report(ready(timedStep), "b"), 0, approvedStep},
+		"or someone approves early":       {afterStepPause().approve("try-v2", "canary", timedStep), 0, approvedStep},
+		"a wave's pause ends by itself":   {inWavePause().after(10 * time.Second), 1, 1},
+		"also if a cluster has scaled up": {interrupted("").after(10 * time.Second), 1, 1},
+		"begins anew after a crash":       {interrupted(fleet.MemberPauseRestarted).after(59 * time.Second), 0, promotion},
+		"and then ends":                   {interrupted(fleet.MemberPauseRestarted).after(time.Minute), 1, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if gate := test.hub.apply().Gate; gate.Group != test.group || gate.Step != test.step {

@@ -145,7 +145,7 @@ func (a *attempt) checkPause(g group) *verdict {
 		start = timing.MicroStamp(a.Now)
 	}
 	end := start.Add(time.Duration(*pause.Duration) * time.Second)
-	restarted := where(g.members, func(m *member) bool { return !m.held && m.report.Reason == fleet.MemberPauseRestarted })
+	restarted := where(g.members, (*member).hasRestartedPause)
 	if !a.Now.Before(end) && len(restarted) == 0 {
 		return nil
 	}
@@ -155,10 +155,10 @@ func (a *attempt) checkPause(g group) *verdict {
 	return new(a.restartedPauseVerdict(g, restarted))
 }
 
-// restartWavePause has a wave's pause begin anew if a cluster that had finished is short of pods.
+// restartWavePause has a wave's pause begin anew after a crash in a cluster that had finished.
 // At a step, each member keeps track of that itself.
 func (a *attempt) restartWavePause(g group) {
-	if a.gate.Step == g.wave.promotion() && slices.ContainsFunc(g.wave.members, takesPartAs(fleet.MemberProgressing)) {
+	if a.gate.Step == g.wave.promotion() && slices.ContainsFunc(g.wave.members, (*member).hasRestartedPause) {
 		a.gate.PauseStartTime = nil
 	}
 }

@@ -100,6 +100,10 @@ func (m *member) hasDiverged() bool {
 	return m.missedChange || m.last.Reason == fleet.MemberDiverged || m.last.Reason == fleet.MemberBrokeGlass
 }
 
+func (m *member) hasRestartedPause() bool {
+	return !m.held && m.report.Reason == fleet.MemberPauseRestarted
+}
+
 func (m *member) awaitsChange() bool {
 	return !m.held && m.report.Reason == fleet.MemberAwaitingChange
 }

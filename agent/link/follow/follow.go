@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/fleetroll/fleetroll/agent/podhealth"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -47,8 +48,8 @@ type Input struct {
 	// RunningHash is the revision label value of the workload's pods, the stable ones if it is held. It is
 	// needed only while the Gate asks for samples.
 	RunningHash string
-	// CrashLoop names a container that keeps crashing. It is needed only while the Record IsFinishedButDown.
-	CrashLoop string
+	// Crashes are needed only while the Record IsFinishedButDown.
+	Crashes podhealth.Crashes
 	// Answers are those that have come to the Probes of earlier Plans.
 	Answers analysis.Answers
 	// LastReport is that of the last pass, whether or not it has reached the hub.

@@ -203,11 +203,14 @@ func (m *member) reportHealth() {
 		return
 	}
 	m.report(fleet.MemberProgressing, "%s has too few available pods", m.spec.Rollout.Subject())
+	if m.Crashes.Any {
+		report.Reason = fleet.MemberPauseRestarted
+	}
 	switch {
 	case m.spec.Suspended:
-	case m.CrashLoop != "":
+	case m.Crashes.Loop != "":
 		// Each restart may make the pods ready for a moment, so the deadline would never come.
-		m.fail("%s", m.CrashLoop)
+		m.fail("%s", m.Crashes.Loop)
 	case m.overdue():
 		m.fail("%s for %s after the release", report.Message, m.deadline())
 	}

@@ -111,9 +111,17 @@ func TestFailures(t *testing.T) {
 		},
 		"and fails at its deadline": {promoted().ailing().waited(deadline), fails(finished, promotion, tooFew+" for 10m0s after the release")},
 		"or at once in a crash loop": {
-			promoted().ailing().with(func(f *fixture) { f.CrashLoop = "pods crash" }), fails(finished, promotion, "pods crash"),
+			promoted().ailing().with(func(f *fixture) { f.Crashes.Loop = "pods crash" }), fails(finished, promotion, "pods crash"),
 		},
 	}.run(t)
+}
+
+func TestOnlyACrashRestartsAWavesPause(t *testing.T) {
+	for crashed, want := range map[bool]fleet.MemberReason{true: fleet.MemberPauseRestarted, false: ""} {
+		if got := promoted().ailing().with(func(f *fixture) { f.Crashes.Any = crashed }).decide().Report.Reason; got != want {
+			t.Errorf("with a crash %t: got the reason %q, want %q", crashed, got, want)
+		}
+	}
 }
 
 func TestAnInterruptedPause(t *testing.T) {

@@ -258,5 +258,6 @@ const (
 	// MemberBrokeGlass means that its own operator has released past the Gate. It has diverged, and counts as skipped.
 	MemberBrokeGlass MemberReason = "BrokeGlass"
 	// MemberPauseRestarted means that its pods are ready again after an interruption, but not yet for as long as the step's pause.
+	// Of a member that has finished, it means that a crash has left it short of pods.
 	MemberPauseRestarted MemberReason = "PauseRestarted"
 )

@@ -27,6 +27,9 @@ type PodHealthStatus struct {
 	// usuallyOOMKilled is true if a typical old pod is killed for memory in that time.
 	// +optional
 	UsuallyOOMKilled bool `json:"usuallyOOMKilled,omitempty"`
+	// brokenOldPods is how many old pods were crashing or could not start before any was replaced.
+	// +optional
+	BrokenOldPods int32 `json:"brokenOldPods,omitempty"`
 	// ignoredExits counts the exits of new pods' containers that are not held against
 	// the release, by the pod's UID and the container's name.
 	// +optional

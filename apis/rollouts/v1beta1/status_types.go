@@ -194,8 +194,10 @@ type ReleaseStatus struct {
 	// progress deadline counts from it.
 	// +optional
 	NotReadySince *metav1.Time `json:"notReadySince,omitempty"`
-	// interruptedSince is set once pods of a step that was ready have stopped being so. It is the
-	// first of the latest series of such interruptions, which share one progress deadline.
+	// interrupted is true while a step that was ready has lost the readiness that its pause counts.
+	// +optional
+	Interrupted bool `json:"interrupted,omitempty"`
+	// interruptedSince is the first of the step's latest series of interruptions, which share one progress deadline.
 	// +optional
 	InterruptedSince *metav1.Time `json:"interruptedSince,omitempty"`
 	// podHealth is what the new pods are judged against.

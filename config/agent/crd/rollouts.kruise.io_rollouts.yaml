@@ -488,10 +488,13 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interrupted:
+                    description: interrupted is true while a step that was ready has
+                      lost the readiness that its pause counts.
+                    type: boolean
                   interruptedSince:
-                    description: |-
-                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
-                      first of the latest series of such interruptions, which share one progress deadline.
+                    description: interruptedSince is the first of the step's latest
+                      series of interruptions, which share one progress deadline.
                     format: date-time
                     type: string
                   lastUpdateTime:
@@ -528,6 +531,11 @@ spec:
                   podHealth:
                     description: podHealth is what the new pods are judged against.
                     properties:
+                      brokenOldPods:
+                        description: brokenOldPods is how many old pods were crashing
+                          or could not start before any was replaced.
+                        format: int32
+                        type: integer
                       cannotStartSince:
                         description: cannotStartSince is set while a new pod lacks
                           something that someone must supply, such as its image.
@@ -776,10 +784,13 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interrupted:
+                    description: interrupted is true while a step that was ready has
+                      lost the readiness that its pause counts.
+                    type: boolean
                   interruptedSince:
-                    description: |-
-                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
-                      first of the latest series of such interruptions, which share one progress deadline.
+                    description: interruptedSince is the first of the step's latest
+                      series of interruptions, which share one progress deadline.
                     format: date-time
                     type: string
                   lastUpdateTime:
@@ -816,6 +827,11 @@ spec:
                   podHealth:
                     description: podHealth is what the new pods are judged against.
                     properties:
+                      brokenOldPods:
+                        description: brokenOldPods is how many old pods were crashing
+                          or could not start before any was replaced.
+                        format: int32
+                        type: integer
                       cannotStartSince:
                         description: cannotStartSince is set while a new pod lacks
                           something that someone must supply, such as its image.
@@ -2198,10 +2214,13 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interrupted:
+                    description: interrupted is true while a step that was ready has
+                      lost the readiness that its pause counts.
+                    type: boolean
                   interruptedSince:
-                    description: |-
-                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
-                      first of the latest series of such interruptions, which share one progress deadline.
+                    description: interruptedSince is the first of the step's latest
+                      series of interruptions, which share one progress deadline.
                     format: date-time
                     type: string
                   lastUpdateTime:
@@ -2238,6 +2257,11 @@ spec:
                   podHealth:
                     description: podHealth is what the new pods are judged against.
                     properties:
+                      brokenOldPods:
+                        description: brokenOldPods is how many old pods were crashing
+                          or could not start before any was replaced.
+                        format: int32
+                        type: integer
                       cannotStartSince:
                         description: cannotStartSince is set while a new pod lacks
                           something that someone must supply, such as its image.
@@ -2486,10 +2510,13 @@ spec:
                     description: finalisingStep is the stage after the last step,
                       such as PromoteWorkload. END means that nothing is left to do.
                     type: string
+                  interrupted:
+                    description: interrupted is true while a step that was ready has
+                      lost the readiness that its pause counts.
+                    type: boolean
                   interruptedSince:
-                    description: |-
-                      interruptedSince is set once pods of a step that was ready have stopped being so. It is the
-                      first of the latest series of such interruptions, which share one progress deadline.
+                    description: interruptedSince is the first of the step's latest
+                      series of interruptions, which share one progress deadline.
                     format: date-time
                     type: string
                   lastUpdateTime:
@@ -2526,6 +2553,11 @@ spec:
                   podHealth:
                     description: podHealth is what the new pods are judged against.
                     properties:
+                      brokenOldPods:
+                        description: brokenOldPods is how many old pods were crashing
+                          or could not start before any was replaced.
+                        format: int32
+                        type: integer
                       cannotStartSince:
                         description: cannotStartSince is set while a new pod lacks
                           something that someone must supply, such as its image.
