@@ -26,8 +26,8 @@ const (
 	programFolder = "usr/local/bin"
 	// pluginFolder is the --plugin-dir of the agent's chart.
 	pluginFolder = "usr/local/libexec/fleetroll"
-	// user is a number, or the kubelet could not tell that it is not root.
-	user = "65532:65532"
+	// id is that of the user and the group. With a name, the kubelet could not tell that it is not root.
+	id = "65532"
 )
 
 // servers have an image each, with the programs of some patterns of packages in a folder for each.
@@ -83,7 +83,7 @@ func (r release) image(ctx context.Context, program string, folders map[string]s
 		Config: v1.Config{
 			Entrypoint: []string{"/" + programFolder + "/" + program},
 			Env:        []string{"PATH=/" + programFolder},
-			User:       user,
+			User:       id + ":" + id,
 			Labels: map[string]string{
 				"org.opencontainers.image.source":   "https://github.com/fleetroll/fleetroll",
 				"org.opencontainers.image.licenses": "Apache-2.0",
@@ -99,7 +99,7 @@ func (r release) image(ctx context.Context, program string, folders map[string]s
 	return mutate.AppendLayers(mutate.ConfigMediaType(mutate.MediaType(image, types.OCIManifestSchema1), types.OCIConfigJSON), base, top)
 }
 
-// system is all that the programs need around them: public certificate authorities, and a place for sockets.
+// system is all that the programs need around them: public certificate authorities, their user, and a place for sockets.
 func system() map[string]file {
 	var authorities []byte
 	for root := range bundle.Roots() {
@@ -108,7 +108,14 @@ func system() map[string]file {
 			authorities = append(authorities, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Certificate})...)
 		}
 	}
-	return map[string]file{"etc/ssl/certs/ca-certificates.crt": {mode: 0o644, content: authorities}, "tmp/": {mode: 0o1777}}
+	return map[string]file{
+		"etc/ssl/certs/ca-certificates.crt": {mode: 0o644, content: authorities},
+		// The kubelet passes on the image's user without its group, and a user that is not listed here gets group 0.
+		"etc/passwd": {mode: 0o644, content: []byte("fleetroll:x:" + id + ":" + id + "::/:/sbin/nologin\n")},
+		"etc/group":  {mode: 0o644, content: []byte("fleetroll:x:" + id + ":\n")},
+		// Every container can write there, with no emptyDir, for which kubectl drain would refuse the pod.
+		"tmp": {mode: 0o777, link: "dev/shm"},
+	}
 }
 
 func layerOf(files map[string]file) (v1.Layer, error) {

@@ -34,6 +34,8 @@ type release struct {
 type file struct {
 	mode    int64
 	content []byte
+	// link is the target of a symbolic link.
+	link string
 }
 
 func (r release) targets() ([]v1.Platform, error) {
@@ -95,14 +97,18 @@ func goBuild(ctx context.Context, root, pattern, folder string, platform v1.Plat
 func writeTar(writer io.Writer, files map[string]file) error {
 	entries := maps.Clone(files)
 	for name := range files {
-		for folder := path.Dir(strings.TrimSuffix(name, "/")); folder != "."; folder = path.Dir(folder) {
+		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 			entries[folder+"/"] = file{mode: 0o755}
 		}
 	}
 	archive := tar.NewWriter(writer)
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		entry := entries[name]
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: entry.mode, Size: int64(len(entry.content)), ModTime: epoch}); err != nil {
+		header := &tar.Header{Name: name, Mode: entry.mode, Size: int64(len(entry.content)), ModTime: epoch}
+		if entry.link != "" {
+			header.Typeflag, header.Linkname = tar.TypeSymlink, entry.link
+		}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		if _, err := archive.Write(entry.content); err != nil {

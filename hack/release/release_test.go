@@ -52,7 +52,7 @@ func unpack(g Gomega, archive io.Reader) map[string]file {
 		g.Expect(err).NotTo(HaveOccurred())
 		content, err := io.ReadAll(reader)
 		g.Expect(err).NotTo(HaveOccurred())
-		files[path.Clean(header.Name)] = file{mode: header.Mode, content: content}
+		files[path.Clean(header.Name)] = file{mode: header.Mode, content: content, link: header.Linkname}
 	}
 }
 
@@ -84,7 +84,8 @@ func TestAPushedIndexHasARunnableImageForEachPlatform(t *testing.T) {
 			g.Expect(config, err).To(And(HaveField("Config.User", "65532:65532"), HaveField("Config.Entrypoint", ConsistOf(HaveSuffix(program)))))
 			files := unpack(g, mutate.Extract(image))
 			g.Expect(files).To(HaveKeyWithValue(config.Config.Entrypoint[0][1:], file{mode: 0o755, content: []byte("linux/" + architecture)}))
-			g.Expect(files["tmp"].mode).To(BeEquivalentTo(0o1777))
+			g.Expect(files["tmp"].link).To(Equal("dev/shm"))
+			g.Expect(string(files["etc/passwd"].content)).To(ContainSubstring(":" + config.Config.User + ":"))
 			g.Expect(x509.NewCertPool().AppendCertsFromPEM(files["etc/ssl/certs/ca-certificates.crt"].content)).To(BeTrue())
 		}
 	}
