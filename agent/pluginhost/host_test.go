@@ -1,6 +1,7 @@
 package pluginhost_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -169,6 +170,17 @@ func TestAKillLeavesNothing(t *testing.T) {
 	g.Expect(b.Call(t.Context(), "echo", rollouts.PluginRollback, plugin.Request{})).Error().To(MatchError(HavePrefix("it did not answer")))
 	g.Eventually(childEnded, 10*time.Second).Should(Receive(Succeed()))
 	g.Eventually(os.ReadDir, 10*time.Second).WithArguments(sockets).Should(BeEmpty())
+}
+
+func TestAMissingDynamicLinkerIsNamed(t *testing.T) {
+	g, b := NewWithT(t), newBench(t, time.Minute)
+	shell, err := os.ReadFile("/bin/sh")
+	g.Expect(err).NotTo(HaveOccurred())
+	if !bytes.Contains(shell, []byte("/ld-linux")) {
+		t.Skip("/bin/sh does not use the dynamic linker of glibc")
+	}
+	g.Expect(os.WriteFile(filepath.Join(b.dir, "dynamic"), bytes.Replace(shell, []byte("/ld-linux"), []byte("/no-linux"), 1), 0o700)).To(Succeed())
+	g.Expect(b.Capabilities(t.Context(), "dynamic")).Error().To(MatchError(And(ContainSubstring("/no-linux"), ContainSubstring("CGO_ENABLED=0"))))
 }
 
 func TestOnlyPluginsInTheFolderRun(t *testing.T) {

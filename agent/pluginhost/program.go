@@ -89,7 +89,7 @@ func (p *program) start(ctx context.Context) (*process, error) {
 	}
 	if err != nil {
 		started.end()
-		return nil, err
+		return nil, explainStart(p.path, err)
 	}
 	return started, nil
 }
