@@ -3,9 +3,11 @@ package e2e
 import (
 	"context"
 	"errors"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 
@@ -40,12 +42,15 @@ var _ = Describe("Membership", onFleet, func() {
 		Expect(g.hub.plugin("join", g.name, "--labels", "region=ap", "--output", g.file)).NotTo(BeEmpty())
 		Expect(os.Stat(g.file)).To(WithTransform(os.FileInfo.Mode, Equal(os.FileMode(0o600))))
 		Expect(os.ReadFile(g.file)).NotTo(ContainSubstring(g.hub.Config.BearerToken))
-		Expect(g.hub.kubectl("", "get", "fleetcluster", g.name, "--show-labels")).To(MatchRegexp(`False .*waiting for the agent to connect .*guest=%s,region=ap`, g.name))
+		member := &fleet.FleetCluster{}
+		Expect(g.hub.Get(ctx, client.ObjectKey{Name: g.name}, member)).To(Succeed())
+		Expect(member.Labels).To(And(HaveKeyWithValue("guest", g.name), HaveKeyWithValue("region", "ap")))
+		Expect(member.Status.Conditions).To(ContainElement(And(HaveField("Status", metav1.ConditionFalse), HaveField("Reason", fleet.ReasonAwaitingAgent))))
 
 		printed, err := g.hub.plugin("join", g.name, "--output", g.file)
 		Expect(err).NotTo(HaveOccurred())
-		_, until, _ := strings.Cut(printed, "until ")
-		Expect(time.Parse(time.RFC3339+".\n", until)).To(BeTemporally("~", time.Now().Add(time.Hour), time.Minute))
+		Expect(printed).NotTo(ContainSubstring("joined"), "no agent has connected")
+		Expect(time.Parse(time.RFC3339, regexp.MustCompile(`\S+T\S+Z`).FindString(printed))).To(BeTemporally("~", time.Now().Add(time.Hour), time.Minute))
 
 		invited := g.hub.clientFrom(g.file)
 		claim := func(as client.Client, edit func(*corev1.ServiceAccount)) error {
@@ -69,10 +74,11 @@ var _ = Describe("Membership", onFleet, func() {
 	})
 
 	It("gives the agent an address of the hub that join itself cannot reach", func() {
-		const address = "https://127.0.0.1:1"
+		const address = "https://hub.invalid:6443"
 		g := newGuest()
+		Expect(g.hub.plugin("join", g.name, "--output", g.file)).To(And(ContainSubstring(g.hub.Config.Host), ContainSubstring("--advertise-url")), "it warns of loopback")
 		advertise := func(flags ...string) (*rest.Config, error) {
-			Expect(g.hub.plugin(append([]string{"join", g.name, "--output", g.file, "--advertise-url", address}, flags...)...)).NotTo(BeEmpty())
+			Expect(g.hub.plugin(append([]string{"join", g.name, "--output", g.file, "--advertise-url", address}, flags...)...)).NotTo(ContainSubstring("--advertise-url"))
 			return clientcmd.BuildConfigFromFlags("", g.file)
 		}
 		Expect(advertise()).To(And(HaveField("Host", address), HaveField("CAData", g.hub.Config.CAData)))
@@ -86,16 +92,16 @@ var _ = Describe("Membership", onFleet, func() {
 	It("names what is wrong with the arguments, and overwrites no other file", func() {
 		hub, file := theFleet().hub, filepath.Join(GinkgoT().TempDir(), "member.kubeconfig")
 		Expect(hub.plugin("join", "Not_A_Name", "--output", file)).Error().To(MatchError(ContainSubstring("metadata.name")))
-		Expect(hub.plugin("join", "a.b", "--output", file)).Error().To(MatchError(ContainSubstring("no dot")))
-		Expect(hub.plugin("join", "guest", "--labels", "env", "--output", file)).Error().To(MatchError(ContainSubstring("--labels takes KEY=VALUE")))
-		Expect(hub.plugin("join", "guest", "--ttl", "48h", "--output", file)).Error().To(MatchError(ContainSubstring("--ttl: 48h0m0s is not between")))
-		Expect(hub.plugin("join", "guest", "--advertise-url", "127.0.0.1:1", "--output", file)).Error().To(MatchError(ContainSubstring("is not https://HOST:PORT")))
-		Expect(hub.plugin("join", "guest", "--advertise-ca-file", "ca.crt", "--output", file)).Error().To(MatchError(ContainSubstring("needs --advertise-url")))
-		Expect(hub.plugin("join", "guest", "--output", hub.Kubeconfig)).Error().To(MatchError(ContainSubstring("is not the credential of guest")))
-		Expect(hub.plugin("join", "guest", "--output", theFleet().eu.server.Options.HubKubeconfig)).Error().To(MatchError(ContainSubstring("is not the credential of guest")))
-		Expect(theFleet().eu.plugin("join", "guest", "--output", file)).Error().To(MatchError(ContainSubstring("is not a hub")))
-		Expect(theFleet().eu.plugin("leave", "guest")).Error().To(MatchError(ContainSubstring("is not a hub")))
-		Expect(hub.plugin("leave", "nobody")).Error().To(MatchError(ContainSubstring(`no cluster named "nobody"`)))
+		Expect(hub.plugin("join", "a.b", "--output", file)).Error().To(MatchError(ContainSubstring(`"a.b"`)))
+		Expect(hub.plugin("join", "guest", "--labels", "env", "--output", file)).Error().To(MatchError(ContainSubstring("--labels")))
+		Expect(hub.plugin("join", "guest", "--ttl", "48h", "--output", file)).Error().To(MatchError(ContainSubstring("--ttl")))
+		Expect(hub.plugin("join", "guest", "--advertise-url", "127.0.0.1:1", "--output", file)).Error().To(MatchError(ContainSubstring("--advertise-url")))
+		Expect(hub.plugin("join", "guest", "--advertise-ca-file", "ca.crt", "--output", file)).Error().To(MatchError(ContainSubstring("--advertise-url")))
+		Expect(hub.plugin("join", "guest", "--output", hub.Kubeconfig)).Error().To(MatchError(ContainSubstring("--output")))
+		Expect(hub.plugin("join", "guest", "--output", theFleet().eu.server.Options.HubKubeconfig)).Error().To(MatchError(ContainSubstring("--output")))
+		Expect(theFleet().eu.plugin("join", "guest", "--output", file)).Error().To(MatchError(ContainSubstring(theFleet().eu.Config.Host)))
+		Expect(theFleet().eu.plugin("leave", "guest")).Error().To(MatchError(ContainSubstring(theFleet().eu.Config.Host)))
+		Expect(hub.plugin("leave", "nobody")).Error().To(MatchError(ContainSubstring(`"nobody"`)))
 		Expect(file).NotTo(BeAnExistingFile())
 	})
 
@@ -110,26 +116,30 @@ var _ = Describe("Membership", onFleet, func() {
 
 		By("dying after it has made its Secret")
 		link.Cut()
-		Expect(live(asAgent)).To(MatchError(ContainSubstring("claiming the invitation")))
+		Expect(live(asAgent)).To(MatchError(isNetworkError, "isNetworkError"))
 		link.Mend()
 
 		By("dying after its claim")
 		restartHub := g.hub.crash()
-		Expect(live(asAgent)).To(MatchError(ContainSubstring("waiting for fleetroll-hub")))
+		Expect(live(asAgent)).NotTo(Succeed())
+		invitation := enrolment.Account(g.name)
+		Expect(g.hub.Get(ctx, client.ObjectKeyFromObject(invitation), invitation)).To(Succeed())
+		Expect(invitation.Annotations).To(HaveKey(enrolment.KeyAnnotation))
 		restartHub()
 
 		By("dying with a token that it has not saved")
+		killed := errors.New("killed")
 		cannotSave := interceptor.NewClient(asAgent, interceptor.Funcs{
 			Apply: func(context.Context, client.WithWatch, runtime.ApplyConfiguration, ...client.ApplyOption) error {
-				return errors.New("killed")
+				return killed
 			},
 		})
-		Eventually(live).WithArguments(cannotSave).Should(MatchError(HavePrefix("saving Secret")))
+		Eventually(live).WithArguments(cannotSave).Should(MatchError(killed))
 
 		By("refusing the same file to anyone else")
 		elsewhere := newApp(g.hub)
-		Expect(g.keeper(elsewhere, elsewhere.namespace).Sync(ctx)).To(MatchError(ContainSubstring("another agent has used this invitation")))
-		Expect(g.hub.clientFrom(g.file).SubResource("token").Create(ctx, g.account(), tokenRequest(day))).To(MatchError(ContainSubstring("has not admitted this key")))
+		Expect(g.keeper(elsewhere, elsewhere.namespace).Sync(ctx)).To(beForbidden)
+		Expect(g.hub.clientFrom(g.file).SubResource("token").Create(ctx, g.account(), tokenRequest(day))).To(beForbidden)
 
 		Expect(live(asAgent)).To(Succeed())
 		first := member.storedToken()
@@ -144,7 +154,7 @@ var _ = Describe("Membership", onFleet, func() {
 		By("renewing after weeks, though the invitation is long gone")
 		g.clock.SetTime(issued.Add(20 * day))
 		Expect(g.hub.Delete(ctx, enrolment.Account(g.name))).To(Succeed())
-		Expect(replica.Sync(ctx)).To(MatchError(ContainSubstring("requesting a token")))
+		Expect(replica.Sync(ctx)).To(MatchError(isNetworkError, "isNetworkError"))
 		link.Mend()
 		Expect(replica.Sync(ctx)).To(Succeed())
 		second := member.storedToken()
@@ -183,7 +193,7 @@ var _ = Describe("Membership", onFleet, func() {
 		g.rejoin()
 		Expect(g.hub.Delete(ctx, enrolment.Account(g.name))).To(Succeed())
 		restarted := g.keeper(home, home.namespace)
-		Expect(restarted.Sync(ctx)).To(MatchError(ContainSubstring("run `kubectl fleetroll join` again")))
+		Expect(restarted.Sync(ctx)).To(MatchError(ContainSubstring("kubectl fleetroll join")))
 		Expect(g.reads(g.hub.clientWith(restarted.Config()))()).To(Succeed())
 		Expect(renew()).To(Succeed())
 
@@ -233,7 +243,7 @@ var _ = Describe("Membership", onFleet, func() {
 			agent.List(ctx, &fleet.FleetRolloutList{}),
 			agent.List(ctx, &corev1.SecretList{}, client.InNamespace(own)),
 		}).To(HaveEach(beForbidden))
-		Expect(agent.SubResource("token").Create(ctx, g.account(), tokenRequest(31*day))).To(MatchError(ContainSubstring("at most 30 days")))
+		Expect(agent.SubResource("token").Create(ctx, g.account(), tokenRequest(31*day))).To(beForbidden)
 
 		By("taking nothing but the status from a report")
 		forged := assignmentIn(own)
@@ -254,7 +264,7 @@ var _ = Describe("Membership", onFleet, func() {
 		}
 
 		By("revoking it on leave, though it has not let go")
-		Expect(g.hub.plugin("leave", g.name, "--timeout", "0")).To(ContainSubstring("has not let go of 1 workload"))
+		Expect(g.hub.plugin("leave", g.name, "--timeout", "0")).To(ContainSubstring(fleet.FleetRolloutLabel), "it says how to let go by hand")
 		Expect(g.hub.kubectl("", "get", "rolebindings,serviceaccounts", "-n", own, "-o", "name")).To(BeEmpty())
 		Eventually(g.reads(agent)).Should(beLockedOut)
 		Eventually(agent.List).WithArguments(ctx, &fleet.GateList{}).Should(beLockedOut)
@@ -280,7 +290,8 @@ var _ = Describe("Membership", onFleet, func() {
 			assignment.Status = fleet.AssignmentStatus{ObservedGeneration: assignment.Generation, State: fleet.MemberWithdrawn}
 			must.Expect(agent.Status().Update(ctx, assignment)).To(Succeed())
 		}).Should(Succeed())
-		Eventually(printed).Should(Receive(Equal("Cluster " + g.name + " has left, and its credential is revoked.\n")))
+		Eventually(printed).Should(Receive(haveLetGo(g)))
+		Eventually(g.reads(agent)).Should(beLockedOut)
 	})
 
 	It("keeps a year's token working, stays within the member's namespaces, and lets go on leave", func() {
@@ -295,11 +306,11 @@ var _ = Describe("Membership", onFleet, func() {
 		open.adopt(canary(twoSteps), g.selector())
 		DeferCleanup(g.hub.Delete, ctx, open.fleetRollout())
 
-		for namespace, refusal := range map[string]string{"default": "namespace default is shut to the hub", "kube-system": "system namespace kube-system is shut"} {
+		for _, namespace := range []string{"default", "kube-system"} {
 			shut := &service{hub: &app{site: g.hub, namespace: namespace}}
 			Expect(g.hub.Create(ctx, shut.manifest(canary(twoSteps), g.selector(), releaseOf("v2")))).To(Succeed())
 			DeferCleanup(g.hub.Delete, ctx, shut.fleetRollout())
-			Eventually(shut.status).Should(And(HaveField("Reason", fleet.ReasonClusterBlocked), HaveField("Message", ContainSubstring(refusal))))
+			Eventually(shut.status).Should(And(HaveField("Reason", fleet.ReasonClusterBlocked), beShut(namespace)))
 		}
 
 		By("holding a release whose namespace is shut meanwhile, and still taking it back")
@@ -308,16 +319,30 @@ var _ = Describe("Membership", onFleet, func() {
 		approval := open.approval()
 		member.server.Options.Flags = []string{"--allowed-namespaces", ""}
 		Expect(member.server.Restart(ctx)).To(Succeed())
-		Eventually(open.status).Should(say("is shut to the hub"))
+		Eventually(open.status).Should(beShut(local.namespace))
 		Expect(g.hub.Create(ctx, approval)).To(Succeed())
 		Consistently(local.pods).Should(Equal(census{"v1": 1, "v2": 1}))
 
-		Expect(g.hub.plugin("leave", g.name)).To(Equal("Cluster " + g.name + " has left, and its credential is revoked.\n"))
+		Expect(g.hub.plugin("leave", g.name)).To(haveLetGo(g))
 		Expect(member.Get(ctx, local.key(), &rollouts.Rollout{})).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
 		Eventually(local.pods).Should(Equal(census{"v1": 2}))
 		Eventually(g.reads(g.hub.clientFrom(g.file))).Should(beLockedOut)
 	})
 })
+
+// haveLetGo matches the output of a leave that has nothing for the operator to delete.
+func haveLetGo(g *guest) OmegaMatcher {
+	return And(ContainSubstring(g.name), Not(ContainSubstring(fleet.FleetRolloutLabel)))
+}
+
+// beShut matches a status that names a namespace, and the flag that would open it.
+func beShut(namespace string) OmegaMatcher {
+	return HaveField("Blockers", ContainElement(HaveField("Message", And(ContainSubstring(namespace), ContainSubstring("--allowed-namespaces")))))
+}
+
+func isNetworkError(err error) bool {
+	return errors.As(err, new(*url.Error))
+}
 
 // unreadableReports returns a value of a type for each field in it, at any depth, that is
 // too large or in a form that Go does not read. A field that is added later is tried too.

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -69,7 +72,7 @@ credential is revoked when that is used.`,
 			if err != nil {
 				return err
 			}
-			return hub.join(command.Context(), command.OutOrStdout(), args[0], memberLabels, file)
+			return hub.join(command.Context(), command.OutOrStdout(), command.ErrOrStderr(), args[0], memberLabels, file)
 		},
 	}
 	command.Flags().StringVar(&labelList, "labels", "", "Labels by which FleetRollouts select the cluster, as KEY=VALUE,KEY=VALUE.")
@@ -81,7 +84,7 @@ credential is revoked when that is used.`,
 	return command
 }
 
-func (c *cluster) join(ctx context.Context, out io.Writer, name string, memberLabels labels.Set, file invitation) error {
+func (c *cluster) join(ctx context.Context, out, warnings io.Writer, name string, memberLabels labels.Set, file invitation) error {
 	if err := checkOutput(file.output, name); err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}
@@ -106,16 +109,33 @@ func (c *cluster) join(ctx context.Context, out io.Writer, name string, memberLa
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := enrolment.Kubeconfig(file.hub.Config(c.config), name, token.Token)
+	advertised := file.hub.Config(c.config)
+	kubeconfig, err := enrolment.Kubeconfig(advertised, name, token.Token)
 	if err != nil {
 		return err
 	}
 	if err := clientcmd.WriteToFile(*kubeconfig, file.output); err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}
-	_, err = fmt.Fprintf(out, "Cluster %s has joined. Start its agent with --hub-kubeconfig %s\nThe file is good for one enrolment, until %s.\n",
-		name, file.output, token.ExpirationTimestamp.UTC().Format(time.RFC3339))
+	if isLoopback(advertised) {
+		fmt.Fprintf(warnings, "Warning: the invitation has the hub's address as %s, which no pod and no other machine can reach. "+
+			"Unless the agent runs on this machine, run join again with --advertise-url https://HOST:PORT.\n", advertised.Host)
+	}
+	_, err = fmt.Fprintf(out, `Cluster %[1]s is invited. Give its agent the file %[2]s, which is good for one enrolment until %[3]s.
+To wait for it to join, run: kubectl wait fleetcluster %[1]s --for condition=Ready --timeout 5m
+`, name, file.output, token.ExpirationTimestamp.UTC().Format(time.RFC3339))
 	return err
+}
+
+// isLoopback reports whether a server's address means the caller's own machine, as those of kind, k3d and tunnels do.
+func isLoopback(config *rest.Config) bool {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return false
+	}
+	host := strings.ToLower(strings.TrimSuffix(server.Hostname(), "."))
+	ip := net.ParseIP(host)
+	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+host, ".localhost")
 }
 
 // checkOutput keeps join from writing over anything but an empty file or the same
