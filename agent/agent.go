@@ -91,7 +91,7 @@ func Run(ctx context.Context, options Options) error {
 		InstallOptions: []install.Option{install.WithConversion(webhooks.Conversion())},
 		Needs:          rollouts.GroupVersion.WithKind("Rollout").GroupKind(),
 		// The manager caches Rollouts and TrafficRoutings alone: a stray read must not start a cluster-wide watch.
-		Manager: ctrl.Options{Scheme: scheme, WebhookServer: webhooks.Server, Cache: cache.Options{ReaderFailOnMissingInformer: true}},
+		Manager: ctrl.Options{Scheme: scheme, Cache: cache.Options{ReaderFailOnMissingInformer: true}},
 	})
 	if err != nil {
 		return err
@@ -123,5 +123,5 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	return manager.Start(ctx)
+	return webhooks.ServeDuring(ctx, manager)
 }

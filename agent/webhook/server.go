@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/util/cert"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,6 +25,9 @@ import (
 
 // certificateLife is that of an agent at a URL. It is long because the key never leaves the process, and ends with it.
 const certificateLife = 10 * 365 * 24 * time.Hour
+
+// shutdownDelay is how long kube-proxy and the API server may take to stop calling a pod that terminates.
+const shutdownDelay = 10 * time.Second
 
 // Server serves the webhooks.
 type Server struct {
@@ -77,17 +81,35 @@ type Options struct {
 	PartitionPercentLimit int
 }
 
-// Setup adds the handlers and the registration to a manager that has this server.
+// ServeDuring serves the webhooks while a manager runs. Behind a Service it goes on for a while
+// after that has stopped, so that a pod gives up its Lease at once and still refuses no request.
+func (s *Server) ServeDuring(ctx context.Context, manager ctrl.Manager) error {
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.Start(serving) })
+	group.Go(func() error {
+		defer stop()
+		// After an error, such as a lost Lease, controllers may still be running, so the process must end now.
+		err := manager.Start(running)
+		if err == nil && ctx.Err() != nil && s.endpoint.Load().isService() {
+			<-time.After(shutdownDelay)
+		}
+		return err
+	})
+	return group.Wait()
+}
+
+// Setup adds the handlers to this server, and the registration to a manager.
 // Direct must not be cached.
 func (s *Server) Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool *watch.Pool, options Options) error {
 	rolloutHandler, err := newRolloutHandler(manager.GetScheme(), rolloutValidator{reader: direct, partitionLimit: options.PartitionPercentLimit})
 	if err != nil {
 		return err
 	}
-	server := manager.GetWebhookServer()
-	server.Register(workloadPath, &admission.Webhook{Handler: workloadHandler{reader: direct}})
-	server.Register(rolloutPath, &admission.Webhook{Handler: rolloutHandler})
-	server.Register(conversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
+	s.Register(workloadPath, &admission.Webhook{Handler: workloadHandler{reader: direct}})
+	s.Register(rolloutPath, &admission.Webhook{Handler: rolloutHandler})
+	s.Register(conversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
 
 	leads := func() bool {
 		select {

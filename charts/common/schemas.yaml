@@ -19,6 +19,12 @@ common:
     properties:
       format: {enum: [text, json]}
       verbosity: {type: integer, minimum: 0, maximum: 10}
+  metrics:
+    properties:
+      port: &port {type: integer, minimum: 1024, maximum: 65535}
+  health:
+    properties:
+      port: *port
   prometheus:
     properties:
       address: {type: string, pattern: '^(https?://.+)?$'}
@@ -75,7 +81,8 @@ agent:
             path: {type: string, pattern: ^/}
   webhook:
     properties:
-      port: {type: integer, minimum: 1024, maximum: 65535, not: {enum: [8080, 8081]}}
+      port: *port
+  hostNetwork: {type: boolean}
   partitionPercentLimit: {type: integer, minimum: 0, maximum: 100}
   customKinds:
     type: array

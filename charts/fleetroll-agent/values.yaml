@@ -21,13 +21,16 @@ prometheus:
 plugins:
   # Run resource plugins, with the rights that the shipped ones need. Whoever may write a Rollout may then run pods.
   enabled: false
-  # Further plugins, each copied from an image that has cp. Grant their kinds with customKinds.
+  # Further plugins, each a static program that is copied from an image that has cp. Grant their kinds with customKinds.
   extra: []
   # - {name: cronjob, image: registry.example/cronjob-plugin:v1, path: /cronjob}
 
 webhook:
   # The API server must be able to reach the pods on this port.
   port: 9443
+# Use the node's network, where the API server cannot reach the pods' own. Each replica then needs a node
+# of its own, on which webhook.port, metrics.port and health.port are free.
+hostNetwork: false
 
 # The largest percentage of the pods that a partition step with traffic may replace.
 partitionPercentLimit: 50
@@ -57,6 +60,11 @@ log:
   # json or text.
   format: json
   verbosity: 0
+
+metrics:
+  port: 8080
+health:
+  port: 8081
 
 # Objects for the Prometheus operator, and the labels by which it selects them.
 monitoring:

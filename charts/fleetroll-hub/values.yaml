@@ -47,6 +47,11 @@ log:
   format: json
   verbosity: 0
 
+metrics:
+  port: 8080
+health:
+  port: 8081
+
 # Objects for the Prometheus operator, and the labels by which it selects them.
 monitoring:
   podMonitor: false

@@ -43,7 +43,7 @@ metadata:
 spec:
   replicas: 2
   strategy:
-    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
   selector:
     matchLabels:
       app.kubernetes.io/name: fleetroll-agent
@@ -84,14 +84,13 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: metadata.namespace}
         ports:
-        - {name: metrics, containerPort: 8080}
         - {name: health, containerPort: 8081}
-        - containerPort: 9443
-          name: webhook
+        - {name: metrics, containerPort: 8080}
+        - {name: webhook, containerPort: 9443}
         startupProbe:
           httpGet: {path: /healthz, port: health}
-          periodSeconds: 2
-          failureThreshold: 60
+          periodSeconds: 1
+          failureThreshold: 120
         livenessProbe:
           httpGet: {path: /healthz, port: health}
           timeoutSeconds: 5
@@ -99,10 +98,6 @@ spec:
           httpGet: {path: /readyz/serving, port: health}
           periodSeconds: 5
           timeoutSeconds: 5
-        # The pod goes on answering until the Service has let go of it.
-        lifecycle:
-          preStop:
-            sleep: {seconds: 10}
         resources:
           requests:
             cpu: 100m
@@ -113,14 +108,10 @@ spec:
           capabilities: {drop: [ALL]}
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
-        - mountPath: /tmp
-          name: tmp
         - mountPath: /etc/fleetroll/hub
           name: hub
           readOnly: true
       volumes:
-      - emptyDir: {}
-        name: tmp
       - name: hub
         secret:
           items:

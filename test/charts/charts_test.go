@@ -12,9 +12,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/fleetroll/fleetroll/config"
 )
@@ -145,6 +147,49 @@ func TestTheAgentsOwnValuesReachThePod(t *testing.T) {
 	g.Expect(changed.deployment(t, "agent").Spec.Template).NotTo(Equal(pod), "other sources need new pods")
 }
 
+func TestAPodHasNoEmptyDirForDrainToRefuse(t *testing.T) {
+	for _, program := range []string{"hub", "agent"} {
+		flags := []string{"--values=test/charts/testdata/" + program + ".yaml"}
+		if program == "agent" {
+			flags = append(flags, "--set=plugins.extra=null")
+		}
+		NewWithT(t).Expect(render(t, program, flags...).deployment(t, program).Spec.Template.Spec.Volumes).To(HaveEach(HaveField("EmptyDir", BeNil())))
+	}
+}
+
+func TestTheAgentOnTheHostsNetwork(t *testing.T) {
+	g := NewWithT(t)
+	pod := render(t, "agent", "--set=hostNetwork=true,webhook.port=2001,metrics.port=2002,health.port=2003").deployment(t, "agent").Spec.Template.Spec
+	g.Expect(pod).To(And(HaveField("HostNetwork", true), HaveField("DNSPolicy", corev1.DNSClusterFirstWithHostNet)))
+	g.Expect(pod.Containers[0].Args).To(ContainElements("--webhook-service=fleetroll-agent:2001", "--metrics-bind-address=:2002", "--health-probe-bind-address=:2003"))
+	g.Expect(pod.Containers[0].Ports).To(ConsistOf([]corev1.ContainerPort{
+		{Name: "webhook", ContainerPort: 2001}, {Name: "metrics", ContainerPort: 2002}, {Name: "health", ContainerPort: 2003},
+	}), "the scheduler keeps replicas apart by these")
+}
+
+func TestOnlyASingleReplicaWithPortsOfItsOwnSurges(t *testing.T) {
+	for values, surge := range map[string]int{"replicas=1": 1, "replicas=2": 0, "replicas=1,hostNetwork=true": 0} {
+		update := render(t, "agent", "--set="+values).deployment(t, "agent").Spec.Strategy.RollingUpdate
+		NewWithT(t).Expect([]int{update.MaxSurge.IntValue(), update.MaxUnavailable.IntValue()}).To(Equal([]int{surge, 1 - surge}), values)
+	}
+}
+
+func TestOpenShiftAssignsEveryID(t *testing.T) {
+	for _, program := range []string{"hub", "agent"} {
+		NewWithT(t).Expect(sigsyaml.Marshal(render(t, program, "--values=test/charts/testdata/"+program+".yaml", "--api-versions=security.openshift.io/v1").deployment(t, program))).
+			To(And(ContainSubstring("runAsNonRoot: true"), Not(MatchRegexp(`runAsUser|runAsGroup|fsGroup`))))
+	}
+	NewWithT(t).Expect(render(t, "agent", "--values=test/charts/testdata/agent.yaml").deployment(t, "agent").Spec.Template.Spec.InitContainers).To(HaveEach(And(
+		HaveField("SecurityContext.RunAsUser", HaveValue(Not(BeZero()))), HaveField("SecurityContext.RunAsGroup", HaveValue(Not(BeZero()))))), "elsewhere")
+}
+
+func TestTheOldestKubernetes(t *testing.T) {
+	for _, program := range []string{"hub", "agent"} {
+		NewWithT(t).Expect(template(t, program, "--kube-version=1.31.0-eks-1")).NotTo(BeEmpty())
+		NewWithT(t).Expect(template(t, program, "--kube-version=1.30.9")).Error().To(MatchError(ContainSubstring("kubeVersion")))
+	}
+}
+
 func TestTheHubInstallsTheAgentOfItsOwnRegistryAndVersion(t *testing.T) {
 	rendered := render(t, "hub", "--values=test/charts/testdata/hub.yaml", "--set=image.repository=mirror.example:5000/team/fleetroll-hub,image.tag=v1.2.3")
 	NewWithT(t).Expect(rendered.deployment(t, "hub").Spec.Template.Spec.Containers[0].Args).To(ContainElements(
@@ -166,7 +211,9 @@ func TestABadValueIsRefusedByName(t *testing.T) {
 		{"hub", "log.format=null", "format"},
 		{"agent", "partitionPercentLimit=null", "partitionPercentLimit"},
 		{"agent", "hub.secret=x", "secret"},
-		{"agent", "webhook.port=8080", "port"},
+		{"agent", "webhook.port=8080", "webhook.port"},
+		{"hub", "health.port=8080", "health.port"},
+		{"agent", "metrics.port=80", "port"},
 		{"agent", "customKinds[0].group=example.com", "resources"},
 		{"agent", "customKinds[0].group=*,customKinds[0].resources[0]=widgets", "group"},
 	} {

@@ -14,6 +14,7 @@ import (
 const (
 	rolloutCRD         = "rollouts.rollouts.kruise.io"
 	kruiseControlInfo  = "batchrelease.rollouts.kruise.io/control-info"
+	kruiseWebhook      = "kruise-rollout-mutating-webhook-configuration"
 	kruiseWebhooksFile = "test/e2e/testdata/kruise-webhooks.yaml"
 	kruiseIdleStatus   = `{phase: Healthy, observedGeneration: 1, canaryStatus: {currentStepIndex: 1, currentStepState: Completed},
 		conditions: [{type: Succeeded, status: "True"}]}`

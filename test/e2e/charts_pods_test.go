@@ -38,7 +38,6 @@ type chartSite struct {
 // replica is a pod's program.
 type replica struct {
 	*process.Process
-	log string
 	// webhook is set while the Service leads to it.
 	webhook netip.AddrPort
 }
@@ -113,8 +112,8 @@ func (c *chartSite) run(program string, count int) []*replica {
 			webhook = c.reserve()
 			args = append(args, "--webhook-bind-address="+webhook.String())
 		}
-		r := &replica{log: filepath.Join(root, "log")}
-		r.Process, err = process.Start(process.Spec{Path: path, Args: args, Env: []string{"POD_NAMESPACE=" + chartNamespace}, Log: r.log})
+		r := &replica{}
+		r.Process, err = process.Start(process.Spec{Path: path, Args: args, Env: []string{"POD_NAMESPACE=" + chartNamespace}, Log: filepath.Join(root, "log")})
 		Expect(err).NotTo(HaveOccurred())
 		c.locked(func() { c.replicas = append(c.replicas, r) })
 		started, awaits = append(started, r), append(awaits, func() {
@@ -163,10 +162,12 @@ func (c *chartSite) mount(pod corev1.PodSpec, root string) []string {
 
 // retire takes replicas out of the Service, and ends them.
 func (c *chartSite) retire(replicas ...*replica) {
+	var stopping sync.WaitGroup
 	for _, r := range replicas {
 		c.locked(func() { r.webhook = netip.AddrPort{} })
-		r.Stop()
+		stopping.Go(r.Stop)
 	}
+	stopping.Wait()
 }
 
 func (c *chartSite) reserve() netip.AddrPort {

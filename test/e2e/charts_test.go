@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -34,7 +32,7 @@ import (
 	programs "github.com/fleetroll/fleetroll/test/fleet"
 )
 
-// One cluster goes through the life that docs/install.md and docs/upgrade.md describe.
+// One cluster goes through the takeovers, and the changes of CRDs and certificates, that test/pods leaves out.
 var _ = Describe("The charts", Ordered, func() {
 	const agentChart, hubChart = "charts/fleetroll-agent", "charts/fleetroll-hub"
 	var (
@@ -53,8 +51,9 @@ var _ = Describe("The charts", Ordered, func() {
 		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: chartNamespace, Name: "fleetroll-agent"}}
 		Expect(c.Patch(ctx, service, mergePatch("spec: {type: ExternalName, externalName: 127.0.0.1}"))).To(Succeed())
 	}
-	beLeftToKruise := func(pattern string) OmegaMatcher {
-		return And(say(pattern), HaveField("Conditions", ContainElement(And(
+	// The cause is the name of what the operator must change.
+	beLeftToKruise := func(cause string) OmegaMatcher {
+		return And(HaveField("Message", ContainSubstring(cause)), HaveField("Conditions", ContainElement(And(
 			HaveField("Type", rollouts.ConditionStalled), HaveField("Status", corev1.ConditionTrue), HaveField("Reason", rollouts.ReasonLeftToKruise)))))
 	}
 
@@ -66,7 +65,7 @@ var _ = Describe("The charts", Ordered, func() {
 	})
 
 	It("install beside Kruise Rollouts, and leave its Rollouts alone", func() {
-		Expect(c.helm("install", "agent", older, portValue(), "--take-ownership", "--force-conflicts", "--wait")).To(ContainSubstring("Kruise Rollouts is still installed"))
+		Expect(c.helm("install", "agent", older, portValue(), "--take-ownership", "--force-conflicts", "--wait")).To(ContainSubstring("Kruise"))
 		Expect(c.kubectl("", "get", "endpointslices", "-n", chartNamespace, "-o", "jsonpath={..targetRef.kind}")).To(MatchRegexp(`^(Pod ?){2}$`), "the Service selects both pods")
 		routeService()
 		agents = c.run("fleetroll-agent", 2)
@@ -75,11 +74,11 @@ var _ = Describe("The charts", Ordered, func() {
 			Eventually(func(g Gomega) {
 				rollout := &rollouts.Rollout{}
 				g.Expect(a.Get(ctx, a.key(), rollout)).To(Succeed())
-				g.Expect(rollout.Status).To(beLeftToKruise("Kruise Rollouts is still installed.*kruise-rollout-mutating-webhook-configuration"))
+				g.Expect(rollout.Status).To(beLeftToKruise(kruiseWebhook))
 				g.Expect(rollout.Finalizers).To(BeEmpty())
 			}).Should(Succeed())
 		}
-		Eventually(legacy.beta.trafficRoutings).Should(ContainSubstring("Kruise Rollouts is still installed"))
+		Eventually(legacy.beta.trafficRoutings).Should(ContainSubstring(kruiseWebhook))
 		Expect(legacy.alpha.deployment().Labels).To(BeEmpty())
 		Expect(legacy.busy.status()).To(HaveField("CanaryStatus.CurrentStepState", rollouts.StepPaused))
 
@@ -93,7 +92,8 @@ var _ = Describe("The charts", Ordered, func() {
 		names := legacy.alpha.podNames()
 		Expect(c.kubectl("", "delete", "-f", kruiseWebhooksFile)).Error().NotTo(HaveOccurred())
 		for _, a := range []*app{legacy.alpha, legacy.beta} {
-			Eventually(a.status).Should(And(HaveField("Phase", rollouts.PhaseHealthy), say("the release is complete")))
+			Eventually(a.status).Should(And(HaveField("Phase", rollouts.PhaseHealthy),
+				HaveField("Conditions", ContainElement(And(HaveField("Type", rollouts.ConditionReady), HaveField("Status", corev1.ConditionTrue))))))
 		}
 		Expect(toYAML(legacy.alpha.alpha().Object["spec"])).To(MatchYAML(
 			`{objectRef: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}}, strategy: {canary: {steps: [{weight: 50}]}}}`))
@@ -106,7 +106,7 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(legacy.alpha.pods()).To(Equal(census{"v1": 1, "v2": 1}))
 
 		busy := legacy.busy
-		Eventually(busy.status).Should(beLeftToKruise("a release of Kruise Rollouts is in flight.*" + kruiseControlInfo))
+		Eventually(busy.status).Should(beLeftToKruise(kruiseControlInfo))
 		Expect(busy.setVersion("v3").Annotations).To(And(HaveKey(rollouts.InProgressAnnotation), Not(HaveKey(rollouts.HoldAnnotation))))
 		Expect(busy.pods()).To(Equal(census{"v1": 2}))
 
@@ -114,7 +114,7 @@ var _ = Describe("The charts", Ordered, func() {
 		busy.setVersion("v1")
 		Expect(busy.kubectl("", "annotate", "deployment", appName, "-n", busy.namespace, kruiseControlInfo+"-", rollouts.InProgressAnnotation+"-")).NotTo(BeEmpty())
 		busy.editDeployment(func(d *appsv1.Deployment) { d.Spec.Paused = false })
-		Eventually(busy.status).Should(beLeftToKruise("disable this Rollout and enable it again"))
+		Eventually(busy.status).Should(And(beLeftToKruise("disable"), HaveField("Message", Not(ContainSubstring(kruiseControlInfo)))))
 		Expect(busy.patchRollout("spec: {disabled: true}")).To(Succeed())
 		Eventually(busy.status).Should(HaveField("Phase", rollouts.PhaseDisabled))
 		Expect(busy.patchRollout("spec: {disabled: false}")).To(Succeed())
@@ -122,7 +122,7 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(busy.pods()).To(Equal(census{"v1": 2}))
 	})
 
-	It("upgrade their CRDs, and run a FleetRollout, a custom kind and a plugin", func() {
+	It("upgrade their CRDs, and run a FleetRollout and a custom kind", func() {
 		Expect(crds.Install(ctx, c.Config, crds.ClusterAPI)).To(Succeed())
 		authority := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: chartNamespace, Name: "hub-ca"}, Data: map[string][]byte{"ca.crt": c.Config.CAData}}
 		Expect(c.Create(ctx, authority)).To(Succeed())
@@ -130,7 +130,7 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(c.kubectl("", "auth", "can-i", "get", "secrets", "--as=system:serviceaccount:ops:fleetroll-hub")).To(Equal("yes\n"))
 		Expect(c.kubectl("", "auth", "can-i", "update", "leases/fleetroll-hub", "-n", chartNamespace, "--as=system:serviceaccount:ops:fleetroll-agent")).
 			Error().To(MatchError(HaveSuffix("no\n")))
-		hub := c.run("fleetroll-hub", 1)[0]
+		c.run("fleetroll-hub", 1)
 		invitation, err := fleetroll.Join(ctx, c.Kubeconfig, "charts", map[string]string{"env": "prod"})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(c.kubectl("", "create", "secret", "generic", "fleetroll-hub", "-n", chartNamespace, "--from-file=invitation="+invitation)).NotTo(BeEmpty())
@@ -148,9 +148,9 @@ var _ = Describe("The charts", Ordered, func() {
 		member.deploy(2)
 		s := &service{hub: member}
 		Expect(c.kubectl("", "create", "-f", kruiseWebhooksFile)).Error().NotTo(HaveOccurred())
-		Eventually(legacy.beta.status).Should(beLeftToKruise("still installed"))
+		Eventually(legacy.beta.status).Should(beLeftToKruise(kruiseWebhook))
 		Expect(c.Create(ctx, s.manifest(canary("{replicas: 100%}"), releaseOf("v2")))).To(Succeed())
-		Eventually(s.status).Should(say(`charts \(Kruise Rollouts is still installed`))
+		Eventually(s.status).Should(HaveField("Blockers", ConsistOf(And(HaveField("Cluster", "charts"), HaveField("Message", ContainSubstring(kruiseWebhook))))))
 		Expect(member.deployment().Generation).To(Equal(int64(1)))
 		Expect(c.kubectl("", "delete", "-f", kruiseWebhooksFile)).Error().NotTo(HaveOccurred())
 		s.awaitEnd("v2", fleet.PhaseHealthy)
@@ -160,24 +160,13 @@ var _ = Describe("The charts", Ordered, func() {
 		widget := legacy.busy.rolloutManifest(canary("{replicas: 1}", "workloadRef: {apiVersion: example.com/v1, kind: Widget, name: widget}"))
 		widget.Name = "widget"
 		Expect(c.Create(ctx, widget)).To(Succeed())
-		Eventually(func() (rollouts.RolloutStatus, error) {
-			err := c.Get(ctx, client.ObjectKeyFromObject(widget), widget)
-			return widget.Status, err
-		}).Should(say("waiting for Widget widget to be created"))
+		Eventually(func(g Gomega) {
+			g.Expect(c.Get(ctx, client.ObjectKeyFromObject(widget), widget)).To(Succeed())
+			g.Expect(widget.Status.Phase).To(Equal(rollouts.PhaseInitial))
+			g.Expect(c.agentRequests()).To(ContainElement(And(HaveField("RequestURI", ContainSubstring("/widgets")), HaveField("ResponseStatus.Code", BeEquivalentTo(200)))))
+		}).Should(Succeed())
 
-		made := newApp(c.site)
-		Expect(made.kubectl("", "apply", "-n", made.namespace, "-f", "examples/plugins/daemonset.yaml")).NotTo(BeEmpty())
-		Expect(made.kubectl("", "wait", "-n", made.namespace, "rollouts", "--all", "--for=condition=Ready")).To(ContainSubstring("condition met"))
-		Expect(made.pods().ready()).To(BeNumerically(">", 0))
-
-		By("logging JSON, and leaving room in Helm's record")
-		for _, r := range slices.Concat(old, agents, []*replica{hub}) {
-			log, err := os.ReadFile(r.log)
-			Expect(string(log), err).To(ContainSubstring(`"version":`))
-			for line := range strings.Lines(string(log)) {
-				Expect(json.Valid([]byte(line)) || !strings.HasSuffix(line, "\n")).To(BeTrue(), line)
-			}
-		}
+		By("leaving room in Helm's record")
 		records := &corev1.SecretList{}
 		Expect(c.List(ctx, records, client.MatchingLabels{"owner": "helm"})).To(Succeed())
 		for _, record := range records.Items {
@@ -222,31 +211,11 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(c.agentRequests()).NotTo(ContainElement(And(HaveField("RequestURI", ContainSubstring("/secrets")), HaveField("Verb", "list"))))
 	})
 
-	It("block no workload once they are uninstalled, and go on when they are back", func() {
+	It("take over from an agent that ran outside the cluster", func() {
+		c.retire(c.replicas...)
 		Expect(c.helm("uninstall", "agent", "hub")).Error().NotTo(HaveOccurred())
 		Eventually(c.kubectl).WithArguments("", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,secrets", "-A", "-o", "name").
 			ShouldNot(MatchRegexp(`(?m)/fleetroll-agent(-webhook)?$`))
-		c.retire(c.replicas...)
-		// The leader had no right left to give its Lease up, and the next would wait for that to run out.
-		Expect(c.kubectl("", "delete", "leases", "--all", "-n", chartNamespace)).NotTo(BeEmpty())
-
-		Eventually(func() error { return legacy.beta.Update(ctx, legacy.beta.manifest(2, withVersion("v3"))) }).Should(Succeed())
-		Eventually(legacy.beta.pods).Should(Equal(census{"v3": 2}))
-		Expect(c.kubectl("", "get", "rollouts,fleetrollouts", "-n", member.namespace, "-o", "name")).To(MatchRegexp(`(?s)rollout.*/web.*fleetrollout.*/web`))
-		Expect(legacy.alpha.deployment().Spec.Paused).To(BeTrue(), "a held workload stays held")
-
-		Expect(c.helm("install", "agent", agentChart, portValue())).Error().NotTo(HaveOccurred())
-		routeService()
-		c.run("fleetroll-agent", 1)
-		Eventually(legacy.alpha.kubectl).WithArguments("", "get", "rollouts.v1alpha1.rollouts.kruise.io", "-n", legacy.alpha.namespace).Should(ContainSubstring(appName))
-		legacy.alpha.approve(1)
-		legacy.alpha.awaitEnd(true)
-		Eventually(legacy.alpha.pods).Should(Equal(census{"v2": 2}))
-	})
-
-	It("take over from an agent that ran outside the cluster", func() {
-		c.retire(c.replicas...)
-		Expect(c.helm("uninstall", "agent")).Error().NotTo(HaveOccurred())
 		outside, err := fleetroll.StartAgent(ctx, "charts", programs.Options{Kubeconfig: c.Kubeconfig, Install: true})
 		Expect(err).NotTo(HaveOccurred())
 		outside.Stop()
@@ -255,22 +224,14 @@ var _ = Describe("The charts", Ordered, func() {
 		routeService()
 		c.run("fleetroll-agent", 1)
 		Eventually(c.kubectl).WithArguments("", "get", "crd/"+rolloutCRD, "mutatingwebhookconfiguration/fleetroll-agent", "-o", "jsonpath={..url}").Should(BeEmpty())
-		Eventually(func() error { return legacy.alpha.Update(ctx, legacy.alpha.manifest(2, withVersion("v3"))) }).Should(Succeed())
-		legacy.alpha.awaitPause(1)
+		Eventually(legacy.alpha.kubectl).WithArguments("", "get", "rollouts.v1alpha1.rollouts.kruise.io", "-n", legacy.alpha.namespace).Should(ContainSubstring(appName))
+		Eventually(func() error { return legacy.beta.Update(ctx, legacy.beta.manifest(2, withVersion("v3"))) }).Should(Succeed())
+		legacy.beta.awaitPause(1)
 
 		By("changing a CRD that --install still has a share in")
 		Expect(c.helm("upgrade", "agent", older, portValue())).Error().To(MatchError(ContainSubstring(`conflict with "fleetroll-install"`)))
 		Expect(c.helm("upgrade", "agent", older, portValue(), "--force-conflicts")).Error().NotTo(HaveOccurred())
 		Expect(c.kubectl("", "get", "crd", rolloutCRD, "-o", "yaml")).To(ContainSubstring(olderField))
-	})
-
-	It("can be removed with all their objects", func() {
-		Expect(c.helm("uninstall", "agent")).Error().NotTo(HaveOccurred())
-		c.retire(c.replicas...)
-		objects, err := c.kubectl("", "get", "rollouts.rollouts.kruise.io,trafficroutings.rollouts.kruise.io", "-A", "-o", "json")
-		Expect(err).NotTo(HaveOccurred())
-		Expect(c.kubectl(objects, "patch", "-f", "-", "--type", "merge", "-p", `{"metadata":{"finalizers":null}}`)).To(ContainSubstring("patched"))
-		Expect(c.kubectl("", "delete", "crd", "-l", "app.kubernetes.io/name=fleetroll-agent", "--timeout=30s")).To(ContainSubstring(rolloutCRD))
 	})
 })
 

@@ -1,7 +1,7 @@
 {{- $port := int .Values.webhook.port }}
 {{- $args := list (printf "--webhook-service=fleetroll-agent:%d" $port) (print "--partition-percent-limit=" (int .Values.partitionPercentLimit)) }}
-{{- $volumes := list (dict "name" "tmp" "emptyDir" (dict)) }}
-{{- $mounts := list (dict "name" "tmp" "mountPath" "/tmp") }}
+{{- $volumes := list }}
+{{- $mounts := list }}
 
 {{- with .Values.hub.kubeconfigSecret }}
 {{- $args = concat $args (list "--hub-kubeconfig=/etc/fleetroll/hub/kubeconfig" (print "--allowed-namespaces=" (join "," $.Values.hub.allowedNamespaces))) }}
@@ -15,6 +15,8 @@
 {{- else if .Values.plugins.extra }}
 {{- fail "plugins.extra needs plugins.enabled: true" }}
 {{- end }}
+{{- /* A plugin's image may have root as its user. OpenShift assigns another, and refuses a pod that picks its own. */}}
+{{- $user := .Capabilities.APIVersions.Has "security.openshift.io/v1" | ternary dict (dict "runAsUser" 65532 "runAsGroup" 65532) }}
 {{- $copiers := list }}
 {{- range .Values.plugins.extra }}
 {{- /* Mounted file by file, so that the shipped plugins stay in sight. */}}
@@ -23,7 +25,7 @@
 {{- $copiers = append $copiers (dict
   "name" (print "plugin-" .name) "image" .image "command" (list "cp" "-f" "--" .path (print "/fleetroll-plugins/" .name))
   "volumeMounts" (list (dict "name" "plugins" "mountPath" "/fleetroll-plugins")) "resources" $.Values.resources
-  "securityContext" (merge (dict "runAsUser" 65532) (include "fleetroll.containerSecurity" . | fromYaml))) }}
+  "securityContext" (merge (include "fleetroll.containerSecurity" . | fromYaml) $user)) }}
 {{- end }}
 {{- if $copiers }}
 {{- $volumes = append $volumes (dict "name" "plugins" "emptyDir" (dict)) }}
@@ -31,7 +33,7 @@
 
 {{- $server := dict "root" . "name" "fleetroll-agent" "args" $args "volumes" $volumes "volumeMounts" $mounts "initContainers" $copiers }}
 {{- /* The agent's caches need the conversion webhook, so a pod is ready as soon as it serves that. */}}
-{{- include "fleetroll.server" (merge (dict "ready" "/readyz/serving" "ports" (list (dict "name" "webhook" "containerPort" $port))) $server) }}
+{{- include "fleetroll.server" (merge (dict "ready" "/readyz/serving" "ports" (dict "webhook" $port) "hostNetwork" .Values.hostNetwork) $server) }}
 ---
 apiVersion: v1
 kind: Service

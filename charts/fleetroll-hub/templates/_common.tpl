@@ -53,9 +53,13 @@ CRDs are templates, because Helm never upgrades those in crds/. They outlive the
 {{- end }}
 {{- end }}
 
-{{/* The Deployment and its disruption budget. "args", "ports", "volumes", "volumeMounts" and "initContainers" are the program's own, and "ready" is the path of its readiness. */}}
+{{/* The Deployment and its disruption budget. "args", "ports", "hostNetwork", "volumes", "volumeMounts" and "initContainers" are the program's own, and "ready" is the path of its readiness. */}}
 {{- define "fleetroll.server" }}
 {{- $values := .root.Values }}
+{{- $ports := merge (dict "metrics" (int $values.metrics.port) "health" (int $values.health.port)) (.ports | default dict) }}
+{{- if ne (len $ports) (values $ports | uniq | len) }}
+{{- fail (printf "%s.port must differ" (keys $ports | sortAlpha | join ".port, ")) }}
+{{- end }}
 {{- $prometheus := include "fleetroll.prometheus" . | fromYaml }}
 {{- with $prometheus.file }}
 apiVersion: v1
@@ -71,7 +75,15 @@ kind: Deployment
 spec:
   replicas: {{ $values.replicas }}
   strategy:
+    {{- /*
+    The last old pod stops before the last new one starts, so it no longer leads when the rollout is complete.
+    A single replica needs its successor first, unless that could not have the node's ports.
+    */}}
+    {{- if and (eq (int $values.replicas) 1) (not .hostNetwork) }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- else }}
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "fleetroll.selector" . | nindent 6 }}
@@ -85,6 +97,10 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ .name }}
+      {{- if .hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -114,7 +130,7 @@ spec:
         image: {{ printf "%s:%s%s" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion) (empty $values.image.digest | ternary "" (print "@" $values.image.digest)) | quote }}
         imagePullPolicy: {{ $values.image.pullPolicy }}
         args:
-        {{- $shared := list "--leader-elect" "--metrics-bind-address=:8080" "--health-probe-bind-address=:8081" (print "--log-format=" $values.log.format) (print "--v=" (int $values.log.verbosity)) }}
+        {{- $shared := list "--leader-elect" (print "--metrics-bind-address=:" $ports.metrics) (print "--health-probe-bind-address=:" $ports.health) (print "--log-format=" $values.log.format) (print "--v=" (int $values.log.verbosity)) }}
         {{- concat $shared .args $prometheus.args ($values.extraArgs | default list) | toYaml | nindent 8 }}
         env:
         - name: POD_NAMESPACE
@@ -124,15 +140,13 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
         ports:
-        - {name: metrics, containerPort: 8080}
-        - {name: health, containerPort: 8081}
-        {{- with .ports }}
-        {{- toYaml . | nindent 8 }}
+        {{- range $name, $port := $ports }}
+        - {name: {{ $name }}, containerPort: {{ $port }}}
         {{- end }}
         startupProbe:
           httpGet: {path: /healthz, port: health}
-          periodSeconds: 2
-          failureThreshold: 60
+          periodSeconds: 1
+          failureThreshold: 120
         livenessProbe:
           httpGet: {path: /healthz, port: health}
           timeoutSeconds: 5
@@ -140,12 +154,6 @@ spec:
           httpGet: {path: {{ .ready }}, port: health}
           periodSeconds: 5
           timeoutSeconds: 5
-        {{- if .ports }}
-        # The pod goes on answering until the Service has let go of it.
-        lifecycle:
-          preStop:
-            sleep: {seconds: 10}
-        {{- end }}
         resources:
           {{- toYaml $values.resources | nindent 10 }}
         securityContext:
