@@ -8,11 +8,13 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
 ACTIONLINT_VERSION := 1.7.12
+CNI_PLUGINS_VERSION := 1.3.0
 HELM_VERSION := 4.2.0
 KUBERNETES_VERSION := 1.34.3
 OLDER_KUBERNETES_VERSIONS := 1.31.4 1.33.4
 NODE_VERSION := 22.22.3
 PROMETHEUS_VERSION := 2.34.0
+RUNC_VERSION := 1.4.1
 SHELLCHECK_VERSION := 0.11.0
 TRAEFIK_VERSION := 3.7.1
 
@@ -23,6 +25,7 @@ KUBERNETES := bin/conda/.kubernetes-$(KUBERNETES_VERSION)
 NODE := bin/conda/.node-$(NODE_VERSION)
 OLDER_KUBERNETES := $(foreach version,$(OLDER_KUBERNETES_VERSIONS),bin/kubernetes-$(basename $(version))/.$(version))
 PROMETHEUS := bin/conda/.prometheus-$(PROMETHEUS_VERSION)
+RUNC_AND_CNI := bin/conda/.runc-$(RUNC_VERSION)-cni-$(CNI_PLUGINS_VERSION)
 SHELLCHECK := bin/conda/.shellcheck-$(SHELLCHECK_VERSION)
 TRAEFIK := bin/conda/.traefik-$(TRAEFIK_VERSION)
 PAGE_TOOLS := hub/dashboard/node_modules/.package-lock.json
@@ -30,6 +33,8 @@ PAGE_TOOLS := hub/dashboard/node_modules/.package-lock.json
 CLUSTER_TOOLS := bin/etcd bin/kwok $(KUBERNETES) $(if $(FLEETROLL_KUBERNETES),$(OLDER_KUBERNETES))
 # Real traffic needs a network namespace, which only Linux has.
 TRAFFIC_TOOLS := $(if $(filter Linux,$(shell uname -s)),$(TRAEFIK))
+# Real pods need root and cgroup v1. Elsewhere their suite skips, and needs nothing.
+POD_TOOLS := $(if $(shell [ "$$(id -u)" = 0 ] && ls /sys/fs/cgroup/memory/tasks 2>/dev/null),$(RUNC_AND_CNI) bin/node/.unpacked bin/etcd $(HELM) bin/release)
 
 PROMTOOL := $(shell command -v promtool || echo bin/promtool)
 # What a release is called, and where it goes.
@@ -159,7 +164,7 @@ generate-code: bin/controller-gen $(HELM)
 	hack/render-agent.sh
 
 .PHONY: tools
-tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
+tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(POD_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
 
 .PHONY: clean
 clean: down ## Stop the fleet and remove bin/, tools included
@@ -183,8 +188,8 @@ test-unit: ## Run the tests that need no cluster, with the race detector
 
 # A suite spends about half its time waiting, so two run at once, the longest first.
 .PHONY: test-clusters
-test-clusters: $(E2E_TOOLS) $(PAGE_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) ## Run the suites on real control planes
-	$(MAKE) -j2 test-fleet test-solo test-others test-traffic
+test-clusters: $(E2E_TOOLS) $(PAGE_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(POD_TOOLS) ## Run the suites on real control planes
+	$(MAKE) -j2 test-fleet test-solo test-pods test-others test-traffic
 
 .PHONY: test-fleet
 test-fleet: $(E2E_TOOLS) $(PAGE_TOOLS) ## Run the specs of test/e2e that need a hub
@@ -197,6 +202,10 @@ test-solo: $(E2E_TOOLS) ## Run the others, on two single clusters
 .PHONY: test-traffic
 test-traffic: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Send real requests through releases
 	$(GO_SUITE) -v ./test/traffic -nightly=$(NIGHTLY)
+
+.PHONY: test-pods
+test-pods: build $(POD_TOOLS) ## Install the images and charts on real kubelets, and release a real program there
+	$(GO_SUITE) -v ./test/pods
 
 .PHONY: test-others
 test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(HELM) ## Run the remaining suites: charts, routers, stored state and older Kubernetes
@@ -285,6 +294,11 @@ bin/controller-gen bin/etcd bin/golangci-lint bin/kwok: hack/tools/go.mod hack/t
 bin/promtool:
 	hack/install-promtool.sh $@
 
+# conda-forge has none of these, so their versions are the distribution's.
+bin/node/.unpacked:
+	hack/unpack-debs.sh $(@D) busybox-static containerd docker-registry
+	touch $@
+
 bin/micromamba:
 	hack/install-micromamba.sh $@
 
@@ -316,6 +330,10 @@ $(PAGE_TOOLS): hub/dashboard/package-lock.json $(NODE)
 
 $(PROMETHEUS): $(KUBERNETES) | $(MICROMAMBA)
 	$(MICROMAMBA) install $(CONDA_FLAGS) prometheus=$(PROMETHEUS_VERSION)
+	touch $@
+
+$(RUNC_AND_CNI): $(KUBERNETES) | $(MICROMAMBA)
+	$(MICROMAMBA) install $(CONDA_FLAGS) kubernetes-node=$(KUBERNETES_VERSION) runc=$(RUNC_VERSION) cni-plugins=$(CNI_PLUGINS_VERSION)
 	touch $@
 
 $(SHELLCHECK): $(KUBERNETES) | $(MICROMAMBA)

@@ -11,10 +11,8 @@ fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$work/lists/partial" "$(dirname "$target")"
-apt=(-qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
-apt-get "${apt[@]}" update
+mkdir -p "$(dirname "$target")"
+unpack=$(dirname "$0")/unpack-debs.sh
 # After Debian 12, it has a package of its own.
-(cd "$work" && { apt-get "${apt[@]}" download promtool 2>/dev/null || apt-get "${apt[@]}" download prometheus; })
-dpkg-deb --extract "$work"/*.deb "$work/root"
-install "$work/root/usr/bin/promtool" "$target"
+"$unpack" "$work" promtool 2>/dev/null || "$unpack" "$work" prometheus
+install "$work/usr/bin/promtool" "$target"

@@ -10,7 +10,8 @@ permissions:
   contents: read
 
 jobs:
-  # Together, these run what .ci/run does with no arguments.
+  # Together, these run what .ci/run does with no arguments, but for test-pods.
+  # That needs cgroup v1, which these runners lack. Here the job kind runs the images.
   check:
     name: ${{ matrix.name }}
     runs-on: ubuntu-24.04
