@@ -7,8 +7,9 @@ cd "$(dirname "$0")/.."
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 
+# Nothing is generated from these, and tests may be writing there.
 for entry in *; do
-  [[ $entry == bin || $entry == dist ]] || cp -Rp "$entry" "$copy"
+  [[ $entry == bin || $entry == dist || $entry == test ]] || cp -Rp "$entry" "$copy"
 done
 ln -s "$PWD/bin" "$copy/bin"
 

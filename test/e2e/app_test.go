@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/onsi/gomega/types"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -250,11 +249,6 @@ func (a *app) awaitEnd(succeeded bool) {
 		HaveField("CurrentStepState", rollouts.StepCompleted),
 		haveCondition(rollouts.ConditionSucceeded, want),
 	))
-}
-
-// say matches a status whose message holds a regular expression.
-func say(pattern string) types.GomegaMatcher {
-	return HaveField("Message", MatchRegexp(pattern))
 }
 
 // mergePatch makes a JSON merge patch from YAML.
