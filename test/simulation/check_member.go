@@ -41,7 +41,7 @@ func (c *cluster) checkStepIsOpen(rollout *localRollout) {
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
 	s := c.seatIn(status.Release().Attempt)
-	return status.Release().FinalisingStep != "" && (c.facts.shownPods.missing || c.incidents.since(c.facts.grantAt, workloadMissing) || s != nil && s.had(workloadMissing))
+	return status.Release().FinalisingStep != "" && (c.facts.shownPods.missing || c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing) || s != nil && s.had(workloadMissing))
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {
@@ -139,7 +139,7 @@ func (s *seat) hasCauseToFail() bool {
 	return s.had(abortedLocally, pluginFailed, workloadMissing) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
 		log.sinceAbout(start, podsBroken, s.isRelease) ||
 		s.began && log.since(s.beganAt, otherWriter) ||
-		(s.began || s.attempt.spec.Change != nil) && log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) })
+		(s.began || s.attempt.spec.Change != nil) && log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) || !s.began && s.attempt.image == "" })
 }
 
 // checkManagesAlone judges a cluster that is cut off, and has nothing to do.

@@ -23,10 +23,12 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 			grantedAsShown, _ = c.grantOf(rs.template, shown.replicas)
 		}
 		all, _ := total(before.own())
+		// It fills the only one, or gives each its share of a rolling update's size and surge.
+		isScaled := c.plugin == nil && (after.paused && had == all || after.isRollingUpdate() && (after.paused || rs.template != after.template))
 		isStock := c.world.writer == c.name+"/stock"
 		c.expect(podsAreGranted, rs.pods <= granted).of(rs.template).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
-			unless("Kubernetes scales up a paused Deployment's ReplicaSet that has pods", isStock && after.paused && had > 0 && (had == all || after.isRollingUpdate())).
+			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
 			orFail("%s has %d pods of %s, and %d are granted", c.name, rs.pods, rs.template, granted)
 		if had == 0 {
 			s.checkTemplateIsProven(contentOf(rs.template))
@@ -65,7 +67,7 @@ func (s *seat) checkTemplateIsProven(t template) {
 	}
 	before := s.attempt.wavesBefore(s)
 	isApproved := len(before) > 0 && before[0].isEmpty() &&
-		s.cluster.world.hasDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: before[0].Name, Step: before[0].promotion()})
+		s.cluster.world.hasEverDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: before[0].Name, Step: before[0].promotion()})
 	for _, earlier := range before {
 		s.expect(templateIsProven, hasRun(earlier)).of(t).
 			unless("the earlier wave has no pods to try it on, and a person has approved going on without a first wave", earlier.isEmpty() && isApproved).

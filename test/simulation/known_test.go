@@ -99,7 +99,7 @@ var knownFaults = []knownFault{
 			// The seat that it has forgotten is the one of the stray pods, or the last that it had begun.
 			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
 				isForgotten := s.templates.Has(contentOf(v.template)) || v.template == "" && s == v.cluster.facts.current
-				return isForgotten && v.cluster.incidents.since(s.beganAt, adopted)
+				return isForgotten && v.cluster.incidents.since(s.beganAt, adopted, rolloutDeleted)
 			})
 		},
 	},
@@ -124,7 +124,7 @@ var knownFaults = []knownFault{
 	},
 	{
 		name:   "a revert during a rollback changes nothing, and the bad template is put back over it",
-		breaks: []check{lastWriterWins},
+		breaks: []check{lastWriterWins, allIsHandedBack},
 		script: func(w *world) {
 			a, _ := w.atRest()
 			w.addRepository()
@@ -137,6 +137,10 @@ var knownFaults = []knownFault{
 		},
 		explains: func(v *violation) bool {
 			d := v.cluster.deployment.latest()
+			if v.check == allIsHandedBack {
+				// The bad template has yet to be put back.
+				return d.manifest != nil && workload.SetAside(d.manifest) != nil && isRestartOf(v.cluster.facts.wanted, d.template)
+			}
 			return d.paused && v.cluster.isBaseline(v.template)
 		},
 	},
@@ -225,7 +229,7 @@ var knownFaults = []knownFault{
 	// A fix can always ship.
 	{
 		name:   "while the stable pods cannot turn ready, another revision's pods stay or grow, and block the next release",
-		breaks: []check{failureHasCause, podsAreGranted, endMatchesStatus},
+		breaks: []check{failureHasCause, podsAreGranted, endMatchesStatus, rollbackIsInOrder, allIsHandedBack},
 		script: func(w *world) {
 			a, _ := w.atRest(approveStep)
 			a.breakImage("v0")
@@ -291,6 +295,29 @@ var knownFaults = []knownFault{
 	},
 
 	// Status is true.
+	{
+		name:   "a change with no name is called complete in a cluster that has lost it",
+		breaks: []check{endMatchesStatus},
+		script: func(w *world) {
+			a, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+			a.write("tool", "v0-c")
+			b.write("tool", "v0-c")
+			w.settle()
+			w.approve()
+			w.settle()
+			w.away(func() {
+				b.write("tool", "v0")
+				w.settle()
+				w.approve()
+			}, b)
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			a := v.attempt
+			return a != nil && a.spec.Change != nil && a.spec.Change.Unnamed && a.isKept() && v.seat() != nil && v.seat().done &&
+				!v.seat().isRelease(v.cluster.deployment.latest().template) && v.cluster.runsOnly(v.cluster.isBaseline)
+		},
+	},
 	{
 		name:   "a member still says that it has a release, after its workload was made anew with another template",
 		breaks: []check{groupIsReady},
@@ -361,9 +388,12 @@ var knownFaults = []knownFault{
 		},
 		explains: func(v *violation) bool {
 			// The hub has counted up to the member's serial, by as many attempts as it had lost.
-			own, latest := v.cluster.facts.current.attempt, v.world.ledger.latest
-			return own.spansARestore() && !v.world.hub.incidents.since(latest.startedAt, hubRestored) && latest.spec.Sequence >= own.spec.Sequence &&
-				v.cluster.facts.aheadAt.Before(own.startedAt)
+			latest := v.world.ledger.latest
+			return !latest.spansARestore() && slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
+				lost := s.attempt
+				return s.stands() && lost.askedAt > v.attempt.askedAt && lost.spansARestore() && latest.spec.Sequence >= lost.spec.Sequence &&
+					v.cluster.facts.aheadAt.Before(lost.startedAt)
+			})
 		},
 	},
 	{
@@ -385,7 +415,7 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool { return v.world.hub.incidents.since(v.seat().returnedAt, hubRestored) },
 	},
 	{
-		name:   "a hub that is restored to before its first release says Healthy, while members stay at a step",
+		name:   "a member whose grant is dropped, as by a restore or broken glass, stays at its step for ever",
 		breaks: []check{allIsHandedBack},
 		script: func(w *world) {
 			w.atRest(routed, approveStep)
@@ -396,8 +426,10 @@ var knownFaults = []knownFault{
 			w.seeThrough()
 		},
 		explains: func(v *violation) bool {
-			s := v.cluster.facts.current
-			return s != nil && !s.done && s.attempt.spansARestore() && v.world.hub.gate.latest() == nil
+			c := v.cluster
+			s, rollout := c.facts.current, c.rollout.latest()
+			return s != nil && rollout != nil && rollout.Spec.Grant.Mode == "" && !isRollingBack(&rollout.Status) && !s.returned && !s.done &&
+				c.deployment.latest().paused && s.isRelease(c.deployment.latest().template)
 		},
 	},
 	{

@@ -26,8 +26,9 @@ type ledger struct {
 	// rounds are those of a pooled ratio, by their number.
 	rounds map[int64]round
 	// askedAt orders what people have asked for: each release by its id, and each retry by the attempt retried.
-	askedAt  map[string]int
-	requests int
+	askedAt   map[string]int
+	requests  int
+	decisions []fleet.Decision
 }
 
 func (l *ledger) freshAttempt() string {
@@ -118,9 +119,18 @@ func (w *world) noteRestore() {
 	}
 }
 
-// hasDecided reports whether anyone has made such a Decision on the attempt.
+// hasDecided reports whether the hub has such a Decision on the attempt.
 func (w *world) hasDecided(a *attempt, wanted fleet.DecisionSpec) bool {
-	return slices.ContainsFunc(*w.hub.decisions.latest(), func(decision fleet.Decision) bool {
+	return includes(*w.hub.decisions.latest(), a, wanted)
+}
+
+// hasEverDecided counts those too that a restore has lost.
+func (w *world) hasEverDecided(a *attempt, wanted fleet.DecisionSpec) bool {
+	return includes(w.ledger.decisions, a, wanted)
+}
+
+func includes(decisions []fleet.Decision, a *attempt, wanted fleet.DecisionSpec) bool {
+	return slices.ContainsFunc(decisions, func(decision fleet.Decision) bool {
 		spec := decision.Spec
 		return spec.Attempt == a.spec.Attempt && spec.Action == wanted.Action && spec.Wave == wanted.Wave && spec.Step == wanted.Step &&
 			reflect.DeepEqual(spec.ClusterSelector, wanted.ClusterSelector)

@@ -74,7 +74,7 @@ func (s *seat) noteGrant(t template) {
 		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
 	}
 	if d := c.deployment.latest(); c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
-		s.hadItAlready = s.hadItAlready || !d.paused && isRestartOf(d.template, t) || c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
+		s.hadItAlready = s.hadItAlready || slices.Contains(s.baselinesBefore, contentOf(t)) || !d.paused && isRestartOf(d.template, t) || c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
 		c.noteArrival(t, s)
 	}
 	s.templates.Insert(contentOf(t))

@@ -21,6 +21,7 @@ func (w *world) decide(spec fleet.DecisionSpec) {
 		w.ledger.noteRequest(spec.Attempt)
 	}
 	decision := fleet.Decision{ObjectMeta: metav1.ObjectMeta{Name: w.fresh("decision")}, Spec: spec}
+	w.ledger.decisions = append(w.ledger.decisions, decision)
 	w.hub.decisions.set(new(append(slices.Clone(*w.hub.decisions.latest()), decision)))
 }
 
