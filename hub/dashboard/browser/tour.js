@@ -37,7 +37,8 @@ async function ask(page, action, question) {
 
 /** @type {(page: Page) => Promise<void>} */
 async function steer(page) {
-  const verdict = page.locator(".verdict");
+  /** @type {(reason: string) => import("playwright-core").Locator} */
+  const verdictOf = (reason) => page.locator(".verdict").filter({ has: page.getByRole("heading", { name: reason }) });
   await page.goto(values.url);
   await page.getByRole("link", { name: values.release }).waitFor();
   await photograph(page, "releases");
@@ -54,9 +55,9 @@ async function steer(page) {
   await other.goto(page.url());
   const late = await ask(other, "Approve", question);
   await (await ask(page, "Approve", question)).getByRole("button", { name: "Approve" }).click();
-  await verdict.getByText("ready at step 1 of wave regions; waiting for approval").waitFor();
+  await verdictOf("Awaiting Approval").filter({ hasText: "regions" }).waitFor();
   await late.getByRole("button", { name: "Approve" }).click();
-  await late.getByText("waits at another pause").waitFor();
+  await late.getByRole("alert").filter({ hasText: "regions" }).waitFor();
   await photograph(other, "refusal");
   await other.close();
 
@@ -70,11 +71,17 @@ async function steer(page) {
   const abort = await ask(page, "Abort", "Abort release v2?");
   await abort.getByLabel("Reason").fill(markup);
   await page.keyboard.press("Enter");
-  await verdict.getByText("was rolled back").filter({ hasText: markup }).waitFor();
+  await verdictOf("Aborted").filter({ hasText: markup }).waitFor();
+  await page
+    .getByRole("main")
+    .getByText(/^Rolled ?back$/i)
+    .first()
+    .waitFor();
   assert.equal(await page.locator("main img").count(), 0);
   await photograph(page, "aborted");
   await (await ask(page, "Retry", "Retry release v2?")).getByRole("button", { name: "Retry" }).click();
-  await page.getByRole("status").getByText("Retrying release v2").waitFor();
+  await page.getByRole("status").filter({ hasText: "v2" }).waitFor();
+  await verdictOf("Awaiting Approval").filter({ hasText: "canary" }).waitFor();
 
   await page.getByRole("link", { name: "Clusters" }).click();
   await page.getByRole("heading", { name: "Clusters", exact: true }).waitFor();
