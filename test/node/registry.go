@@ -75,6 +75,10 @@ func (c *Cluster) Retag(ctx context.Context, repository, from, to string) error 
 func (i Image) layer() ([]byte, error) {
 	path, err := checkout.Program("node/bin/busybox", "test-pods")
 	if err != nil {
+		// After Debian 12, it is here.
+		path, err = checkout.Program("node/usr/bin/busybox", "test-pods")
+	}
+	if err != nil {
 		return nil, err
 	}
 	busybox, err := os.ReadFile(path)

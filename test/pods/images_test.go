@@ -37,7 +37,7 @@ func (w *world) pushNextVersion(t *testing.T) {
 // make runs release targets, with a dist/ that only they see.
 func (w *world) make(t *testing.T, args string) {
 	t.Helper()
-	w.run(t, "cd '"+w.root+"'; mkdir -p dist; unshare --mount sh -ec 'mount -t tmpfs tmpfs dist; make "+args+
+	w.run(t, "cd '"+w.root+"'; mkdir -p dist; unshare --mount sh -ec 'mount -t tmpfs none dist; make "+args+
 		" REGISTRY="+node.Registry+" IMAGE_PLATFORMS=linux/"+runtime.GOARCH+"'")
 }
 

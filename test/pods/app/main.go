@@ -30,7 +30,7 @@ func main() {
 
 	server := &http.Server{Addr: ":8080", Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, version) })}
 	go func() {
-		if err := server.ListenAndServe(); err != http.ErrServerClosed { //nolint:errorlint // It is never wrapped.
+		if err := server.ListenAndServe(); err != http.ErrServerClosed {
 			log.Fatal(err)
 		}
 	}()
