@@ -73,6 +73,7 @@ func (a Access) Delete(ctx context.Context, object *unstructured.Unstructured, u
 	if err := a.Client.Delete(ctx, object, append(options, client.Preconditions{UID: &uid})...); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting %s: %w", Describe(object), err)
 	}
+	a.Pass.Deleted(object, uid)
 	return nil
 }
 

@@ -81,15 +81,7 @@ func (o *Object) LabelPod(ctx context.Context, name string, labels map[string]st
 
 // DeletePod deletes one of the workload's pods. The next pass sees that it is going.
 func (o *Object) DeletePod(ctx context.Context, pod Pod) error {
-	doomed := Stub(podKind, o.GetNamespace(), pod.Name)
-	if err := o.Access.Delete(ctx, doomed, pod.UID); err != nil {
-		return err
-	}
-	if err := o.Access.Client.Get(ctx, client.ObjectKeyFromObject(doomed), doomed); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	o.Access.Pass.Wrote(doomed)
-	return nil
+	return o.Access.Delete(ctx, Stub(podKind, o.GetNamespace(), pod.Name), pod.UID)
 }
 
 // BlockingPod says which of the pods is not ready, and why. It prefers one with a known cause.
