@@ -18,12 +18,14 @@ jobs:
       matrix:
         include:
         - {name: all, targets: test-all}
+        - {name: oldest, targets: test-fleet test-solo, kubernetes: "1.31"}
         - {name: demo, targets: demo vet-darwin}
         - {name: faults, targets: faults}
         - {name: mutants, targets: mutants}
         - {name: soak, targets: soak}
         - {name: fuzz, targets: fuzz}
     env:
+      FLEETROLL_KUBERNETES: ${{ matrix.kubernetes }}
       HISTORIES: 100000
       # The run's number and six zeros, so that no night plays the seeds of another.
       FIRST_SEED: ${{ github.run_number }}000000
