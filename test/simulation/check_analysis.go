@@ -30,7 +30,7 @@ func (c *cluster) checkStepWasMeasured(before, after *localRollout) {
 	for step := stepOf(&before.Status); step < stepOf(&after.Status); step++ {
 		s.expectMeasured(s.measured[cursor{step: step}], after.Spec.Analysis[0].MetricGate).
 			unless(noNewPods, s.had(atZeroReplicas)).
-			unless(noStableRevision, to.StableRevision == "").
+			unless(noStableRevision, c.hasNoStablePods(to)).
 			unless(abandoned, c.isAbandoning(&after.Status)).
 			unless(renumbered, s.isRenumbered(after)).
 			orFail("%s left step %d without the good measurements of its gate", c.name, step)

@@ -98,9 +98,10 @@ func (w *world) checkOpenings(a *attempt, gate *fleet.GateSpec) {
 
 // isPausedByDecision goes by the latest attempt alone, since a new one ends such a pause.
 func isPausedByDecision(a *attempt) (paused bool) {
-	for _, decision := range a.status.Decisions {
-		if !isRefused(decision) && (decision.Action == fleet.ActionPause || decision.Action == fleet.ActionResume) {
-			paused = decision.Action == fleet.ActionPause
+	for _, decision := range a.world.ledger.shown.Decisions {
+		spec := &decision.Spec
+		if spec.Attempt == a.spec.Attempt && (spec.Action == fleet.ActionPause || spec.Action == fleet.ActionResume) && !a.hasRefused(decision.Name) {
+			paused = spec.Action == fleet.ActionPause
 		}
 	}
 	return paused && a == a.world.ledger.latest
@@ -127,6 +128,9 @@ func (w *world) checkConcurrency(a *attempt, gate *fleet.GateSpec) {
 	}
 }
 
-func isRefused(decision fleet.TakenDecision) bool {
-	return decision.Refusal != "" //nolint:forbidigo // Only that there is one counts.
+// hasRefused reports whether a person was told that a Decision has no effect. One that the hub has overlooked still binds it.
+func (a *attempt) hasRefused(name string) bool {
+	return slices.ContainsFunc(a.status.Decisions, func(decision fleet.TakenDecision) bool {
+		return decision.Name == name && decision.Refusal != "" //nolint:forbidigo // Only that there is one counts.
+	})
 }

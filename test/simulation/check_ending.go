@@ -134,7 +134,7 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 func (s *seat) isLeftHeld() bool {
 	c := s.cluster
 	d := c.deployment.latest()
-	isAnothers := s.attempt.spec.Change != nil || c.incidents.sinceAbout(epoch, otherWriter, func(t template) bool { return isRestartOf(t, d.template) })
+	isAnothers := s.attempt.spec.Change != nil || isRestartOf(c.incidents.lastAbout(otherWriter), d.template)
 	return d.paused && s.templates.Has(contentOf(d.template)) && !isAnothers
 }
 

@@ -33,10 +33,16 @@ func (c *cluster) checkStepIsOpen(rollout *localRollout) {
 		opened = s.opened
 	}
 	c.expect(stepIsOpen, step <= opened).of(templateOf(release.Revision)).
-		unless(noStableRevision, release.StableRevision == "").
+		unless(noStableRevision, c.hasNoStablePods(release)).
 		unless(abandoned, c.isAbandoning(status)).
 		unless(renumbered, s != nil && s.isRenumbered(rollout)).
 		orFail("%s is in step %d of attempt %q, which is open to step %d", c.name, step, release.Attempt, opened)
+}
+
+// hasNoStablePods holds the engine's word to the pods that it was shown.
+func (c *cluster) hasNoStablePods(release rollouts.CanaryStatus) bool {
+	_, others := c.facts.shownPods.count(func(t template) bool { return t != templateOf(release.Revision) })
+	return release.StableRevision == "" && others == 0
 }
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
@@ -83,7 +89,7 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 
 // stands reports whether the member has finished the attempt, and has had no cause to leave it.
 func (s *seat) stands() bool {
-	return s.done && s.began && !s.wasHeld && !s.failed && !s.attempt.rolledBack
+	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack
 }
 
 // checkLinksTemplate judges a template that the link writes.
@@ -106,7 +112,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 	}
 	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
 	const alone excuse = "the member has failed or is left out, and rolls back alone"
-	isAlone := s.wasHeld || s.failed || s.hasCauseToFail()
+	isAlone := s.failed || !s.hasClosed && (s.wasHeld || s.hasCauseToFail())
 	isAborted := slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.attempt.rolledBack && other.isSince(s) })
 	s.expect(finishedStays, isAborted).unless(alone, isAlone).
 		orFail("%s has finished %s, which nobody has rolled back, and goes from %s to %s", c.name, s.attempt.spec.Attempt, before, after)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -26,7 +27,7 @@ var knownFaults = []knownFault{
 			w.seeThrough()
 		},
 		explains: func(v *violation) bool {
-			return v.attempt.spec.Change == nil && imageOf(v.template) == v.attempt.image && v.hasNewSettings()
+			return v.attempt.spec.Change == nil && imageOf(v.template) == v.attempt.image && v.hasNewSettings() && v.followsAnotherTemplate()
 		},
 	},
 	{
@@ -40,7 +41,31 @@ var knownFaults = []knownFault{
 		},
 		explains: func(v *violation) bool {
 			change := v.attempt.spec.Change
-			return change != nil && (change.Unnamed || imageOf(v.template) == v.attempt.image && v.hasNewSettings())
+			return change != nil && (change.Unnamed || imageOf(v.template) == v.attempt.image && v.hasNewSettings()) && v.followsAnotherTemplate()
+		},
+	},
+	{
+		name:   "a revert that is taken back before the link sees it finishes a release with no old pod left, past its pauses",
+		breaks: []check{pausesAreKept},
+		script: func(w *world) {
+			a, b := w.atRest(approveStep)
+			a.scaleTo(1)
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			watch := a.link.cacheOf(a.deployment.kind)
+			watch.cut = true
+			a.write("tool", "v0")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods > 0 })
+			a.write("tool", "v1")
+			watch.cut = false
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			return slices.ContainsFunc(v.world.clusters, func(c *cluster) bool {
+				s := v.attempt.seats[c.name]
+				return s != nil && s.began && s.done && s.opened < s.wave.promotion() && c.incidents.sinceAbout(s.beganAt, otherWriter, s.isRelease)
+			})
 		},
 	},
 	{
@@ -98,7 +123,7 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool {
 			// The seat that it has forgotten is the one of the stray pods, or the last that it had begun.
 			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
-				isForgotten := s.templates.Has(contentOf(v.template)) || v.template == "" && s == v.cluster.facts.current
+				isForgotten := s.templates.Has(contentOf(v.template)) || v.template == "" && v.attempt != nil && s == v.cluster.facts.current
 				return isForgotten && v.cluster.incidents.since(s.beganAt, adopted, rolloutDeleted)
 			})
 		},
@@ -178,7 +203,7 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool {
 			return slices.ContainsFunc(v.cluster.facts.arrivals, func(a arrival) bool {
 				isSubject := a.template == contentOf(v.template) || v.check == groupIsReady && imageOf(a.template) == v.attempt.image
-				return isSubject && a.seat == nil && !a.isWhole
+				return isSubject && a.seat == nil && !a.isWhole && v.cluster.incidents.sinceAbout(epoch, adopted, func(t template) bool { return t == a.template })
 			})
 		},
 	},
@@ -206,7 +231,7 @@ var knownFaults = []knownFault{
 			a.source.outage = sourceDown
 			w.releaseAndSettle("v1")
 		},
-		explains: func(v *violation) bool { return v.hasFailedItsGate() && v.anySeatHad(sourceError) },
+		explains: func(v *violation) bool { return v.hasInconclusiveGate() && v.anySeatHad(sourceError) },
 	},
 	{
 		name:   "a gate with no data, or with a silent member, rolls back where it should hold",
@@ -220,9 +245,10 @@ var knownFaults = []knownFault{
 		},
 		explains: func(v *violation) bool {
 			if v.check == failureHasCause {
-				return len(v.attempt.spec.Rollout.Analysis) > 0 && v.seat().had(noData)
+				rollout := v.cluster.rollout.latest()
+				return rollout != nil && isInconclusive(rollout.Status.Release().Analysis) && v.seat().had(noData)
 			}
-			return v.hasFailedItsGate() && (v.anySeatHad(noData, cutOff) || v.world.hub.incidents.since(v.attempt.startedAt, noData))
+			return v.hasInconclusiveGate() && (v.anySeatHad(noData, cutOff) || v.world.hub.incidents.since(v.attempt.startedAt, noData))
 		},
 	},
 
@@ -239,10 +265,30 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool {
 			c := v.cluster
 			if v.check == failureHasCause {
-				return c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, c.isBaseline)
+				// The pods that stay are an earlier release's, or this one's under a Rollout that waits to be deleted.
+				hasLeftovers := v.seat().had(rolloutDeleted) || c.wasSince(v.attempt.startedAt, func(d *deployment) bool {
+					others := slices.DeleteFunc(d.running(), v.seat().isRelease)
+					return len(others) > 1 || len(others) == 1 && !c.isBaseline(others[0])
+				})
+				return hasLeftovers && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, c.isBaseline)
 			}
-			_, serving := c.deployment.latest().countAll()
-			return serving > 0 && (c.hasBrokenBaseline() || c.incidents.sinceAbout(c.heldSince(), podsBroken, c.isBaseline))
+			d := c.deployment.latest()
+			_, serving := d.countAll()
+			return serving > 0 && (c.strayTemplate() != "" || len(d.running()) > 1) && (c.hasBrokenBaseline() || c.incidents.sinceAbout(c.heldSince(), podsBroken, c.isBaseline))
+		},
+	},
+	{
+		name:   "no release can begin where a plugin's first pods cannot turn ready",
+		breaks: []check{failureHasCause},
+		script: func(w *world) {
+			w.found(w.addPluginCluster("a", 2))
+			w.badImages["v0"] = true
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.releaseAndSettle("v1")
+		},
+		explains: func(v *violation) bool {
+			c, rollout := v.cluster, v.cluster.rollout.latest()
+			return c.plugin != nil && rollout != nil && rollout.Status.Phase == rollouts.PhaseInitial && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, c.isBaseline)
 		},
 	},
 	{
@@ -268,7 +314,28 @@ var knownFaults = []knownFault{
 			})
 		},
 	},
-
+	{
+		name:   "a break-glass fix waits behind a blue-green release, whose pods stay even once the member is let go",
+		breaks: []check{endMatchesStatus},
+		script: func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
+			})
+			w.release("v1")
+			// The ledger leaves to the operator whatever runs when the glass is broken, so the pod must come just after.
+			w.stepUntil(func() bool { return a.rollout.latest().Status.Release().CurrentStepState == rollouts.StepUpgrade })
+			held := a.deployment.latest()
+			w.stepUntil(func() bool { return a.deployment.latest() != held && w.writer == a.engine.name })
+			breakGlass(w, a)
+			w.settle()
+			deleteFleetRollout(w, a)
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			d, s := v.cluster.deployment.latest(), v.cluster.facts.current
+			return s != nil && s.wave.style == rollouts.StyleBlueGreen && s.templates.Has(contentOf(v.template)) && d.paused && v.cluster.facts.fixes.Has(d.template)
+		},
+	},
 	{
 		name:   "an edit of the style that meets a new hold reaches the Rollout, while the old style moves the pods and leaves its canary behind",
 		breaks: []check{floorIsKept, allIsHandedBack},
@@ -337,6 +404,29 @@ var knownFaults = []knownFault{
 		},
 	},
 	{
+		name:   "a member that cannot get back to its baseline says that it has a release of that image, since other pods serve",
+		breaks: []check{groupIsReady},
+		script: func(w *world) {
+			a, b := w.twoWaves(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy.Progression().Steps[0] = stepTo("3", 0)
+			}, approveStep)
+			b.write("tool", "old")
+			w.settle()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			a.breakImage("v0")
+			a.write("tool", "v0-c")
+			b.write("tool", "v0")
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			c, s := v.cluster, v.seat()
+			isBrokenRelease := func(t template) bool { return c.isBaseline(t) && imageOf(t) == v.attempt.image }
+			return v.attempt.spec.Change != nil && s.done && !s.began && c.strayTemplate() != "" && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, isBrokenRelease)
+		},
+	},
+	{
 		name:   "a rollback passes silent and suspended members beyond maxUnreachable, and ends without them",
 		breaks: []check{rollbackIsInOrder},
 		script: func(w *world) {
@@ -363,7 +453,8 @@ var knownFaults = []knownFault{
 			w.settle()
 		},
 		explains: func(v *violation) bool {
-			return slices.ContainsFunc(v.cluster.deployment.latest().running(), func(t template) bool { return t != v.template && isRestartOf(t, v.template) })
+			isStock := v.check == routesFindPods || v.world.writer == v.cluster.name+"/stock"
+			return isStock && slices.ContainsFunc(v.cluster.deployment.latest().running(), func(t template) bool { return t != v.template && isRestartOf(t, v.template) })
 		},
 	},
 
@@ -413,6 +504,77 @@ var knownFaults = []knownFault{
 			w.decideAndSettle(fleet.ActionAbort)
 		},
 		explains: func(v *violation) bool { return v.world.hub.incidents.since(v.seat().returnedAt, hubRestored) },
+	},
+	{
+		name:   "a member takes a release that a restore has lost for its baseline, though the fleet never completed it",
+		breaks: []check{rollbackIsInOrder},
+		script: func(w *world) {
+			w.atRest()
+			w.release("v1")
+			w.seeThrough()
+			w.hub.takeBackup()
+			w.releaseAndSettle("v2")
+			w.hub.restore()
+			w.releaseAndSettle("v3")
+			w.decideAndSettle(fleet.ActionAbort)
+		},
+		explains: func(v *violation) bool {
+			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
+				a := s.attempt
+				isLost := !a.hasExpired && !slices.ContainsFunc(v.world.hub.plans, func(plan *object[fleet.Plan]) bool {
+					return plan.latest() != nil && plan.latest().Spec.Attempt == a.spec.Attempt
+				})
+				return isLost && s.done && !a.completed && s.templates.Has(contentOf(v.template))
+			})
+		},
+	},
+	{
+		name:   "a restored hub's abort takes a member back from a later release of the same template, which it had finished",
+		breaks: []check{finishedStays},
+		script: func(w *world) {
+			a, b := w.atRest()
+			w.releaseAndSettle("v1")
+			w.hub.takeBackup()
+			w.seeThrough()
+			w.release("v1")
+			w.seeThrough()
+			w.away(func() {
+				w.hub.restore()
+				w.settle()
+				w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			}, a, b)
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			return v.attempt.spansARestore() && slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
+				return s.attempt.completed && s.attempt.rolledBack && !s.attempt.isUndone() && s.templates.Equal(v.seat().templates)
+			})
+		},
+	},
+	{
+		name:   "with no cluster in any wave, a restored hub refuses the retry that it asks for, and leaves a member held",
+		breaks: []check{endMatchesStatus},
+		script: func(w *world) {
+			a, b := w.atRest(approveStep)
+			w.release("v1")
+			w.stepUntil(func() bool { return w.hub.gate.latest() != nil })
+			w.hub.takeBackup()
+			w.settle()
+			w.approve()
+			w.stepUntil(func() bool { return a.rollout.latest().Spec.Grant.Step > 1 })
+			abortLocally(w, a)
+			w.hub.restore()
+			w.settle()
+			w.join(a, labels.Set{"env": "test"})
+			w.join(b, labels.Set{"env": "test"})
+			w.decideAndSettle(fleet.ActionRetry)
+			w.seeThrough()
+		},
+		explains: func(v *violation) bool {
+			w, assignment := v.world, v.cluster.assignment.latest()
+			return v.attempt != nil && assignment != nil && assignment.Status.State == fleet.MemberAhead &&
+				!w.hub.isDeleted() && w.hub.rollout.latest().Status.Reason == fleet.ReasonClusterAhead && !w.hasWaves()
+		},
 	},
 	{
 		name:   "a member whose grant is dropped, as by a restore or broken glass, stays at its step for ever",
@@ -493,17 +655,36 @@ func (v *violation) hasNewSettings() bool {
 	return !slices.ContainsFunc(v.seat().baselinesBefore, func(t template) bool { return settingsOf(t) == settingsOf(v.template) })
 }
 
-func (c *cluster) wasWrittenAtZero(written template) bool {
-	return c.incidents.sinceAbout(epoch, writtenAtZero, func(t template) bool { return isRestartOf(t, written) })
+// followsAnotherTemplate reports whether a cluster of an earlier wave has finished the attempt, with another template.
+func (v *violation) followsAnotherTemplate() bool {
+	return slices.ContainsFunc(v.attempt.wavesBefore(v.seat()), func(earlier *wave) bool {
+		return slices.ContainsFunc(earlier.members, func(s *seat) bool { return s.done && !s.templates.Has(v.template) })
+	})
 }
 
-func (v *violation) hasFailedItsGate() bool {
+func (c *cluster) wasWrittenAtZero(written template) bool {
+	return c.incidents.sinceAbout(c.settledAt(), writtenAtZero, func(t template) bool { return isRestartOf(t, written) })
+}
+
+func (v *violation) hasInconclusiveGate() bool {
 	gates := v.attempt.status.Analysis
-	return gates != nil && slices.ContainsFunc(gates.Gates, func(gate rollouts.AnalysisStatus) bool { return gate.Phase != rollouts.AnalysisPassed })
+	return gates != nil && isInconclusive(gates.Gates)
+}
+
+func isInconclusive(gates []rollouts.AnalysisStatus) bool {
+	return slices.ContainsFunc(gates, func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive })
 }
 
 func differsInStyleOrRouting(a, b *rollouts.RolloutSpec) bool {
 	return a.Style() != b.Style() || len(a.Strategy.Progression().TrafficRoutings) != len(b.Strategy.Progression().TrafficRoutings)
+}
+
+// settledAt returns when the cluster began the last release that it can no longer go back from.
+func (c *cluster) settledAt() time.Time {
+	if first := c.recentArrivals()[0]; first.seat != nil && first.seat.began {
+		return first.seat.beganAt
+	}
+	return epoch
 }
 
 // heldSince returns when the workload was last without a hold.

@@ -59,7 +59,7 @@ func (w *world) notePlan(before, after *fleet.Plan) {
 		w.ledger.attempts[after.Spec.Attempt] = w.ledger.latest
 		for _, undone := range after.Spec.Undoes {
 			a := w.ledger.attempts[undone]
-			a.undone, a.rolledBack = true, true
+			a.undoneAt, a.rolledBack = w.now, true
 		}
 		return
 	}
@@ -99,7 +99,9 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 		step := s.stepIn(after)
 		s.held, s.open, s.opened = s.isHeldBy(after), step > 0, max(s.opened, step)
 		s.wasHeld, s.wasTakenOut = s.wasHeld || s.held, s.wasTakenOut || s.held && w.isTakenOut(s)
-		s.recalled = s.recalled || after.Direction == fleet.DirectionBack && s.Group >= after.Group
+		if !s.recalled && after.Direction == fleet.DirectionBack && s.Group >= after.Group {
+			s.recalled, s.recalledAt = true, w.now
+		}
 	}
 }
 

@@ -27,7 +27,8 @@ type attempt struct {
 	// askedAt is the number of the person's request that it answers.
 	askedAt int
 	// These outlast a restore. rolledBack is also true if the fleet has rolled back a later attempt before this one was kept.
-	completed, undone, rolledBack bool
+	completed, rolledBack bool
+	undoneAt              time.Time
 	// hasExpired is true once its Plan has dropped out of the history.
 	hasExpired bool
 	// measured is for the fleet's gate.
@@ -127,7 +128,11 @@ func (a *attempt) seatLatecomer(c *cluster, waveName string, number int32) {
 
 // isKept reports whether the release may stay. A restored hub may have lost an undo before any member heard of it.
 func (a *attempt) isKept() bool {
-	return a.completed && (!a.undone || a.spansARestore())
+	return a.completed && (!a.isUndone() || a.world.hub.incidents.since(a.undoneAt, hubRestored))
+}
+
+func (a *attempt) isUndone() bool {
+	return !a.undoneAt.IsZero()
 }
 
 // deadline is the shortest that any cluster has for a step.

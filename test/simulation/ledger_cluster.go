@@ -19,7 +19,7 @@ type clusterFacts struct {
 	seats []*seat
 	// current is the seat that it has begun last.
 	current *seat
-	// fixes are the templates for which its operator has broken the glass.
+	// fixes are the templates for which its operator has broken the glass, since it last finished a release.
 	fixes sets.Set[template]
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
@@ -133,7 +133,7 @@ func (c *cluster) noteRollout(before, after *localRollout) {
 
 // noteAdoption notes a new local Rollout. A cluster that was let go starts from what it runs.
 func (c *cluster) noteAdoption() {
-	if c.incidents.note(adopted); c.plugin != nil {
+	if c.incidents.noteAbout(adopted, contentOf(c.deployment.latest().template)); c.plugin != nil {
 		// Its template was in the Rollout.
 		c.facts.wanted = ""
 	}
@@ -165,16 +165,10 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 		return
 	}
 	if report.State == fleet.MemberDone && !s.done {
-		s.done = true
-		if !s.began {
-			// It had nothing to do, so what it runs is its part of the release.
-			for _, t := range c.deployment.latest().running() {
-				c.noteArrival(t, s)
-			}
-		}
+		s.noteDone()
 	}
 	s.failed = s.failed || isFailure(report)
-	s.stuck = s.stuck || report.State == fleet.MemberStuck
+	s.stuck = s.stuck || report.State == fleet.MemberStuck && s.hasHadTimeToReturn()
 	if report.State == fleet.MemberReturned && report.Armed && !s.returned {
 		s.returned, s.returnedAt = true, c.world.now
 	}

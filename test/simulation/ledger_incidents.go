@@ -29,6 +29,7 @@ const (
 	writtenAtZero
 	abortedLocally
 	rolloutDeleted
+	// adopted is about the template that the new Rollout has found.
 	adopted
 
 	// slowAnswer is one of the gateway or the plugin.
@@ -45,9 +46,11 @@ type span struct {
 	incident incident
 	about    template
 	from, to time.Time
+	// skipped is the time that went by at one stroke.
+	skipped time.Duration
 }
 
-// incidents is a log. It can be asked only about the time since some moment, so that nothing excuses for ever.
+// incidents is a log. It can be asked only about the latest of a kind, or the time since some moment, so that nothing excuses for ever.
 type incidents struct {
 	world *world
 	spans []span
@@ -58,12 +61,12 @@ func (l *incidents) note(kind incident) {
 }
 
 func (l *incidents) noteAbout(kind incident, about template) {
-	l.spans = append(l.spans, span{kind, about, l.world.now, l.world.now})
+	l.spans = append(l.spans, span{incident: kind, about: about, from: l.world.now, to: l.world.now})
 }
 
 // noteLength notes one that has just taken some time.
 func (l *incidents) noteLength(kind incident, length time.Duration) {
-	l.spans = append(l.spans, span{incident: kind, from: l.world.now.Add(-length), to: l.world.now})
+	l.spans = append(l.spans, span{incident: kind, from: l.world.now, to: l.world.now, skipped: length})
 }
 
 // noteComing notes one that begins now, and will take some time.
@@ -94,14 +97,24 @@ func (l *incidents) sinceAbout(moment time.Time, kind incident, meets func(templ
 	return slices.ContainsFunc(l.spans, func(s span) bool { return s.incident == kind && s.isSince(moment) && meets(s.about) })
 }
 
-// lengthSince adds up the spans of those that count since a moment.
+// lastAbout returns what the latest of a kind was about, if there was one.
+func (l *incidents) lastAbout(kind incident) template {
+	for _, s := range slices.Backward(l.spans) {
+		if s.incident == kind {
+			return s.about
+		}
+	}
+	return ""
+}
+
+// lengthSince adds up the time that these have taken since a moment.
 func (l *incidents) lengthSince(moment time.Time, kinds ...incident) (length time.Duration) {
 	for _, s := range l.spans {
 		if end := s.to; slices.Contains(kinds, s.incident) && s.isSince(moment) {
 			if end.IsZero() {
 				end = l.world.now
 			}
-			length += end.Sub(s.from)
+			length += s.skipped + min(end.Sub(s.from), end.Sub(moment))
 		}
 	}
 	return length

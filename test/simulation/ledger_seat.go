@@ -18,7 +18,8 @@ type seat struct {
 	// opened is the last step that any Gate has opened to it.
 	opened int32
 	// recalled is true once a Gate has given it its turn to go back.
-	recalled bool
+	recalled   bool
+	recalledAt time.Time
 	// began is true once its link has granted a template, which is then in templates, without restarts.
 	began     bool
 	beganAt   time.Time
@@ -34,7 +35,7 @@ type seat struct {
 	wasHeld, wasTakenOut bool
 	// wasWithdrawn is true once the hub has let the cluster go, and until it takes part again.
 	wasWithdrawn bool
-	// These are true once it has said that it has finished, failed, rolled back, or is late with that.
+	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time
 	// hasClosed is true once it has finished, and then said that it is on its baseline.
@@ -55,6 +56,12 @@ func (s *seat) stepIn(gate *fleet.GateSpec) int32 {
 	default:
 		return gate.Step
 	}
+}
+
+// hasHadTimeToReturn reports whether half the deadline has passed since its turn came, by a clock that may have jumped.
+func (s *seat) hasHadTimeToReturn() bool {
+	c := s.cluster
+	return s.recalled && c.world.now.Sub(s.recalledAt)+c.incidents.lengthSince(s.recalledAt, clockJumpedAhead) >= s.attempt.deadline()/2
 }
 
 // isRelease reports whether a template is the attempt's in this cluster. Before the member has begun, only its image is known.
@@ -79,4 +86,17 @@ func (s *seat) noteGrant(t template) {
 	}
 	s.templates.Insert(contentOf(t))
 	c.facts.current, s.wasWithdrawn = s, false
+}
+
+func (s *seat) noteDone() {
+	c := s.cluster
+	s.done = true
+	if !s.began {
+		// It had nothing to do, so what it runs is its part of the release.
+		for _, t := range c.deployment.latest().running() {
+			c.noteArrival(t, s)
+		}
+	} else if s.isRelease(c.deployment.latest().template) {
+		c.facts.fixes.Clear()
+	}
 }

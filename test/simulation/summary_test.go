@@ -48,8 +48,11 @@ var floors = map[check]floor{
 	fixShips:           {23, 0},
 }
 
-// maxKnownShare is the percentage of histories that may end on known faults. It shows an entry that has come to explain too much.
-const maxKnownShare = 6
+// These percentages of the histories may end on known faults, and on any one. They show an entry that has come to explain too much.
+const (
+	maxKnownShare = 6
+	maxFaultShare = 1.5
+)
 
 // summary adds up the histories of a run.
 type summary struct {
@@ -127,6 +130,11 @@ func (s *summary) shortfalls() (found []string) {
 	}
 	if 100*s.knownFailures() > maxKnownShare*s.played {
 		found = append(found, fmt.Sprintf("%d of %d histories end on known faults, which is more than %d%%", s.knownFailures(), s.played, maxKnownShare))
+	}
+	for _, fault := range slices.Sorted(maps.Keys(s.known)) {
+		if count := len(s.known[fault]); 100*float64(count) > maxFaultShare*float64(s.played) {
+			found = append(found, fmt.Sprintf("%d of %d histories end on %q, which is more than %g%%", count, s.played, fault, maxFaultShare))
+		}
 	}
 	for _, situation := range expected {
 		if s.reached[situation] == 0 {
