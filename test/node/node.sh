@@ -11,7 +11,13 @@ parents=()
 while IFS=: read -r _ controller path; do
   controller=${controller#name=}
   parent=/sys/fs/cgroup/${controller:-unified}${path%/}
-  [[ ! -d $parent ]] || parents+=("$parent")
+  if [[ -d $parent ]]; then
+    parents+=("$parent")
+  elif [[ -n $controller ]]; then
+    # As in a container that sees its host's paths. The kubelets' cgroups could not be removed afterwards.
+    echo "this process's own cgroup is not at $parent" >&2
+    exit 1
+  fi
 done </proc/self/cgroup
 
 # The kernel refuses to remove a cgroup that has a process.

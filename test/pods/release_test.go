@@ -139,7 +139,13 @@ func (r badRelease) play(s *shop) {
 	}
 
 	if r.alone {
-		s.Eventually(s.status).Should(WithTransform(stalled, And(HaveField("Status", corev1.ConditionTrue), HaveField("Reason", r.reason))))
+		beStopped := WithTransform(stalled, And(HaveField("Status", corev1.ConditionTrue), HaveField("Reason", r.reason)))
+		s.Eventually(s.status).Should(beStopped)
+		if r.servesFirst {
+			s.Eventually(s.pods).Should(HaveKey("late-crash"), "its pod is ready between two crashes")
+			s.Eventually(s.pods).ShouldNot(HaveKey("late-crash"))
+			s.Expect(s.status()).To(beStopped)
+		}
 		s.Expect(s.pods()).To(HaveKeyWithValue("v1", BeNumerically(">=", replicas-1)))
 	} else {
 		s.Eventually(s.fleetStatus).Should(HaveField("Phase", fleet.PhaseRolledBack))

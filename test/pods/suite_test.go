@@ -37,7 +37,7 @@ func TestPods(t *testing.T) {
 		t.Skip("it runs kubelets")
 	}
 	if err := node.Unsupported(); err != nil && os.Getenv(requiredVariable) != "" {
-		t.Fatalf("%s is set, but %v", requiredVariable, err)
+		t.Fatalf("%s is set, but %v: set it to nothing to skip this suite", requiredVariable, err)
 	} else if err != nil {
 		t.Skipf("NO REAL POD HAS RUN: %v", err)
 	}
