@@ -46,6 +46,10 @@ var badReleases = map[string]badRelease{
 		steps: approvedSteps, image: "shop/app:late-crash", servesFirst: true,
 		reason: rollouts.ReasonPodCrashing, facts: []string{"47", "the cache is corrupt"},
 	},
+	"wrong-command": {
+		steps: timedSteps, podSpec: `{containers: [{name: app, image: "shop/app:v2", command: [/absent]}]}`,
+		reason: rollouts.ReasonPodCrashing, facts: []string{"128", "StartError"},
+	},
 	"memory-kill": {
 		steps: timedSteps, image: "shop/app:leak",
 		reason: rollouts.ReasonPodCrashing, facts: []string{"137", "OOMKilled"},
@@ -93,6 +97,7 @@ func (w *world) releases(t *testing.T) {
 		})
 	}
 	start("good", playGoodRelease)
+	start("outage", playOutage)
 	for name, release := range badReleases {
 		start(name, release.play)
 	}
@@ -109,6 +114,26 @@ func playGoodRelease(s *shop) {
 	s.approve()
 	s.awaitCompletion(4)
 	s.Expect(requests()).To(beOnly("v1", "v2"))
+}
+
+// playOutage has old and new pods crash alike, which is no fault of the release.
+func playOutage(s *shop) {
+	s.deploy(2)
+	s.adopt(approvedSteps)
+	s.release("shop/app:v2")
+	s.awaitApproval(1)
+	pods := func() ([]corev1.Pod, error) { return s.livePods(s.t.Context(), client.InNamespace(s.namespace)) }
+	for restarts := range int32(rollouts.DefaultMaxRestarts) {
+		running, err := pods()
+		s.Expect(running, err).To(HaveLen(2))
+		for _, pod := range running {
+			s.Expect(s.fetch(s.t.Context(), "http://"+pod.Status.PodIP+":8080/lose-database")).To(BeEmpty())
+		}
+		s.Eventually(pods).Should(HaveEach(HaveField("Status.ContainerStatuses", ConsistOf(And(HaveField("RestartCount", restarts+1), HaveField("Ready", true))))))
+	}
+	s.awaitApproval(1)
+	s.approve()
+	s.awaitCompletion(2)
 }
 
 // awaitCompletion also waits for the old pods' end, which is when they could lose a request.

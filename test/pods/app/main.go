@@ -28,7 +28,11 @@ func main() {
 		leak()
 	}
 
-	server := &http.Server{Addr: ":8080", Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, version) })}
+	http.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, version) })
+	http.HandleFunc("/lose-database", func(http.ResponseWriter, *http.Request) {
+		time.AfterFunc(time.Second, func() { crash(53, "the database is down") })
+	})
+	server := &http.Server{Addr: ":8080"}
 	go func() {
 		if err := server.ListenAndServe(); err != http.ErrServerClosed {
 			log.Fatal(err)
