@@ -11,23 +11,29 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// usualStart is how long a step waits for its pods before Events are read, which spares a quick step the watch.
+// usualStart is how long a pod may be missing, or wait for its volumes, before Events are read. To find one
+// object's Events, the API server reads all those of its namespace, so a release that is merely slow must not ask.
 const usualStart = 5 * time.Second
 
 // addWarnings adds the causes that only Events tell: a volume that the kubelet cannot mount, and a pod
 // that a StatefulSet or a DaemonSet cannot create. It returns the time until it will look.
 func (seen *observation) addWarnings(ctx context.Context, release rollouts.CanaryStatus, now time.Time) time.Duration {
-	if seen.driver == nil || seen.state.Hold == nil || release.NotReadySince == nil || release.Failure != nil || release.PodHealth == nil {
+	progress := &seen.state.Progress
+	mounting := slices.IndexFunc(progress.UpdatedPods, mayAwaitVolume)
+	if seen.state.Hold == nil || release.NotReadySince == nil || release.Failure != nil || release.PodHealth == nil || mounting < 0 && !progress.LacksPods {
 		return 0
 	}
-	if left := release.NotReadySince.Add(usualStart).Sub(now); left > 0 {
+	since := release.NotReadySince.Time
+	if mounting >= 0 {
+		since = progress.UpdatedPods[mounting].Created
+	}
+	if left := since.Add(usualStart).Sub(now); left > 0 {
 		return left
 	}
-	progress := &seen.state.Progress
 	var err error
-	if i := slices.IndexFunc(progress.UpdatedPods, isBeingSetUp); i >= 0 {
-		err = seen.explainSetUp(ctx, &progress.UpdatedPods[i])
-	} else if progress.Refusal == "" && seen.state.Plugin == nil {
+	if mounting >= 0 {
+		err = seen.explainSetUp(ctx, &progress.UpdatedPods[mounting])
+	} else {
 		err = seen.explainAbsence(ctx, release.PodHealth)
 	}
 	if err != nil {
@@ -37,8 +43,8 @@ func (seen *observation) addWarnings(ctx context.Context, release rollouts.Canar
 	return 0
 }
 
-func isBeingSetUp(pod workload.Pod) bool {
-	return pod.Pending && pod.Trouble == ""
+func mayAwaitVolume(pod workload.Pod) bool {
+	return pod.Mounting && pod.Trouble == ""
 }
 
 func (seen *observation) explainSetUp(ctx context.Context, pod *workload.Pod) error {

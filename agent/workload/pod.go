@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -43,6 +44,8 @@ type Pod struct {
 	// Gone is true for a pod that is being deleted or has ended.
 	Gone           bool
 	Pending, Ready bool
+	// Mounting is true while it is on a node, and may be waiting there for a volume of its own.
+	Mounting bool
 	// ReadySince means nothing unless the pod is ready.
 	ReadySince   time.Time
 	DeletionCost int64
@@ -128,6 +131,7 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 		UpdatedInPlace: updatedInPlace(object),
 		Gone:           object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
 		Pending:        status.Phase == corev1.PodPending,
+		Mounting:       isMounting(object, status),
 		Ready:          ready.Status == corev1.ConditionTrue && podCondition(status, inPlaceUpdateReady).Status != corev1.ConditionFalse,
 		ReadySince:     ready.LastTransitionTime.Time,
 		TemplateHash:   labels[appsv1.DefaultDeploymentUniqueLabelKey],
@@ -139,6 +143,19 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 		Batch:          int32(batch),
 		ExemptFrom:     labels[rollouts.NoNeedUpdateLabel],
 	}, nil
+}
+
+func isMounting(pod *unstructured.Unstructured, status *corev1.PodStatus) bool {
+	if status.Phase != corev1.PodPending || String(pod, "spec.nodeName") == "" || podCondition(status, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
+		return false
+	}
+	volumes, _ := Field(pod, "spec.volumes").([]any)
+	return slices.ContainsFunc(volumes, func(item any) bool {
+		volume, _ := item.(map[string]any)
+		name, _ := volume["name"].(string)
+		// Nearly every pod is given its ServiceAccount's token under such a name.
+		return volume["emptyDir"] == nil && !strings.HasPrefix(name, "kube-api-access-")
+	})
 }
 
 func updatedInPlace(pod *unstructured.Unstructured) time.Time {

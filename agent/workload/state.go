@@ -68,6 +68,8 @@ type Progress struct {
 	UpdatedPods, StablePods []Pod
 	// Refusal says why new pods cannot be created, if they cannot.
 	Refusal string
+	// LacksPods is true if a controller that says why only in Events has yet to create some.
+	LacksPods bool
 	// Blocker names an object that keeps pods from turning available.
 	Blocker string
 	// Leftover names what HandBack still has to remove or wait for.

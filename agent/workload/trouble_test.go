@@ -11,8 +11,12 @@ import (
 
 func podWith(t *testing.T, status string) Pod {
 	t.Helper()
-	object := &unstructured.Unstructured{}
-	manifest := "{apiVersion: v1, kind: Pod, spec: {containers: [{name: app, image: 'shop/app:v2'}]}, status: " + status + "}"
+	return podOf(t, "spec: {containers: [{name: app, image: 'shop/app:v2'}]}, status: "+status)
+}
+
+func podOf(t *testing.T, fields string) Pod {
+	t.Helper()
+	object, manifest := &unstructured.Unstructured{}, "{apiVersion: v1, kind: Pod, "+fields+"}"
 	if err := yaml.Unmarshal([]byte(manifest), object); err != nil {
 		t.Fatal(err)
 	}
@@ -157,5 +161,20 @@ func TestUpdatedInPlace(t *testing.T) {
 	pod.SetAnnotations(map[string]string{"apps.kruise.io/inplace-update-state": `{"revision":"web-2","updateTimestamp":"2030-01-01T00:00:00Z"}`})
 	if got := updatedInPlace(pod); got.Year() != 2030 {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyAPodThatMayLackAVolumeIsMounting(t *testing.T) {
+	const volumes, pending = "volumes: [{name: kube-api-access-x, projected: {}}, {name: tmp, emptyDir: {}}", "status: {phase: Pending"
+	for fields, want := range map[string]bool{
+		"spec: {nodeName: n1, " + volumes + ", {name: config}]}, " + pending + "}":                                                                  true,
+		"spec: {nodeName: n1, " + volumes + "]}, " + pending + "}":                                                                                  false,
+		"spec: {" + volumes + ", {name: config}]}, " + pending + "}":                                                                                false,
+		"spec: {nodeName: n1, " + volumes + ", {name: config}]}, status: {phase: Running}":                                                          false,
+		"spec: {nodeName: n1, " + volumes + ", {name: config}]}, " + pending + ", conditions: [{type: PodReadyToStartContainers, status: 'True'}]}": false,
+	} {
+		if got := podOf(t, fields).Mounting; got != want {
+			t.Errorf("%s: got %t", fields, got)
+		}
 	}
 }

@@ -127,6 +127,7 @@ func (d *driver) Progress() workload.Progress {
 		UpdatedPods:      d.pods.Updated,
 		StablePods:       d.pods.Stable,
 		Refusal:          d.refusal(),
+		LacksPods:        d.refusal() == "" && count(d.pods.Live())+count(d.pods.Leaving) < d.facts.Replicas && len(ready(d.pods.Updated)) == len(d.pods.Updated),
 		Blocker:          d.blocker(),
 		Leftover:         d.leftover(),
 		Traits:           traits,
