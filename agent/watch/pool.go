@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -43,10 +44,8 @@ func (q Query) narrow(options *metav1.ListOptions) {
 }
 
 // covers reports whether an object is one of the query's, whatever its labels.
-func (q Query) covers(object *unstructured.Unstructured) bool {
-	return (q.Name == "" || q.Name == object.GetName()) &&
-		(q.Namespace == "" || q.Namespace == object.GetNamespace()) &&
-		q.Kind == object.GroupVersionKind()
+func (q Query) covers(kind schema.GroupVersionKind, name types.NamespacedName) bool {
+	return q.Kind == kind && (q.Name == "" || q.Name == name.Name) && (q.Namespace == "" || q.Namespace == name.Namespace)
 }
 
 // Pool shares one watch among all readers of the same query.
@@ -113,10 +112,16 @@ func (p *Pool) start(ctx context.Context, f *feed, resource schema.GroupVersionR
 
 // expect tells every feed of a write. One that starts later needs no telling, as its first list shows the write.
 func (p *Pool) expect(object *unstructured.Unstructured, deleted types.UID) {
+	// The object is read once, as each release in flight has feeds of its own.
+	kind, objectLabels := object.GroupVersionKind(), labels.Set(object.GetLabels())
+	w := write{name: nameOf(object), version: object.GetResourceVersion(), deleted: deleted}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, f := range p.feeds {
-		f.expect(object, deleted)
+		if f.query.covers(kind, w.name) {
+			w.selected = f.selector.Matches(objectLabels)
+			f.expect(w)
+		}
 	}
 }
 

@@ -1,10 +1,6 @@
 package watch
 
-import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
-)
+import "k8s.io/apimachinery/pkg/types"
 
 // write is one of the agent's own, which a feed has to show before it is read again.
 type write struct {
@@ -41,19 +37,11 @@ func (l *writeLog) dropListed() {
 	l.dropShown(func(write) bool { return l.shown < l.listed })
 }
 
-// expect makes later reads wait for a write of an object, or for the deletion of the one with a UID.
-func (f *feed) expect(object *unstructured.Unstructured, deleted types.UID) {
-	if !f.query.covers(object) {
-		return
-	}
+// expect makes later reads wait for a write.
+func (f *feed) expect(w write) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.writes.pending = append(f.writes.pending, write{
-		name:     nameOf(object),
-		version:  object.GetResourceVersion(),
-		selected: f.selector.Matches(labels.Set(object.GetLabels())),
-		deleted:  deleted,
-	})
+	f.writes.pending = append(f.writes.pending, w)
 	f.writes.dropShown(f.shows)
 }
 
