@@ -107,7 +107,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return reconciling.Retry(seen.err)
 	}
 	seen.state.Shortage = seen.shortage(ctx, rollout, &note.stableNeeds)
-	untilWarnings := seen.addWarnings(ctx, rollout.Status.Release(), r.clock.Now())
+	untilWarnings := seen.addWarnings(ctx, &rollout.Status, r.clock.Now())
 	routes := network.Of(access, rollout)
 	plan := progress.Decide(progress.Input{
 		Rollout:  rollout,

@@ -17,26 +17,25 @@ const usualStart = 5 * time.Second
 
 // addWarnings adds the causes that only Events tell: a volume that the kubelet cannot mount, and a pod
 // that a StatefulSet or a DaemonSet cannot create. It returns the time until it will look.
-func (seen *observation) addWarnings(ctx context.Context, release rollouts.CanaryStatus, now time.Time) time.Duration {
+func (seen *observation) addWarnings(ctx context.Context, status *rollouts.RolloutStatus, now time.Time) time.Duration {
 	progress := &seen.state.Progress
 	mounting := slices.IndexFunc(progress.UpdatedPods, mayAwaitVolume)
-	if seen.state.Hold == nil || release.NotReadySince == nil || release.Failure != nil || release.PodHealth == nil || mounting < 0 && !progress.LacksPods {
+	if seen.state.Hold == nil || mounting < 0 && !progress.LacksPods {
 		return 0
 	}
-	since := release.NotReadySince.Time
+	release := status.Release()
+	if release.NotReadySince == nil || release.Failure != nil || release.PodHealth == nil {
+		return 0
+	}
+	since, explain := release.NotReadySince.Time, func() error { return seen.explainAbsence(ctx, release.PodHealth) }
 	if mounting >= 0 {
-		since = progress.UpdatedPods[mounting].Created
+		pod := &progress.UpdatedPods[mounting]
+		since, explain = pod.Created, func() error { return seen.explainSetUp(ctx, pod) }
 	}
 	if left := since.Add(usualStart).Sub(now); left > 0 {
 		return left
 	}
-	var err error
-	if mounting >= 0 {
-		err = seen.explainSetUp(ctx, &progress.UpdatedPods[mounting])
-	} else {
-		err = seen.explainAbsence(ctx, release.PodHealth)
-	}
-	if err != nil {
+	if err := explain(); err != nil {
 		// The step still has its deadline.
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot read the Events of a waiting step")
 	}

@@ -113,6 +113,7 @@ func (d *driver) Progress() workload.Progress {
 		// The pod of a deleted node stays for a minute, and must not hold a step up.
 		outdated = min(outdated, max(0, d.facts.Replicas-count(d.pods.Updated)))
 	}
+	refusal := d.refusal()
 	return workload.Progress{
 		StableHash:       d.stable,
 		UpdatedHash:      d.updated,
@@ -126,12 +127,17 @@ func (d *driver) Progress() workload.Progress {
 		StableReady:      count(ready(where(d.pods.Live(), func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.stable) }))),
 		UpdatedPods:      d.pods.Updated,
 		StablePods:       d.pods.Stable,
-		Refusal:          d.refusal(),
-		LacksPods:        d.refusal() == "" && count(d.pods.Live())+count(d.pods.Leaving) < d.facts.Replicas && len(ready(d.pods.Updated)) == len(d.pods.Updated),
+		Refusal:          refusal,
+		LacksPods:        refusal == "" && d.lacksPods(),
 		Blocker:          d.blocker(),
 		Leftover:         d.leftover(),
 		Traits:           traits,
 	}
+}
+
+// lacksPods reports whether pods are missing that the controller has no reason to wait with, such as an unready new one.
+func (d *driver) lacksPods() bool {
+	return count(d.pods.Live())+count(d.pods.Leaving) < d.facts.Replicas && len(ready(d.pods.Updated)) == len(d.pods.Updated)
 }
 
 // revisionLabel returns a label that selects the pods by the hashes exactly, or
