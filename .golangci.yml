@@ -138,12 +138,26 @@ linters:
           - pkg: github.com/fleetroll/fleetroll/hack
             desc: hack holds the project's tools, and is no part of the product
         internal:
-          files: ["${config-path}/internal/**"]
+          files: ["${config-path}/internal/**", "!${config-path}/internal/cli/**"]
           deny:
           - pkg: github.com/fleetroll/fleetroll/agent
             desc: both sides import internal, so it imports neither
           - pkg: github.com/fleetroll/fleetroll/hub
             desc: both sides import internal, so it imports neither
+        cli:
+          files: ["${config-path}/internal/cli/**"]
+          deny:
+          - pkg: github.com/fleetroll/fleetroll/agent
+            desc: the kubectl plugin knows the agent only by its API
+          - {pkg: github.com/fleetroll/fleetroll/hub$, desc: &controller "the kubectl plugin asks the hub's planners, and runs none of its controllers"}
+          - {pkg: github.com/fleetroll/fleetroll/hub/membership, desc: *controller}
+          - {pkg: github.com/fleetroll/fleetroll/hub/metrics, desc: *controller}
+          - {pkg: github.com/fleetroll/fleetroll/hub/release, desc: *controller}
+        servers:
+          files: ["${config-path}/{agent,hub,internal,cmd/fleetroll-agent,cmd/fleetroll-hub}/**", "!${config-path}/internal/cli/**"]
+          deny:
+          - pkg: github.com/fleetroll/fleetroll/internal/cli
+            desc: internal/cli runs only in the kubectl plugin
     forbidigo:
       forbid:
       - pattern: ^time\.Sleep$

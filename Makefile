@@ -28,7 +28,7 @@ PROMETHEUS := bin/conda/.prometheus-$(PROMETHEUS_VERSION)
 RUNC_AND_CNI := bin/conda/.runc-$(RUNC_VERSION)-cni-$(CNI_PLUGINS_VERSION)
 SHELLCHECK := bin/conda/.shellcheck-$(SHELLCHECK_VERSION)
 TRAEFIK := bin/conda/.traefik-$(TRAEFIK_VERSION)
-PAGE_TOOLS := hub/dashboard/node_modules/.package-lock.json
+PAGE_TOOLS := internal/cli/dashboard/node_modules/.package-lock.json
 # FLEETROLL_KUBERNETES=1.31, 1.33 or 1.33-as-1.31 runs any suite on that version.
 CLUSTER_TOOLS := bin/etcd bin/kwok $(KUBERNETES) $(if $(FLEETROLL_KUBERNETES),$(OLDER_KUBERNETES))
 # Real traffic needs a network namespace, which only Linux has.
@@ -69,7 +69,7 @@ UNIT = $(filter-out ./test/%,$(call tested,./...)) $(filter $(UNIT_IN_TEST),$(ca
 OTHER_SUITES = $(filter-out $(UNIT_IN_TEST) ./test/e2e ./test/pods ./test/traffic $(if $(filter true,$(NIGHTLY)),,./test/cluster),$(call tested,./test/...))
 
 MICROMAMBA := $(shell command -v micromamba || echo bin/micromamba)
-NPM := PATH="$(CURDIR)/bin/conda/bin:$$PATH" npm --prefix hub/dashboard
+NPM := PATH="$(CURDIR)/bin/conda/bin:$$PATH" npm --prefix internal/cli/dashboard
 CONDA_FORGE := --yes --quiet --override-channels --channel conda-forge
 CONDA_FLAGS := $(CONDA_FORGE) --prefix "$(CURDIR)/bin/conda"
 
@@ -324,7 +324,7 @@ $(NODE): $(KUBERNETES) | $(MICROMAMBA)
 	$(MICROMAMBA) install $(CONDA_FLAGS) nodejs=$(NODE_VERSION)
 	touch $@
 
-$(PAGE_TOOLS): hub/dashboard/package-lock.json $(NODE)
+$(PAGE_TOOLS): internal/cli/dashboard/package-lock.json $(NODE)
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
 	touch $@
 

@@ -8,12 +8,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/fleetroll/fleetroll/cmd/kubectl-fleetroll/app"
+	"github.com/fleetroll/fleetroll/internal/cli/cmd"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := app.NewCommand().ExecuteContext(ctx)
+	err := cmd.NewCommand().ExecuteContext(ctx)
 	stop()
-	os.Exit(app.ExitCode(err))
+	os.Exit(cmd.ExitCode(err))
 }

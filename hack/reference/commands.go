@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetroll/fleetroll/cmd/kubectl-fleetroll/app"
+	"github.com/fleetroll/fleetroll/internal/cli/cmd"
 )
 
 func pluginPage() *page {
-	root := app.NewCommand()
+	root := cmd.NewCommand()
 	// Its default is in the home directory of whoever runs this.
 	root.Flag("cache-dir").DefValue = "~/.kube/cache"
 

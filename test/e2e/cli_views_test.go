@@ -14,8 +14,8 @@ import (
 	"github.com/onsi/gomega/gexec"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/board"
-	"github.com/fleetroll/fleetroll/hub/board/boardtest"
+	"github.com/fleetroll/fleetroll/internal/cli/board"
+	"github.com/fleetroll/fleetroll/internal/cli/board/boardtest"
 	"github.com/fleetroll/fleetroll/test/checkout"
 )
 
@@ -85,7 +85,7 @@ var _ = Describe("The kubectl plugin", onFleet, func() {
 	})
 })
 
-// tour runs hub/dashboard/browser/tour.js. It leaves screenshots in the folder FLEETROLL_SCREENSHOTS, if that is set.
+// tour runs internal/cli/dashboard/browser/tour.js. It leaves screenshots in the folder FLEETROLL_SCREENSHOTS, if that is set.
 func tour(hub *app) {
 	GinkgoHelper()
 	dashboard := hub.started("dashboard", "--listen", "127.0.0.1:0")
@@ -96,7 +96,7 @@ func tour(hub *app) {
 	large, err := json.Marshal(board.Build(boardtest.Troubled()))
 	Expect(errors.Join(browserErr, nodeErr, rootErr, err)).To(Succeed())
 
-	output, err := exec.CommandContext(ctx, node, filepath.Join(root, "hub", "dashboard", "browser", "tour.js"),
+	output, err := exec.CommandContext(ctx, node, filepath.Join(root, "internal", "cli", "dashboard", "browser", "tour.js"),
 		"--browser", browser, "--url", string(regexp.MustCompile(`http://\S+`).Find(dashboard.Out.Contents())), "--release", hub.namespace+"/"+appName,
 		"--large", scratchFile(large), "--screenshots", os.Getenv("FLEETROLL_SCREENSHOTS"),
 	).CombinedOutput()

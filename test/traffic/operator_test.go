@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/decision"
+	"github.com/fleetroll/fleetroll/internal/cli/decision"
 )
 
 // operatedManifest takes a Rollout's spec, and waves.

@@ -1,0 +1,27 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/fleetroll/fleetroll/internal/cli/wait"
+)
+
+// resultError is a result other than done.
+type resultError struct {
+	*wait.Result
+}
+
+func (e resultError) Error() string {
+	return e.String()
+}
+
+// ExitCode returns the code with which the plugin exits after a command's error.
+func ExitCode(err error) int {
+	if end, is := errors.AsType[resultError](err); is {
+		return int(end.Code)
+	}
+	if err != nil {
+		return 1
+	}
+	return 0
+}
