@@ -37,11 +37,11 @@ type Reconciler struct {
 	// rollouts is cached and reads its own writes. direct is not cached.
 	rollouts, direct client.Client
 	watcher          *watch.Watcher
-	prober           *source.Prober
+	runner           *source.Runner
 	plugins          *pluginhost.Host
 	recorder         events.EventRecorder
 	clock            clock.PassiveClock
-	notes            reconciling.Notes[note]
+	notes            reconciling.States[note]
 }
 
 // note is what one pass tells the next. Losing it loses nothing but a little time.
@@ -60,7 +60,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 		rollouts: client.WithFieldOwner(manager.GetClient(), workload.EngineManager),
 		direct:   client.WithFieldOwner(direct, workload.EngineManager),
 		watcher:  pool.NewWatcher(),
-		prober:   sources.NewProber(),
+		runner:   sources.NewRunner(),
 		plugins:  plugins,
 		recorder: manager.GetEventRecorder(workload.EngineManager),
 		clock:    clock.RealClock{},
@@ -75,7 +75,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 		For(&rollouts.Rollout{}).
 		Watches(&rollouts.Rollout{}, handler.Funcs{DeleteFunc: r.wakeRivals}).
 		WatchesRawSource(r.watcher).
-		WatchesRawSource(r.prober).
+		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(8)).
 		Complete(r)
 }
@@ -88,7 +88,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	rollout := &rollouts.Rollout{}
 	if err := r.rollouts.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
 		r.notes.Forget(request)
-		r.prober.Ask(ctx, request, nil)
+		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -113,7 +113,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		Rollout:  rollout,
 		Workload: seen.state,
 		Network:  routes.Observe(ctx, rollout.Status.Traffic, seen.state),
-		Answers:  r.prober.Answers(request),
+		Answers:  r.runner.Results(request),
 		Fault:    note.fault,
 		Now:      r.clock.Now(),
 	})
@@ -121,11 +121,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return reconciling.Retry(err)
 	}
-	r.prober.Ask(ctx, request, plan.Probes)
+	r.runner.Sync(ctx, request, plan.Probes)
 
 	// A route that cannot be written must not keep the pods from following the plan.
 	err = errors.Join(routes.Ensure(ctx, plan.Status.Traffic), act(ctx, seen, plan))
-	if fault := reconciling.Fault(err); fault != note.fault && !apierrors.IsConflict(err) {
+	if fault := reconciling.ErrorText(err); fault != note.fault && !apierrors.IsConflict(err) {
 		note.fault, unsaved = fault, progressDelay
 	}
 	if err := errors.Join(seen.err, err); err != nil {

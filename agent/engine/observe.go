@@ -38,7 +38,7 @@ func (r *Reconciler) observe(ctx context.Context, access workload.Access, rollou
 		seen.err = nil
 	}
 	if seen.object == nil {
-		seen.state.Problem = reconciling.Fault(seen.err)
+		seen.state.Problem = reconciling.ErrorText(seen.err)
 		return seen
 	}
 
@@ -50,7 +50,7 @@ func (r *Reconciler) observe(ctx context.Context, access workload.Access, rollou
 			}
 		}
 		seen.err = arm(ctx, seen.object, rollout)
-		seen.state.Unarmed = reconciling.Fault(seen.err)
+		seen.state.Unarmed = reconciling.ErrorText(seen.err)
 	}
 	if seen.state.Hold == nil && !progress.InRelease(&rollout.Status) {
 		return seen

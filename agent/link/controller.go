@@ -35,9 +35,9 @@ type Reconciler struct {
 	// rollouts is cached and reads its own writes. direct is not cached.
 	rollouts, direct client.Client
 	watcher          *watch.Watcher
-	prober           *source.Prober
+	runner           *source.Runner
 	clock            clock.PassiveClock
-	notes            reconciling.Notes[note]
+	notes            reconciling.States[note]
 }
 
 // Setup adds the link and its heartbeat to a manager. Direct must not be cached.
@@ -47,14 +47,14 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 		rollouts: client.WithFieldOwner(manager.GetClient(), workload.LinkManager),
 		direct:   client.WithFieldOwner(direct, workload.LinkManager),
 		watcher:  pool.NewWatcher(),
-		prober:   metrics.NewProber(),
+		runner:   metrics.NewRunner(),
 		clock:    clock.RealClock{},
 	}
 	builder := ctrl.NewControllerManagedBy(manager).
 		Named("link").
 		Watches(&rollouts.Rollout{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsNear)).
 		WatchesRawSource(r.watcher).
-		WatchesRawSource(r.prober).
+		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(4))
 	sources, err := hub.sources(ctx)
 	if err != nil {
@@ -99,7 +99,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if assignment == nil {
 		// Absence holds: only a withdrawal makes the link let go.
 		r.notes.Forget(request)
-		r.prober.Ask(ctx, request, nil)
+		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	}
 	local := &member{rollouts: r.rollouts, access: workload.Access{Pass: pass, Client: r.direct}, assignment: assignment, scope: r.hub.scope}
@@ -114,7 +114,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	in.Assignment, in.Gate, in.Now = assignment, gate, r.clock.Now()
 	in.Fault, in.LastReport = note.fault, *cmp.Or(note.report, &assignment.Status)
-	in.Answers = r.prober.Answers(request)
+	in.Answers = r.runner.Results(request)
 	readErr = errors.Join(readErr, local.observeHash(ctx, &in), local.observeCrashes(ctx, &in))
 
 	plan := follow.Decide(in)
@@ -127,14 +127,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		plan = follow.Decide(in)
 	}
 
-	r.prober.Ask(ctx, request, plan.Probes)
+	r.runner.Sync(ctx, request, plan.Probes)
 
 	// A report must never be ahead of the record, but one that tells of a fault must get out.
 	writeErr := local.apply(ctx, plan)
 	if apierrors.IsConflict(writeErr) {
 		return reconciling.Retry(writeErr)
 	}
-	note.fault, note.report = reconciling.Fault(writeErr), &plan.Report
+	note.fault, note.report = reconciling.ErrorText(writeErr), &plan.Report
 	note.unanswered = note.unanswered || writeErr != nil && plan.Write != nil
 	switch {
 	case writeErr == nil && in.Fault != "":

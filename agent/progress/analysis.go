@@ -22,17 +22,17 @@ func (m *machine) analyse() {
 		analysis.Suspend(m.release.Analysis)
 	case w.Replicas == 0 || w.UpdatedAvailable == 0:
 		analysis.Suspend(m.release.Analysis)
-		m.gates.Holding = fmt.Sprintf("%s has no new pods for the analysis to measure", m.spec.Subject())
+		m.gates.Waiting = fmt.Sprintf("%s has no new pods for the analysis to measure", m.spec.Subject())
 	default:
 		m.measure()
 	}
 }
 
 func (m *machine) measure() {
-	desk, values := analysis.Desk{Answers: m.Answers}, analysis.RolloutVariables(m.Rollout, m.release)
+	queries, values := analysis.QueryCache{Results: m.Answers}, analysis.RolloutVariables(m.Rollout, m.release)
 	in := analysis.Input{Stored: m.release.Analysis, Step: m.release.CurrentStepIndex, DeadlineSeconds: m.spec.ProgressDeadlineSeconds, Now: m.Now}
 	for _, gate := range m.spec.Analysis {
-		in.Gates = append(in.Gates, desk.Gate(gate.MetricGate, gate.Query, values))
+		in.Gates = append(in.Gates, queries.Gate(gate.MetricGate, gate.Query, values))
 	}
 	verdict := analysis.Judge(in)
 	m.release.Analysis = verdict.Statuses
@@ -40,5 +40,5 @@ func (m *machine) measure() {
 		m.fail(verdict.Failure.Reason, verdict.Failure.Message, false)
 		return
 	}
-	m.gates, m.plan.Probes = verdict, desk.Asked
+	m.gates, m.plan.Probes = verdict, queries.Requested
 }

@@ -20,16 +20,16 @@ func measure(values ...float64) action {
 			w.pass(w.plan.Wait)
 			w.reconcile()
 		}
-		if len(w.plan.Probes) != 1 || w.plan.Probes[0].Query != `errors{hash="v2"}` {
+		if len(w.plan.Probes) != 1 || w.plan.Probes[0].Expr != `errors{hash="v2"}` {
 			t.Fatalf("it asks for %v, and says %q", w.plan.Probes, w.rollout.Status.Message)
 		}
-		var answer analysis.Answer
+		var answer analysis.Result
 		for _, value := range values {
 			answer.Series = append(answer.Series, analysis.Series{Value: value})
 		}
 		w.pass(time.Millisecond)
 		// The answer stays, as it does until a decision is saved.
-		w.answers = analysis.Answers{w.plan.Probes[0]: answer}
+		w.answers = analysis.Results{w.plan.Probes[0]: answer}
 	}
 }
 

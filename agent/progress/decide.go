@@ -25,7 +25,7 @@ type Input struct {
 	Workload workload.State
 	Network  traffic.State
 	// Answers are those that have come to the Probes of earlier Plans.
-	Answers analysis.Answers
+	Answers analysis.Results
 	// Fault is the error of the last action, if it failed.
 	Fault string
 	Now   time.Time
@@ -43,7 +43,7 @@ type Plan struct {
 	// HandBack asks to return the workload to its own controller.
 	HandBack *workload.Ending
 	// Probes are the measurements that are due.
-	Probes []analysis.Probe
+	Probes []analysis.Query
 	// Decided is false while the workload cannot be judged, and requests must wait.
 	Decided bool
 	// Finalized is true once a deleted Rollout may go.

@@ -11,7 +11,7 @@ import (
 
 // explain says what a release that has come to rest is waiting for.
 func (m *machine) explain() {
-	m.release.Message = m.gates.Holding
+	m.release.Message = m.gates.Waiting
 	if m.release.NotReadySince != nil {
 		m.release.Message = cmp.Or(m.blocker(), m.podCounts())
 	}
@@ -38,8 +38,8 @@ func (m *machine) explain() {
 		m.say("%s: labelling the pods that need no change%s", step, text.InBrackets(m.Fault))
 	case m.release.NotReadySince != nil:
 		m.say("%s: %s", step, m.shortfall())
-	case m.gates.Holding != "":
-		m.say("%s is ready; %s", step, m.gates.Holding)
+	case m.gates.Waiting != "":
+		m.say("%s is ready; %s", step, m.gates.Waiting)
 	default:
 		m.say("%s is ready; %s", step, m.pauseReason())
 	}

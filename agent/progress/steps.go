@@ -114,7 +114,7 @@ func (m *machine) mayBegin() bool {
 // mayLeave reports whether the next step is granted, and this one's analysis has passed.
 // That says nothing of pods that are down, and an approval may be older than their trouble.
 func (m *machine) mayLeave() bool {
-	return m.mayEnter(m.release.CurrentStepIndex+1) && m.gates.Holding == "" && (len(m.release.Analysis) == 0 || m.isReady())
+	return m.mayEnter(m.release.CurrentStepIndex+1) && m.gates.Waiting == "" && (len(m.release.Analysis) == 0 || m.isReady())
 }
 
 // isUnroutable reports whether a step is about to begin although some step could not be routed.

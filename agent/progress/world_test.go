@@ -46,7 +46,7 @@ type world struct {
 	podsAtPin     map[string]int
 	routesPending string
 
-	answers analysis.Answers
+	answers analysis.Results
 	plan    Plan
 }
 

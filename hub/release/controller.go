@@ -56,11 +56,11 @@ type Reconciler struct {
 	// direct is not cached.
 	direct   client.Reader
 	liveness Liveness
-	prober   *source.Prober
+	runner   *source.Runner
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	pacer    *pacer
-	notes    reconciling.Notes[note]
+	notes    reconciling.States[note]
 	// writeSlots bounds the writes of Assignments that are under way.
 	writeSlots chan struct{}
 }
@@ -78,7 +78,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, liveness Liveness, sources
 		client:   manager.GetClient(),
 		direct:   manager.GetAPIReader(),
 		liveness: liveness,
-		prober:   sources.NewProber(),
+		runner:   sources.NewRunner(),
 		recorder: manager.GetEventRecorder("fleetroll-hub"),
 		clock:    clock.RealClock{},
 		pacer:    newPacer(clock.RealClock{}),
@@ -101,7 +101,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, liveness Liveness, sources
 		Watches(&fleet.Gate{}, handler.EnqueueRequestsFromMapFunc(r.gated)).
 		Watches(&fleet.Decision{}, handler.EnqueueRequestsFromMapFunc(decided)).
 		Watches(&fleet.FleetCluster{}, r.pacer.onClusters()).
-		WatchesRawSource(r.prober).
+		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(workers)).
 		Complete(r)
 }
@@ -134,7 +134,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.client.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
 		r.notes.Forget(request)
 		r.pacer.forget(request)
-		r.prober.Ask(ctx, request, nil)
+		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -151,7 +151,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 
 	seen.note = r.notes.For(request)
-	seen.Fault, seen.Answers = seen.note.fault, r.prober.Answers(request)
+	seen.Fault, seen.Answers = seen.note.fault, r.runner.Results(request)
 	changes := waves.Decide(seen.Input)
 	if delay := statusDelay(rollout.Status, changes.Status, seen.Now.Sub(seen.note.statusWritten)); delay > 0 {
 		changes.Status, changes.Wait = rollout.Status, timing.Sooner(changes.Wait, delay)
@@ -161,8 +161,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if apierrors.IsConflict(err) {
 		return reconciling.Retry(err)
 	}
-	r.prober.Ask(ctx, request, changes.Probes)
-	if seen.note.fault = reconciling.Fault(err); err == nil && seen.Fault != "" || isDue {
+	r.runner.Sync(ctx, request, changes.Probes)
+	if seen.note.fault = reconciling.ErrorText(err); err == nil && seen.Fault != "" || isDue {
 		changes.Wait = reconciling.Soon
 	}
 	if err != nil {

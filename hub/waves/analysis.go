@@ -76,24 +76,24 @@ func (a *attempt) analyse() (holding string) {
 	}
 	// Data may be missing because members are unreachable, and that is no failure.
 	hasEvidence := slices.ContainsFunc(a.reached(g.wave), (*member).isEvidence)
-	desk := analysis.Desk{Answers: a.Answers}
+	queries := analysis.QueryCache{Results: a.Answers}
 	judged := analysis.Judge(analysis.Input{
-		Gates: a.metricGates(g.wave, &desk), Stored: record.Gates, Step: a.gate.Step, Now: a.Now,
+		Gates: a.metricGates(g.wave, &queries), Stored: record.Gates, Step: a.gate.Step, Now: a.Now,
 		DeadlineSeconds: a.plan.Spec.Rollout.ProgressDeadlineSeconds, Partial: !isReady || !hasEvidence,
 	})
 	if record.Gates = judged.Statuses; judged.Failure != nil {
 		record.Failure = judged.Failure.Message
 		return record.Failure
 	}
-	a.changes.Probes = desk.Asked
+	a.changes.Probes = queries.Requested
 	a.wake(judged.Wait)
 	if !hasEvidence {
 		return "the analysis cannot pass until a cluster of the wave that has pods is reachable"
 	}
-	return judged.Holding
+	return judged.Waiting
 }
 
-func (a *attempt) metricGates(w *wave, desk *analysis.Desk) []analysis.Gate {
+func (a *attempt) metricGates(w *wave, queries *analysis.QueryCache) []analysis.Gate {
 	var clusters []string
 	for _, m := range a.reached(w) {
 		clusters = append(clusters, m.name)
@@ -106,7 +106,7 @@ func (a *attempt) metricGates(w *wave, desk *analysis.Desk) []analysis.Gate {
 		if spec.Ratio != nil {
 			gate = a.pooledGate(spec, w)
 		} else {
-			gate = desk.Gate(spec.MetricGate, spec.Query, values)
+			gate = queries.Gate(spec.MetricGate, spec.Query, values)
 		}
 		gate.Query = text.Line(gate.Query, maxShownQuery)
 		gates = append(gates, gate)

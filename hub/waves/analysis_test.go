@@ -39,9 +39,9 @@ func (f *fixture) measured(values ...float64) *fixture {
 	if len(Decide(f.Input).Probes) == 0 {
 		f.after(gateInterval)
 	}
-	f.Answers = analysis.Answers{}
+	f.Answers = analysis.Results{}
 	for _, probe := range Decide(f.Input).Probes {
-		var answer analysis.Answer
+		var answer analysis.Result
 		for _, value := range values {
 			answer.Series = append(answer.Series, analysis.Series{Value: value})
 		}
@@ -149,7 +149,7 @@ func TestFleetGates(t *testing.T) {
 func TestFleetQueryNamesTheWaveAndShowsItsValues(t *testing.T) {
 	g, f := NewWithT(t), gated(queried, fullStep)
 	const sent = `errors{cluster=~"(a|b)",version="v2"}`
-	g.Expect(Decide(f.Input).Probes).To(ConsistOf(HaveField("Query", sent)))
+	g.Expect(Decide(f.Input).Probes).To(ConsistOf(HaveField("Expr", sent)))
 	g.Expect(f.measured(0.01).measured(0.5).apply().FleetRollout.Status.Analysis).To(ConsistOf(And(
 		HaveField("Query", sent),
 		HaveField("Phase", rollouts.AnalysisFailed),

@@ -38,7 +38,7 @@ type Input struct {
 	// Decisions are in the order of their creation.
 	Decisions []fleet.Decision
 	// Answers are those that have come to the Probes of earlier Changes.
-	Answers analysis.Answers
+	Answers analysis.Results
 	// FreshAttempt is a random id, for use if an attempt starts.
 	FreshAttempt string
 	// Fault is the error of the last pass, if it failed.
@@ -59,7 +59,7 @@ type Changes struct {
 	// Expired are the Plans that have dropped out of the history.
 	Expired []fleet.Plan
 	// Probes are the hub's own measurements that are due.
-	Probes []analysis.Probe
+	Probes []analysis.Query
 	// Awaited are the live clusters that the FleetRollout waits for. The last of them to report may move the cursor.
 	Awaited []string
 	// Wait is the time after which the decision changes by itself, or 0 for never.

@@ -30,7 +30,7 @@ func ratios(plan *fleet.PlanSpec) []fleet.Analysis {
 func (a *attempt) pooledGate(spec fleet.Analysis, w *wave) analysis.Gate {
 	pooled := ratios(&a.plan.Spec)
 	index := slices.IndexFunc(pooled, func(other fleet.Analysis) bool { return other.Name == spec.Name })
-	measure := func(due time.Time) *analysis.Answer {
+	measure := func(due time.Time) *analysis.Result {
 		if a.gate.Sampling == nil || len(a.gate.Sampling.Rounds) != len(pooled) {
 			a.gate.Sampling = &fleet.Sampling{FromGroup: w.lastGroup + 1 - length(w.Groups), Rounds: make([]int64, len(pooled))}
 		}
@@ -45,7 +45,7 @@ func (a *attempt) pooledGate(spec fleet.Analysis, w *wave) analysis.Gate {
 				a.wake(left)
 				return nil
 			case len(silent) > 0:
-				return &analysis.Answer{Error: "no sample has come from " + nameFew(silent)}
+				return &analysis.Result{Error: "no sample has come from " + nameFew(silent)}
 			}
 			// The hub was down, and the samples are old news.
 		}
@@ -57,7 +57,7 @@ func (a *attempt) pooledGate(spec fleet.Analysis, w *wave) analysis.Gate {
 }
 
 // pool sums the samples of one round. Its answer counts only if no member is silent.
-func pool(spec fleet.Analysis, members []*member, round int64) (answer analysis.Answer, silent []*member) {
+func pool(spec fleet.Analysis, members []*member, round int64) (answer analysis.Result, silent []*member) {
 	members = where(members, func(m *member) bool { return m.isEvidence() && m.excuse == "" && m.report.CanSample() })
 	var bad, total float64
 	for _, m := range members {

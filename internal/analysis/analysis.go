@@ -1,6 +1,6 @@
 // Package analysis judges metric gates, for the agent's planner and the hub's alike.
 //
-// It is pure. A planner asks for a Probe, and finds its Answer among the
+// It is pure. A planner asks for a Query, and finds its Result among the
 // observations of a later pass, so that no pass ever waits for a source.
 package analysis
 
@@ -36,7 +36,7 @@ type Gate struct {
 	Query string
 	// Measure returns the answer to the measurement that fell due at a time, or
 	// nil if that has yet to come. It is called only while one is due.
-	Measure func(due time.Time) *Answer
+	Measure func(due time.Time) *Result
 }
 
 // Input is all that a judgement depends on.
@@ -56,8 +56,8 @@ type Input struct {
 type Verdict struct {
 	// Statuses are in the order of the gates.
 	Statuses []rollouts.AnalysisStatus
-	// Holding says why the step may not be left. It is empty once every gate has passed.
-	Holding string
+	// Waiting says why the step may not be left. It is empty once every gate has passed.
+	Waiting string
 	// Failure is set once a gate has failed.
 	Failure *rollouts.Failure
 	// Wait is the time after which the verdict changes by itself, or 0 for never.
@@ -71,19 +71,19 @@ func Judge(in Input) Verdict {
 	for _, gate := range in.Gates {
 		r := resume(gate, in)
 		if r.measure(); in.Partial {
-			r.doubt()
+			r.markPartial()
 		}
 		v.Statuses = append(v.Statuses, r.status)
 		v.Failure = cmp.Or(v.Failure, r.failure())
-		if v.Holding = cmp.Or(v.Holding, r.holding()); r.status.Message != "" {
-			trouble = cmp.Or(trouble, r.holding())
+		if v.Waiting = cmp.Or(v.Waiting, r.waiting()); r.status.Message != "" {
+			trouble = cmp.Or(trouble, r.waiting())
 		}
 		for _, moment := range []time.Time{r.status.NextTime.Time, r.deadline()} {
 			v.Wait = timing.Sooner(v.Wait, max(0, moment.Sub(in.Now)))
 		}
 	}
 	// A gate in trouble says more than one that only needs time.
-	v.Holding = cmp.Or(trouble, v.Holding)
+	v.Waiting = cmp.Or(trouble, v.Waiting)
 	return v
 }
 
@@ -126,7 +126,7 @@ func resume(gate Gate, in Input) *run {
 	r := &run{Gate: gate, in: in}
 	var invalid field.ErrorList
 	if r.criteria, invalid = parse(gate.Spec, nil); len(invalid) > 0 {
-		r.Measure = func(time.Time) *Answer { return &Answer{Error: invalid.ToAggregate().Error()} }
+		r.Measure = func(time.Time) *Result { return &Result{Error: invalid.ToAggregate().Error()} }
 	}
 	hash := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Appendf(nil, "%+v %s", r.criteria, gate.Query)))
 	r.status = rollouts.AnalysisStatus{Name: gate.Spec.Name, Query: gate.Query, Hash: hash}
@@ -154,7 +154,7 @@ func (r *run) measure() {
 }
 
 // read passes no answer that has lain unsaved for long, as when the API server was down.
-func (r *run) read(answer Answer) reading {
+func (r *run) read(answer Result) reading {
 	seen := r.criteria.judge(answer)
 	if seen.outcome == rollouts.MeasurementGood && !answer.Time.IsZero() && r.in.Now.Sub(answer.Time) > LongestWait {
 		return reading{outcome: rollouts.MeasurementError, message: "the answer could not be saved in time, and is too old to count"}
@@ -188,8 +188,8 @@ func (r *run) record(seen reading) {
 	}
 }
 
-// doubt keeps a gate from passing, and from using up its deadline, on partial data.
-func (r *run) doubt() {
+// markPartial keeps a gate from passing, and from using up its deadline, on partial data.
+func (r *run) markPartial() {
 	if r.status.InconclusiveSince = nil; r.status.Phase == rollouts.AnalysisPassed {
 		r.status.Phase = rollouts.AnalysisMeasuring
 	}
@@ -223,7 +223,7 @@ func (r *run) failure() *rollouts.Failure {
 	}
 }
 
-func (r *run) holding() string {
+func (r *run) waiting() string {
 	switch s := r.status; {
 	case s.Phase == rollouts.AnalysisPassed:
 		return ""

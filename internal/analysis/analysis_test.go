@@ -18,11 +18,11 @@ var (
 	good   = values(0.5)
 	bad    = values(2)
 	empty  = values()
-	broken = &Answer{Error: "it is down"}
+	broken = &Result{Error: "it is down"}
 )
 
-func values(numbers ...float64) *Answer {
-	answer := &Answer{}
+func values(numbers ...float64) *Result {
+	answer := &Result{}
 	for _, number := range numbers {
 		answer.Series = append(answer.Series, Series{Value: number})
 	}
@@ -51,9 +51,9 @@ func newBench(t *testing.T, fields string) *bench {
 }
 
 // judge lets time pass, and offers an answer.
-func (b *bench) judge(after time.Duration, answer *Answer) {
+func (b *bench) judge(after time.Duration, answer *Result) {
 	b.in.Now = b.in.Now.Add(after)
-	b.in.Gates[0].Measure = func(time.Time) *Answer { return answer }
+	b.in.Gates[0].Measure = func(time.Time) *Result { return answer }
 	b.verdict = Judge(b.in)
 	stored, err := yaml.Marshal(b.verdict.Statuses)
 	b.Expect(err).NotTo(HaveOccurred())
@@ -62,7 +62,7 @@ func (b *bench) judge(after time.Duration, answer *Answer) {
 }
 
 // feed offers each answer when the verdict asks to be looked at again.
-func (b *bench) feed(answers ...*Answer) {
+func (b *bench) feed(answers ...*Result) {
 	for _, answer := range answers {
 		b.judge(b.verdict.Wait, answer)
 	}
@@ -72,7 +72,7 @@ func (b *bench) says() string {
 	if failure := b.verdict.Failure; failure != nil {
 		return failure.Reason + ": " + failure.Message
 	}
-	return b.verdict.Holding
+	return b.verdict.Waiting
 }
 
 func TestJudge(t *testing.T) {
@@ -84,37 +84,37 @@ func TestJudge(t *testing.T) {
 	)
 	for name, tc := range map[string]struct {
 		gate    string
-		answers []*Answer
+		answers []*Result
 		want    string
 	}{
-		"two good ones are not enough":      {usual, []*Answer{good, good}, "analysis errors has 2 of 3 good measurements"},
-		"three are":                         {usual, []*Answer{good, good, good}, passed},
-		"a bound is itself good":            {`min: "1", max: "1", successes: 1`, []*Answer{values(1)}, passed},
-		"one bad one fails":                 {usual, []*Answer{good, bad}, failed + "2 is above the max of 1"},
-		"also after a pass":                 {usual, []*Answer{good, good, good, bad}, failed + "2 is above the max of 1"},
-		"and for good":                      {usual, []*Answer{bad, good, good, good}, failed + "2 is above the max of 1"},
-		"too low fails":                     {`min: "0.99"`, []*Answer{good}, failed + "0.5 is below the min of 0.99"},
-		"a tolerated one is no success":     {usual + ", failureLimit: 1", []*Answer{good, bad, good}, "analysis errors has 2 of 3 good measurements"},
-		"nor does it undo any":              {usual + ", failureLimit: 1", []*Answer{good, bad, good, good}, passed},
-		"but it holds while it is the last": {usual + ", failureLimit: 1, successes: 1", []*Answer{good, bad}, "analysis errors has had 1 bad measurement, and tolerates 1: 2 is above the max of 1"},
+		"two good ones are not enough":      {usual, []*Result{good, good}, "analysis errors has 2 of 3 good measurements"},
+		"three are":                         {usual, []*Result{good, good, good}, passed},
+		"a bound is itself good":            {`min: "1", max: "1", successes: 1`, []*Result{values(1)}, passed},
+		"one bad one fails":                 {usual, []*Result{good, bad}, failed + "2 is above the max of 1"},
+		"also after a pass":                 {usual, []*Result{good, good, good, bad}, failed + "2 is above the max of 1"},
+		"and for good":                      {usual, []*Result{bad, good, good, good}, failed + "2 is above the max of 1"},
+		"too low fails":                     {`min: "0.99"`, []*Result{good}, failed + "0.5 is below the min of 0.99"},
+		"a tolerated one is no success":     {usual + ", failureLimit: 1", []*Result{good, bad, good}, "analysis errors has 2 of 3 good measurements"},
+		"nor does it undo any":              {usual + ", failureLimit: 1", []*Result{good, bad, good, good}, passed},
+		"but it holds while it is the last": {usual + ", failureLimit: 1, successes: 1", []*Result{good, bad}, "analysis errors has had 1 bad measurement, and tolerates 1: 2 is above the max of 1"},
 		"three errors and two bad ones neither pass nor fail": {
-			usual + ", failureLimit: 2", []*Answer{broken, bad, broken, bad, broken}, inconclusive + "it is down",
+			usual + ", failureLimit: 2", []*Result{broken, bad, broken, bad, broken}, inconclusive + "it is down",
 		},
-		"an empty vector holds":         {usual, []*Answer{empty}, inconclusive + "no data: the query matches no series"},
-		"even after a pass":             {usual, []*Answer{good, good, good, empty}, inconclusive + "no data: the query matches no series"},
-		"NaN holds":                     {usual, []*Answer{values(math.NaN())}, inconclusive + "no data: the value is NaN"},
-		"infinity passes no open bound": {usual, []*Answer{values(math.Inf(-1))}, inconclusive + "no data: the value is -Inf"},
-		"one NaN among good series":     {usual, []*Answer{values(0, math.NaN())}, inconclusive + "no data: the value is NaN"},
+		"an empty vector holds":         {usual, []*Result{empty}, inconclusive + "no data: the query matches no series"},
+		"even after a pass":             {usual, []*Result{good, good, good, empty}, inconclusive + "no data: the query matches no series"},
+		"NaN holds":                     {usual, []*Result{values(math.NaN())}, inconclusive + "no data: the value is NaN"},
+		"infinity passes no open bound": {usual, []*Result{values(math.Inf(-1))}, inconclusive + "no data: the value is -Inf"},
+		"one NaN among good series":     {usual, []*Result{values(0, math.NaN())}, inconclusive + "no data: the value is NaN"},
 		"the worst series is named": {
-			usual, []*Answer{{Series: []Series{{"a", math.NaN()}, {"b", 2}, {"c", 3}, {"d", 0}}}}, failed + "3 is above the max of 1 (c)",
+			usual, []*Result{{Series: []Series{{"a", math.NaN()}, {"b", 2}, {"c", 3}, {"d", 0}}}}, failed + "3 is above the max of 1 (c)",
 		},
 		"no data and errors share the deadline": {
-			usual, []*Answer{empty, broken, broken, nil}, "ProgressDeadlineExceeded: analysis errors was inconclusive for 40s at step 1: it is down",
+			usual, []*Result{empty, broken, broken, nil}, "ProgressDeadlineExceeded: analysis errors was inconclusive for 40s at step 1: it is down",
 		},
-		"a value starts it anew":        {usual, []*Answer{empty, empty, good, empty, empty, empty}, inconclusive + "no data: the query matches no series"},
-		"good ones use none of it":      {usual + ", interval: 1h", []*Answer{good, good, good}, passed},
-		"nor does a long interval":      {usual + ", interval: 1h, successes: 1", []*Answer{broken, good}, passed},
-		"a spec that was never checked": {`max: "1%"`, []*Answer{good}, inconclusive + `max: Invalid value: "1%": must be a number with no unit, such as "0.01" for 1%`},
+		"a value starts it anew":        {usual, []*Result{empty, empty, good, empty, empty, empty}, inconclusive + "no data: the query matches no series"},
+		"good ones use none of it":      {usual + ", interval: 1h", []*Result{good, good, good}, passed},
+		"nor does a long interval":      {usual + ", interval: 1h, successes: 1", []*Result{broken, good}, passed},
+		"a spec that was never checked": {`max: "1%"`, []*Result{good}, inconclusive + `max: Invalid value: "1%": must be a number with no unit, such as "0.01" for 1%`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, tc.gate)
@@ -150,11 +150,11 @@ func TestOldNewsNeitherPassesNorFails(t *testing.T) {
 
 func TestAnAnswerThatLayUnsavedCanOnlyFail(t *testing.T) {
 	b := newBench(t, `max: "1", successes: 1`)
-	b.judge(time.Hour, &Answer{Series: good.Series, Time: b.in.Now})
+	b.judge(time.Hour, &Result{Series: good.Series, Time: b.in.Now})
 	b.Expect(b.says()).To(HaveSuffix("is too old to count"))
-	b.judge(30*time.Second, &Answer{Series: good.Series, Time: b.in.Now})
+	b.judge(30*time.Second, &Result{Series: good.Series, Time: b.in.Now})
 	b.Expect(b.says()).To(BeEmpty())
-	b.judge(time.Hour, &Answer{Series: bad.Series, Time: b.in.Now})
+	b.judge(time.Hour, &Result{Series: bad.Series, Time: b.in.Now})
 	b.Expect(b.says()).To(HavePrefix(rollouts.ReasonAnalysisFailed))
 }
 
@@ -168,14 +168,14 @@ func TestAnEditStartsTheCountsAnew(t *testing.T) {
 
 func TestOnlyRecentMeasurementsAreKept(t *testing.T) {
 	b := newBench(t, `max: "1"`)
-	b.feed(append(slices.Repeat([]*Answer{good}, 30), values(0.25, 0.75))...)
+	b.feed(append(slices.Repeat([]*Result{good}, 30), values(0.25, 0.75))...)
 	b.Expect(b.verdict.Statuses[0].Measurements).To(HaveLen(20))
 	b.Expect(b.verdict.Statuses[0].Measurements[19].Value).To(Equal("0.75"))
 }
 
 func TestTheGateInTroubleIsNamed(t *testing.T) {
 	b := newBench(t, `max: "1"`)
-	b.in.Gates = append(b.in.Gates, Gate{Spec: rollouts.MetricGate{Name: "latency", Max: "1"}, Measure: func(time.Time) *Answer { return broken }})
+	b.in.Gates = append(b.in.Gates, Gate{Spec: rollouts.MetricGate{Name: "latency", Max: "1"}, Measure: func(time.Time) *Result { return broken }})
 	b.feed(good)
 	b.Expect(b.says()).To(Equal("analysis latency is inconclusive: it is down"))
 }

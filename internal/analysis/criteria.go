@@ -84,7 +84,7 @@ type reading struct {
 
 // judge passes an answer only if it is whole, and every series is finite and within
 // bounds. One series that is out of bounds is bad, whatever the others are.
-func (c criteria) judge(answer Answer) reading {
+func (c criteria) judge(answer Result) reading {
 	if answer.Error != "" {
 		return reading{outcome: rollouts.MeasurementError, message: answer.Error}
 	}

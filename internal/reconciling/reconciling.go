@@ -19,7 +19,7 @@ import (
 const Soon = 10 * time.Millisecond
 
 const (
-	// longestBackoff keeps a mended fault, or a deadline behind one, from going unnoticed.
+	// longestBackoff keeps a fixed error, or a deadline behind one, from going unnoticed.
 	longestBackoff = 10 * time.Second
 	// conflictDelay is a fallback: the write that caused a conflict also causes a pass.
 	conflictDelay = 200 * time.Millisecond
@@ -38,7 +38,7 @@ func Options(workers int) controller.Options {
 }
 
 // Retry returns the result of a pass that ended in an error. A conflict is not
-// a fault: it means to decide again.
+// a failure: it means to decide again.
 func Retry(err error) (reconcile.Result, error) {
 	if apierrors.IsConflict(err) {
 		return reconcile.Result{RequeueAfter: conflictDelay}, nil
@@ -46,8 +46,8 @@ func Retry(err error) (reconcile.Result, error) {
 	return reconcile.Result{}, err
 }
 
-// Fault returns an error as a planner shows it, or nothing.
-func Fault(err error) string {
+// ErrorText returns an error as a planner shows it, or "" for nil.
+func ErrorText(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -81,10 +81,10 @@ func expectQueriesToWork(a *app, rolloutID string) {
 	Expect(err).NotTo(HaveOccurred())
 	values := analysis.RolloutVariables(a.rollout(), a.release())
 	Expect(values).To(HaveKeyWithValue("RolloutID", rolloutID))
-	ask := func(query string) analysis.Answer {
-		var desk analysis.Desk
-		Expect(desk.Ask("", rollouts.Query(query), values, 0)).To(BeNil())
-		return sources.Query(ctx, desk.Asked[0])
+	ask := func(query string) analysis.Result {
+		var queries analysis.QueryCache
+		Expect(queries.Get("", rollouts.Query(query), values, 0)).To(BeNil())
+		return sources.Query(ctx, queries.Requested[0])
 	}
 
 	ready := regexp.MustCompile("(?s)```promql\n(.*?)```").FindAllStringSubmatch(hurried("docs", "analysis.md"), -1)

@@ -23,17 +23,17 @@ type round struct {
 // tally is the good answers that a gate has had, by step. Each probe counts once, however often it is asked.
 type tally map[cursor][]int64
 
-func (t tally) add(at cursor, probe analysis.Probe) {
+func (t tally) add(at cursor, probe analysis.Query) {
 	if !slices.Contains(t[at], probe.Round) {
 		t[at] = append(t[at], probe.Round)
 	}
 }
 
 // measureStep runs the engine's probes for the release that it has saved.
-func (c *cluster) measureStep(release rollouts.CanaryStatus) func(analysis.Probe) analysis.Answer {
-	return func(probe analysis.Probe) analysis.Answer {
-		image := subjectOf(probe.Query)
-		answer, isGood := c.world.measure(c.source, probe.Query, image)
+func (c *cluster) measureStep(release rollouts.CanaryStatus) func(analysis.Query) analysis.Result {
+	return func(probe analysis.Query) analysis.Result {
+		image := subjectOf(probe.Expr)
+		answer, isGood := c.world.measure(c.source, probe.Expr, image)
 		if s := c.seatIn(release.Attempt); s != nil && isGood && image == imageOf(templateOf(release.Revision)) {
 			s.measured.add(cursor{step: release.CurrentStepIndex}, probe)
 		}
@@ -42,11 +42,11 @@ func (c *cluster) measureStep(release rollouts.CanaryStatus) func(analysis.Probe
 }
 
 // sample runs the link's probes.
-func (c *cluster) sample(probe analysis.Probe) analysis.Answer {
-	image, asked := subjectOf(probe.Query), c.world.ledger.rounds[probe.Round]
-	answer, isGood := c.world.measure(c.source, probe.Query, image)
+func (c *cluster) sample(probe analysis.Query) analysis.Result {
+	image, asked := subjectOf(probe.Expr), c.world.ledger.rounds[probe.Round]
+	answer, isGood := c.world.measure(c.source, probe.Expr, image)
 	a := asked.attempt
-	isSound := isGood && strings.HasPrefix(probe.Query, "errors") && (a.image == image || a.spec.Change != nil)
+	isSound := isGood && strings.HasPrefix(probe.Expr, "errors") && (a.image == image || a.spec.Change != nil)
 	if isSound {
 		a.measured.add(asked.at, probe)
 	}
@@ -58,14 +58,14 @@ func (c *cluster) sample(probe analysis.Probe) analysis.Answer {
 }
 
 // measureFleet runs the hub's probes for the Gate that it has decided on.
-func (w *world) measureFleet(gate *fleet.GateSpec) func(analysis.Probe) analysis.Answer {
-	return func(probe analysis.Probe) analysis.Answer {
+func (w *world) measureFleet(gate *fleet.GateSpec) func(analysis.Query) analysis.Result {
+	return func(probe analysis.Query) analysis.Result {
 		a := w.ledger.attempts[gate.Attempt]
 		if a == nil {
 			// Its Plan was never stored.
-			return analysis.Answer{}
+			return analysis.Result{}
 		}
-		answer, isGood := w.measure(w.hub.source, probe.Query, a.image)
+		answer, isGood := w.measure(w.hub.source, probe.Expr, a.image)
 		if isGood {
 			a.measured.add(cursor{gate.Group, gate.Step}, probe)
 		}

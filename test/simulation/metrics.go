@@ -61,19 +61,19 @@ func newSource(name string, log *incidents) *source {
 }
 
 // measure answers a query about an image, and reports whether that speaks for the image.
-func (w *world) measure(s *source, query, image string) (answer analysis.Answer, isGood bool) {
+func (w *world) measure(s *source, query, image string) (answer analysis.Result, isGood bool) {
 	var value float64
 	switch metric, _, _ := strings.Cut(query, "{"); {
 	case s.outage == sourceDown:
 		w.reach("a metric source is down")
 		s.log.note(sourceError)
-		return analysis.Answer{Error: "connection refused"}, false
+		return analysis.Result{Error: "connection refused"}, false
 	case s.outage == sourceEmpty:
 		w.reach("a metric has no data")
 		s.log.note(noData)
-		return analysis.Answer{}, false
+		return analysis.Result{}, false
 	case metric == "requests":
-		return analysis.Answer{Series: []analysis.Series{{Value: requestsPerSample}}}, true
+		return analysis.Result{Series: []analysis.Series{{Value: requestsPerSample}}}, true
 	case !s.erring.Has(image) && !w.chance(w.faults.spike):
 	case metric == "errors":
 		value = requestsPerSample / 2
@@ -83,7 +83,7 @@ func (w *world) measure(s *source, query, image string) (answer analysis.Answer,
 	if value > 0 {
 		s.log.note(badMeasurement)
 	}
-	return analysis.Answer{Series: []analysis.Series{{Value: value}}}, value == 0
+	return analysis.Result{Series: []analysis.Series{{Value: value}}}, value == 0
 }
 
 // subjectOf returns the image of the revision that a query has in quotes.
@@ -92,20 +92,20 @@ func subjectOf(query string) string {
 	return imageOf(templateOf(strings.TrimSuffix(quoted, `"}`)))
 }
 
-// prober mirrors internal/analysis/source. It is part of a process's memory.
-type prober struct {
-	asked   []analysis.Probe
-	answers analysis.Answers
+// runner mirrors internal/analysis/source. It is part of a process's memory.
+type runner struct {
+	asked   []analysis.Query
+	answers analysis.Results
 }
 
 // ask starts the probes that are new, and forgets those that the process no longer has.
-func (p *process) ask(probes []analysis.Probe, run func(analysis.Probe) analysis.Answer) {
+func (p *process) ask(probes []analysis.Query, run func(analysis.Query) analysis.Result) {
 	w, earlier := p.world, p.asked
 	if p.crashed || len(probes)+len(earlier) == 0 {
 		return
 	}
 	p.asked = probes
-	maps.DeleteFunc(p.answers, func(probe analysis.Probe, _ analysis.Answer) bool { return !slices.Contains(probes, probe) })
+	maps.DeleteFunc(p.answers, func(probe analysis.Query, _ analysis.Result) bool { return !slices.Contains(probes, probe) })
 	for i, probe := range probes {
 		if slices.Contains(earlier, probe) || slices.Contains(probes[:i], probe) {
 			continue
@@ -120,7 +120,7 @@ func (p *process) ask(probes []analysis.Probe, run func(analysis.Probe) analysis
 			}
 			answer := run(probe)
 			if answer.Time = p.clock.now(); p.answers == nil {
-				p.answers = analysis.Answers{}
+				p.answers = analysis.Results{}
 			}
 			p.answers[probe], p.retry = answer, true
 		})

@@ -42,7 +42,7 @@ type memory struct {
 	report *fleet.AssignmentStatus
 	// unsavedSince is when the stored status began to lack mere progress.
 	unsavedSince time.Time
-	prober
+	runner
 	session
 }
 

@@ -95,7 +95,7 @@ func (k *Keeper) Start(ctx context.Context) error {
 	retry, lastFault := firstRetry, ""
 	for {
 		err := k.Sync(ctx)
-		fault := reconciling.Fault(err)
+		fault := reconciling.ErrorText(err)
 		switch {
 		case fault == lastFault:
 		case err == nil:

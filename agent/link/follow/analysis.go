@@ -57,13 +57,13 @@ func (m *member) sample() {
 	if m.Workload.Hold == nil || report.State == fleet.MemberDone {
 		release.PodTemplateHash = cmp.Or(m.RunningHash, release.PodTemplateHash)
 	}
-	desk, values := analysis.Desk{Answers: m.Answers}, analysis.RolloutVariables(m.Rollout, release)
+	queries, values := analysis.QueryCache{Results: m.Answers}, analysis.RolloutVariables(m.Rollout, release)
 	for i, gate := range m.spec.Ratios {
 		round := m.Gate.Sampling.Rounds[i]
 		if round == 0 || gate.Ratio == nil {
 			continue
 		}
-		bad, total := desk.Ask(gate.Source, gate.Ratio.Bad, values, round), desk.Ask(gate.Source, gate.Ratio.Total, values, round)
+		bad, total := queries.Get(gate.Source, gate.Ratio.Bad, values, round), queries.Get(gate.Source, gate.Ratio.Total, values, round)
 		if bad != nil && total != nil {
 			report.Samples = append(report.Samples, fleet.Sample{
 				Name: gate.Name, Round: round, Bad: analysis.Format(sum(bad)), Total: analysis.Format(sum(total)), Error: flaw(bad, total),
@@ -73,19 +73,19 @@ func (m *member) sample() {
 			report.Samples = append(report.Samples, m.LastReport.Samples[last])
 		}
 	}
-	m.plan.Probes = desk.Asked
+	m.plan.Probes = queries.Requested
 }
 
 // flaw takes a total with no series for a cluster with no traffic. A bad count with
 // none may be a misspelt query, which must not pass for a healthy release.
-func flaw(bad, total *analysis.Answer) string {
+func flaw(bad, total *analysis.Result) string {
 	if bad.Error == "" && len(bad.Series) == 0 && sum(total) > 0 {
 		return "ratio.bad matches no series: if that means none, end it with: or vector(0)"
 	}
 	return text.Line(cmp.Or(total.Error, bad.Error), fleet.MaxReportLength)
 }
 
-func sum(answer *analysis.Answer) (total float64) {
+func sum(answer *analysis.Result) (total float64) {
 	for _, series := range answer.Series {
 		total += series.Value
 	}

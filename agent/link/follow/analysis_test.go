@@ -46,16 +46,16 @@ func asked() *fixture {
 	f.Assignment.Spec.Ratios = []fleet.Analysis{{
 		MetricGate: rollouts.MetricGate{Name: "errors"}, Ratio: &fleet.PooledRatio{Bad: "bad_{{.PodTemplateHash}}", Total: "total"},
 	}}
-	f.Gate.Sampling, f.Answers = &fleet.Sampling{FromGroup: 1, Rounds: []int64{7}}, analysis.Answers{}
+	f.Gate.Sampling, f.Answers = &fleet.Sampling{FromGroup: 1, Rounds: []int64{7}}, analysis.Results{}
 	return f
 }
 
 func (f *fixture) hears(query string, values ...float64) *fixture {
-	var answer analysis.Answer
+	var answer analysis.Result
 	for _, value := range values {
 		answer.Series = append(answer.Series, analysis.Series{Value: value})
 	}
-	f.Answers[analysis.Probe{Source: "default", Query: query, Round: 7}] = answer
+	f.Answers[analysis.Query{Source: "default", Expr: query, Round: 7}] = answer
 	return f
 }
 
@@ -97,7 +97,7 @@ func TestSamples(t *testing.T) {
 		},
 		"an error is passed on": {
 			heard().with(func(f *fixture) {
-				f.Answers[analysis.Probe{Source: "default", Query: "total", Round: 7}] = analysis.Answer{Error: "it is\ndown"}
+				f.Answers[analysis.Query{Source: "default", Expr: "total", Round: 7}] = analysis.Result{Error: "it is\ndown"}
 			}),
 			result{2, sample("3", "0", "it is down")},
 		},

@@ -51,7 +51,7 @@ type Input struct {
 	// Crashes are needed only while the Record IsFinishedButDown.
 	Crashes podhealth.Crashes
 	// Answers are those that have come to the Probes of earlier Plans.
-	Answers analysis.Answers
+	Answers analysis.Results
 	// LastReport is that of the last pass, whether or not it has reached the hub.
 	// After a restart it is the Assignment's status.
 	LastReport fleet.AssignmentStatus
@@ -74,7 +74,7 @@ type Plan struct {
 	// Delete asks to delete the local Rollout.
 	Delete bool
 	// Probes are the measurements behind the report's samples.
-	Probes []analysis.Probe
+	Probes []analysis.Query
 	// Report is the Assignment's status.
 	Report fleet.AssignmentStatus
 	// Wait is the time after which the decision changes by itself, or 0 for never.

@@ -32,8 +32,8 @@ type reconciler struct {
 	watcher          *watch.Watcher
 	clock            clock.PassiveClock
 	// refusals holds why the last writes failed, for the next pass to report.
-	refusals reconciling.Notes[string]
-	notices  reconciling.Notes[takeover.Notice]
+	refusals reconciling.States[string]
+	notices  reconciling.States[takeover.Notice]
 }
 
 // Setup adds the controller to a manager. Direct must not be cached.
@@ -79,7 +79,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	err := traffic.Apply(ctx, access, decided.writes)
 	if !apierrors.IsConflict(err) {
-		*refusal = reconciling.Fault(err)
+		*refusal = reconciling.ErrorText(err)
 	}
 	// Not every fault ends with an event: a kind may be installed, or a right granted.
 	if err := cmp.Or(err, seen.restore.err, seen.apply.err); err != nil && decided.wait == 0 {

@@ -66,22 +66,22 @@ func staysAtSource(next *http.Request, earlier []*http.Request) error {
 	}
 }
 
-// Query runs a probe, and returns within its source's timeout.
-func (s Sources) Query(ctx context.Context, probe analysis.Probe) analysis.Answer {
-	source, found := s[probe.Source]
+// Query runs a query, and returns within its source's timeout.
+func (s Sources) Query(ctx context.Context, query analysis.Query) analysis.Result {
+	source, found := s[query.Source]
 	switch {
 	case len(s) == 0:
-		return analysis.Answer{Error: "the server has no sources: start it with --prometheus-address or --prometheus-sources"}
+		return analysis.Result{Error: "the server has no sources: start it with --prometheus-address or --prometheus-sources"}
 	case !found:
-		return analysis.Answer{Error: fmt.Sprintf("the server has no source %s, only %s", probe.Source, strings.Join(slices.Sorted(maps.Keys(s)), ", "))}
+		return analysis.Result{Error: fmt.Sprintf("the server has no source %s, only %s", query.Source, strings.Join(slices.Sorted(maps.Keys(s)), ", "))}
 	}
-	series, err := source.query(ctx, probe.Query)
+	series, err := source.query(ctx, query.Expr)
 	if err != nil {
-		return analysis.Answer{Error: fmt.Sprintf("source %s: %v", probe.Source, err)}
+		return analysis.Result{Error: fmt.Sprintf("source %s: %v", query.Source, err)}
 	}
 	// Their order is not fixed, and a message should name the same one each time.
 	slices.SortFunc(series, func(a, b analysis.Series) int { return strings.Compare(a.Detail, b.Detail) })
-	return analysis.Answer{Series: series}
+	return analysis.Result{Series: series}
 }
 
 func (s source) query(ctx context.Context, query string) ([]analysis.Series, error) {

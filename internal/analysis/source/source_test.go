@@ -25,8 +25,8 @@ import (
 )
 
 var (
-	probe = analysis.Probe{Source: "default", Query: "up"}
-	one   = analysis.Answer{Series: []analysis.Series{{Value: 1}}}
+	probe = analysis.Query{Source: "default", Expr: "up"}
+	one   = analysis.Result{Series: []analysis.Series{{Value: 1}}}
 )
 
 const scalarOne = `{"status": "success", "data": {"resultType": "scalar", "result": [1, "1"]}}`
@@ -104,7 +104,7 @@ func TestSourcesThatDoNotAnswer(t *testing.T) {
 	sources, err := load(t, t.TempDir(), "sources: [{name: slow, timeout: 10ms, address: '"+serve(t, hang)+"'}]")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(sources.Query(t.Context(), probe).Error).To(Equal("the server has no source default, only slow"))
-	g.Expect(sources.Query(t.Context(), analysis.Probe{Source: "slow"}).Error).To(Equal("source slow: no answer within 10ms"))
+	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "slow"}).Error).To(Equal("source slow: no answer within 10ms"))
 }
 
 func TestCredentialsComeFromFiles(t *testing.T) {
@@ -141,14 +141,14 @@ sources:
 `, server.URL), "\n", "\r\n"))
 	g.Expect(err).NotTo(HaveOccurred())
 	request := func(source string) any {
-		g.Expect(sources.Query(t.Context(), analysis.Probe{Source: source, Query: "up"})).To(Equal(one))
+		g.Expect(sources.Query(t.Context(), analysis.Query{Source: source, Expr: "up"})).To(Equal(one))
 		return seen.Load()
 	}
 	g.Expect(request("bearer")).To(Equal("/prometheus/api/v1/query Bearer first shop"))
 	g.Expect(request("basic")).To(Equal("/api/v1/query Basic bWU6Zmlyc3Q= "))
 	write("secret", "second")
 	g.Expect(request("bearer")).To(ContainSubstring("Bearer second"))
-	g.Expect(sources.Query(t.Context(), analysis.Probe{Source: "stranger"}).Error).To(ContainSubstring("certificate"))
+	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "stranger"}).Error).To(ContainSubstring("certificate"))
 }
 
 func TestClientCertificatesAreShownAndRotate(t *testing.T) {
@@ -180,7 +180,7 @@ func TestClientCertificatesAreShownAndRotate(t *testing.T) {
 	issue("second")
 	g.Expect(sources.Query(t.Context(), probe)).To(Equal(one))
 	g.Expect(client.Load()).To(Equal("second"))
-	g.Expect(sources.Query(t.Context(), analysis.Probe{Source: "stranger"}).Error).To(HavePrefix("source stranger: "))
+	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "stranger"}).Error).To(HavePrefix("source stranger: "))
 }
 
 func TestRedirectsStayAtTheSource(t *testing.T) {
@@ -195,8 +195,8 @@ func TestRedirectsStayAtTheSource(t *testing.T) {
 	})
 	sources, err := load(t, t.TempDir(), "sources: [{name: default, address: '"+address+"', http_headers: {X-Key: {secrets: [hush]}}}]")
 	g.Expect(err).NotTo(HaveOccurred())
-	redirected := func(to string) analysis.Answer {
-		return sources.Query(t.Context(), analysis.Probe{Source: "default", Query: to})
+	redirected := func(to string) analysis.Result {
+		return sources.Query(t.Context(), analysis.Query{Source: "default", Expr: to})
 	}
 	g.Expect(redirected("/moved")).To(Equal(one))
 	g.Expect(redirected(elsewhere + "/login?state=hush").Error).To(Equal("source default: it redirects to " + elsewhere + ", which is not its address"))
@@ -249,20 +249,20 @@ func TestProberWaitsForNoSource(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
 	defer queue.ShutDown()
-	prober, request := sources.NewProber(), reconcile.Request{NamespacedName: types.NamespacedName{Name: "web"}}
-	g.Expect(prober.Start(t.Context(), queue)).To(Succeed())
-	probes := []analysis.Probe{{Source: "default", Query: "slow"}, probe}
+	runner, request := sources.NewRunner(), reconcile.Request{NamespacedName: types.NamespacedName{Name: "web"}}
+	g.Expect(runner.Start(t.Context(), queue)).To(Succeed())
+	queries := []analysis.Query{{Source: "default", Expr: "slow"}, probe}
 
 	pass, endPass := context.WithCancel(t.Context())
 	endPass()
-	prober.Ask(pass, request, probes)
+	runner.Sync(pass, request, queries)
 	g.Eventually(queue.Len, "10s").Should(Equal(1), "an answer starts a pass")
 	g.Eventually(hanging.Load, "10s").Should(BeEquivalentTo(1))
-	prober.Ask(pass, request, probes)
-	g.Expect(prober.Answers(request)).To(And(HaveLen(1), HaveKeyWithValue(probe, And(HaveField("Series", one.Series), HaveField("Time", Not(BeZero()))))))
+	runner.Sync(pass, request, queries)
+	g.Expect(runner.Results(request)).To(And(HaveLen(1), HaveKeyWithValue(probe, And(HaveField("Series", one.Series), HaveField("Time", Not(BeZero()))))))
 
-	prober.Ask(pass, request, nil)
+	runner.Sync(pass, request, nil)
 	g.Eventually(hanging.Load, "10s").Should(BeZero())
-	g.Expect(prober.asked).To(BeEmpty())
+	g.Expect(runner.calls).To(BeEmpty())
 	g.Expect(answered.Load()).To(BeEquivalentTo(1))
 }

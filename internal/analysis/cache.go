@@ -11,15 +11,15 @@ import (
 // DefaultSource is the source of a gate that names none.
 const DefaultSource = "default"
 
-// Probe asks a source for a query's present value, once.
-type Probe struct {
-	Source, Query string
-	// Round tells one measurement from the next, so that an answer is counted only once.
+// Query asks a source for an expression's present value, once.
+type Query struct {
+	Source, Expr string
+	// Round tells one measurement from the next, so that a result is counted only once.
 	Round int64
 }
 
-// Answer is what came of a Probe.
-type Answer struct {
+// Result is what came of a Query.
+type Result struct {
 	Series []Series
 	// Error says why the source gave no answer, or only part of one.
 	Error string
@@ -29,43 +29,43 @@ type Answer struct {
 	Time time.Time
 }
 
-// Series is one value of an answer.
+// Series is one value of a result.
 type Series struct {
 	// Detail tells it from the others, in messages.
 	Detail string
 	Value  float64
 }
 
-// Answers are the observations of one pass.
-type Answers map[Probe]Answer
+// Results are the observations of one pass.
+type Results map[Query]Result
 
-// Desk hands a planner the answers that have come, and notes what it asks for.
-type Desk struct {
-	Answers Answers
-	// Asked are the Probes that have to run, or go on running.
-	Asked []Probe
+// QueryCache hands a planner the results that have come, and lists what it asks for.
+type QueryCache struct {
+	Results Results
+	// Requested are the Queries that have to run, or go on running.
+	Requested []Query
 }
 
-// Ask returns the answer to a query, or nil if that has yet to come.
-func (d *Desk) Ask(source string, template rollouts.Query, values query.Variables, round int64) *Answer {
+// Get returns the result of a query, or nil if that has yet to come.
+func (c *QueryCache) Get(source string, template rollouts.Query, values query.Variables, round int64) *Result {
 	rendered, err := query.Render(string(template), values)
 	if err != nil {
-		return &Answer{Error: err.Error()}
+		return &Result{Error: err.Error()}
 	}
-	probe := Probe{Source: cmp.Or(source, DefaultSource), Query: rendered, Round: round}
-	d.Asked = append(d.Asked, probe)
-	if answer, found := d.Answers[probe]; found {
-		return &answer
+	wanted := Query{Source: cmp.Or(source, DefaultSource), Expr: rendered, Round: round}
+	c.Requested = append(c.Requested, wanted)
+	if result, found := c.Results[wanted]; found {
+		return &result
 	}
 	return nil
 }
 
 // Gate returns a gate that is measured by one query.
-func (d *Desk) Gate(spec rollouts.MetricGate, template rollouts.Query, values query.Variables) Gate {
-	// Ask reports the error, as the outcome of each measurement.
+func (c *QueryCache) Gate(spec rollouts.MetricGate, template rollouts.Query, values query.Variables) Gate {
+	// Get reports the error, as the outcome of each measurement.
 	rendered, _ := query.Render(string(template), values)
-	return Gate{Spec: spec, Query: rendered, Measure: func(due time.Time) *Answer {
-		return d.Ask(spec.Source, template, values, due.UnixMicro())
+	return Gate{Spec: spec, Query: rendered, Measure: func(due time.Time) *Result {
+		return c.Get(spec.Source, template, values, due.UnixMicro())
 	}}
 }
 
