@@ -5,25 +5,14 @@ import (
 	"strings"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/imageref"
 )
-
-// digestLength is what an id shows of an image digest.
-const digestLength = 12
 
 // defaultID joins the images' tags.
 func defaultID(images map[string]fleet.Image) string {
 	var tags []string
 	for _, image := range images {
-		name, digest, pinned := strings.Cut(string(image), "@")
-		_, tag, tagged := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
-		switch {
-		case pinned && !tagged:
-			tag = digest[strings.Index(digest, ":")+1:]
-			tag = tag[:min(len(tag), digestLength)]
-		case !tagged:
-			tag = "latest"
-		}
-		tags = append(tags, tag)
+		tags = append(tags, imageref.Version(string(image)))
 	}
 	slices.Sort(tags)
 	id := idCharacters(strings.Join(slices.Compact(tags), fleet.NameSeparator))
