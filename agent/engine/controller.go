@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
@@ -24,6 +23,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload/resource"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis/source"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
@@ -46,9 +46,9 @@ type Reconciler struct {
 
 // note is what one pass tells the next. Losing it loses nothing but a little time.
 type note struct {
-	fault string
-	// unsavedSince is when status first fell behind in mere progress.
-	unsavedSince time.Time
+	fault        string
+	uptime       uptime
+	statusWrites debounce.Timer
 	notice       takeover.Notice
 	plugin       resource.Session
 	stableNeeds  stableNeeds
@@ -97,8 +97,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	access := workload.Access{Pass: pass, Client: r.direct}
 	if why, err := leftToKruise(ctx, access, rollout); err != nil {
+		note.uptime = uptime{}
 		return ctrl.Result{}, err
 	} else if why != "" {
+		note.uptime = uptime{}
 		return r.standAside(ctx, rollout, why, note)
 	}
 	note.notice = takeover.Notice{}
@@ -108,15 +110,22 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	seen.state.Shortage = seen.shortage(ctx, rollout, &note.stableNeeds)
 	untilWarnings := seen.addWarnings(ctx, &rollout.Status, r.clock.Now())
+	if seen.state.Problem != "" {
+		note.uptime = uptime{}
+	} else {
+		note.uptime.observe(r.clock.Now())
+	}
 	routes := network.Of(access, rollout)
 	plan := progress.Decide(progress.Input{
-		Rollout:  rollout,
-		Workload: seen.state,
-		Network:  routes.Observe(ctx, rollout.Status.Traffic, seen.state),
-		Answers:  r.runner.Results(request),
-		Fault:    note.fault,
-		Now:      r.clock.Now(),
+		Rollout:      rollout,
+		Workload:     seen.state,
+		Network:      routes.Observe(ctx, rollout.Status.Traffic, seen.state),
+		Answers:      r.runner.Results(request),
+		Fault:        note.fault,
+		WatchedSince: note.uptime.since,
+		Now:          r.clock.Now(),
 	})
+	note.uptime.expect(r.clock.Now(), plan.Wait)
 	unsaved, err := r.save(ctx, rollout, plan, note)
 	if err != nil {
 		return reconciling.Retry(err)

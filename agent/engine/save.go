@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/progress"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 )
 
 // progressDelay is how long counts and messages may lag, which saves a write for each pod.
@@ -46,23 +47,13 @@ func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan p
 }
 
 func (r *Reconciler) saveStatus(ctx context.Context, rollout *rollouts.Rollout, status rollouts.RolloutStatus, note *note) (time.Duration, error) {
+	change := debounce.Urgent
 	if equality.Semantic.DeepEqual(rollout.Status, status) {
-		note.unsavedSince = time.Time{}
-		return 0, nil
+		change = debounce.None
+	} else if progress.IsMereProgress(&rollout.Status, &status) {
+		change = debounce.Minor
 	}
-	if progress.IsMereProgress(&rollout.Status, &status) {
-		if note.unsavedSince.IsZero() {
-			note.unsavedSince = r.clock.Now()
-		}
-		if left := progressDelay - r.clock.Since(note.unsavedSince); left > 0 {
-			return left, nil
-		}
-	}
-	if err := r.writeStatus(ctx, rollout, status); err != nil {
-		return 0, err
-	}
-	note.unsavedSince = time.Time{}
-	return 0, nil
+	return note.statusWrites.Write(change, progressDelay, r.clock.Now(), func() error { return r.writeStatus(ctx, rollout, status) })
 }
 
 func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout, status rollouts.RolloutStatus) error {

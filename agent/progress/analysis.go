@@ -29,6 +29,7 @@ func (m *machine) analyse() {
 }
 
 func (m *machine) measure() {
+	restartGateClocks(m.release.Analysis, m.WatchedSince)
 	queries, values := analysis.QueryCache{Results: m.Answers}, analysis.RolloutVariables(m.Rollout, m.release)
 	in := analysis.Input{Stored: m.release.Analysis, Step: m.release.CurrentStepIndex, DeadlineSeconds: m.spec.ProgressDeadlineSeconds, Now: m.Now}
 	for _, gate := range m.spec.Analysis {

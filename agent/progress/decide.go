@@ -28,7 +28,9 @@ type Input struct {
 	Answers analysis.Results
 	// Fault is the error of the last action, if it failed.
 	Fault string
-	Now   time.Time
+	// WatchedSince is since when this process has been leading, and able to read the workload. No deadline counts the time before.
+	WatchedSince time.Time
+	Now          time.Time
 }
 
 // Plan is a decision. Its status must be saved before its actions are taken, of

@@ -59,9 +59,11 @@ func (m *machine) watchDeadline() {
 	deadline := m.spec.ProgressDeadlineSeconds
 	// A release that is not allowed its pods cannot be late with them.
 	allowed := state != rollouts.StepBeforeUpgrade || m.mayBegin()
-	late := deadline != nil && allowed && m.release.NotReadySince != nil && m.release.Failure == nil &&
-		m.elapsed(m.release.NotReadySince, *deadline)
-	if late {
+	timed := deadline != nil && allowed && m.release.NotReadySince != nil && m.release.Failure == nil
+	if timed {
+		m.release.NotReadySince = leaveOutAbsence(m.Input, m.release.NotReadySince)
+	}
+	if timed && m.elapsed(m.release.NotReadySince, *deadline) {
 		m.fail(rollouts.ReasonDeadlineExceeded, fmt.Sprintf("%s was not ready within %ds: %s", m.stepName(), *deadline, cmp.Or(m.blocker(), m.podCounts())), false)
 	}
 	if failure := m.release.Failure; failure != nil {
@@ -71,9 +73,7 @@ func (m *machine) watchDeadline() {
 
 // markNotReady starts the time that a deadline counts, unless it runs already.
 func (m *machine) markNotReady() {
-	if m.release.NotReadySince == nil {
-		m.release.NotReadySince = m.stamp()
-	}
+	m.release.NotReadySince, m.release.BestProgress = runClock(m.Input, m.release)
 }
 
 // fail keeps the first cause.

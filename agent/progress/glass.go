@@ -8,7 +8,7 @@ import (
 // operator has freed from its grant, and whether that is so.
 func withGlassBroken(in Input) (Input, bool) {
 	revision := in.Rollout.Annotations[rollouts.BreakGlassAnnotation]
-	if in.Rollout.Spec.Grant == nil || in.Workload.Hold == nil || revision == "" || revision != in.Workload.Revision {
+	if in.Rollout.Spec.Grant == nil || in.Workload.Hold == nil || revision == "" || revision != in.Workload.Revision && revision != in.Workload.Template {
 		return in, false
 	}
 	in.Rollout = in.Rollout.DeepCopy()

@@ -111,6 +111,9 @@ func (m *machine) letGo() bool {
 func (m *machine) watchLeftover() {
 	deadline := m.spec.ProgressDeadlineSeconds
 	m.markNotReady()
+	if deadline != nil && m.status.Condition(rollouts.ConditionStalled).Reason != rollouts.ReasonDeadlineExceeded {
+		m.release.NotReadySince = leaveOutAbsence(m.Input, m.release.NotReadySince)
+	}
 	if deadline != nil && m.elapsed(m.release.NotReadySince, *deadline) {
 		m.stalled = rollouts.ReasonDeadlineExceeded
 	}

@@ -12,6 +12,9 @@ import (
 // finalStatus puts the sub-status back and derives the fields that follow from it.
 func (m *machine) finalStatus() rollouts.RolloutStatus {
 	m.status.CanaryStatus, m.status.BlueGreenStatus = nil, nil
+	if m.release.NotReadySince == nil {
+		m.release.BestProgress = nil
+	}
 	switch {
 	case m.release.CurrentStepIndex == 0 && len(m.release.ResourcePluginStatus) == 0:
 	case m.spec.Strategy.Canary != nil:
@@ -99,6 +102,9 @@ func IsMereProgress(before, after *rollouts.RolloutStatus) bool {
 func essence(status *rollouts.RolloutStatus) *rollouts.RolloutStatus {
 	release := status.Release()
 	release.Message, release.Replicas, release.ReadyReplicas, release.ObservedWorkloadGeneration = "", 0, 0, 0
+	if release.BestProgress = nil; release.NotReadySince != nil {
+		release.NotReadySince.Reset()
+	}
 	for i := range release.ResourcePluginStatus {
 		release.ResourcePluginStatus[i].Message = ""
 	}

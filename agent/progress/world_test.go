@@ -21,10 +21,10 @@ var start = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 // world is a toy cluster with one workload, one Service and one gateway. It moves
 // one pod at a time, and never below the number of ready pods that is wanted.
 type world struct {
-	rollout *rollouts.Rollout
-	now     time.Time
-	traits  workload.Traits
-	plugin  *workload.PluginState
+	rollout           *rollouts.Rollout
+	now, watchedSince time.Time
+	traits            workload.Traits
+	plugin            *workload.PluginState
 
 	replicas int32
 	// template is the workload's revision, and stable the one before the hold.
@@ -150,7 +150,7 @@ func (w *world) observe() Input {
 	if _, ready := w.count(w.written.Canary); ready == 0 {
 		network.CanaryIdle = "the canary Service has no ready endpoint"
 	}
-	return Input{Rollout: w.rollout, Workload: state, Network: network, Answers: w.answers, Now: w.now}
+	return Input{Rollout: w.rollout, Workload: state, Network: network, Answers: w.answers, WatchedSince: w.watchedSince, Now: w.now}
 }
 
 // reconcile makes one pass, as the engine does.

@@ -17,6 +17,16 @@ import (
 // statusDelay is how long the engine leaves mere progress unsaved.
 const statusDelay = 500 * time.Millisecond
 
+// leaseDuration is how long an agent may hang and still be the leader.
+const leaseDuration = 15 * time.Second
+
+// stallEngine has an engine that hangs for too long lose its lease, and lead anew afterwards.
+func (c *cluster) stallEngine(wait time.Duration) {
+	if wait > leaseDuration {
+		c.engine.crash()
+	}
+}
+
 // reconcileEngine mirrors agent/engine: it saves the status, and then sets the network and the pods.
 func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 	rollout := read(p, c.rollout)
@@ -41,6 +51,12 @@ func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 		}
 	}
 	in.Network, in.Answers, in.Now = c.network.observe(p, rollout.Status.Traffic, read(p, c.deployment)), p.answers, p.clock.now()
+	if in.Workload.Problem != "" {
+		p.watchedSince = time.Time{}
+	} else if p.watchedSince.IsZero() {
+		p.watchedSince = in.Now
+	}
+	in.WatchedSince = p.watchedSince
 	plan := decideSteps(in)
 
 	rollout, unsaved, err := c.saveStatus(rollout, plan)

@@ -42,6 +42,8 @@ type memory struct {
 	report *fleet.AssignmentStatus
 	// unsavedSince is when the stored status began to lack mere progress.
 	unsavedSince time.Time
+	// watchedSince is since when the engine has been leading, and able to read the workload.
+	watchedSince time.Time
 	runner
 	session
 }

@@ -56,8 +56,8 @@ const (
 	// RetryAnnotation asks to try the failed or aborted release whose
 	// canaryRevision it names again. The agent removes it once it has acted.
 	RetryAnnotation = "fleetroll.io/retry"
-	// BreakGlassAnnotation lets the release whose canaryRevision it names run its
-	// steps with local pauses and approvals, whatever the grant says.
+	// BreakGlassAnnotation lets the release whose canaryRevision or template digest it names
+	// run its steps with local pauses and approvals, whatever the grant says.
 	BreakGlassAnnotation = "fleetroll.io/break-glass"
 	// Finalizer keeps a Rollout until its workload is handed back.
 	Finalizer = KeyPrefix + "rollout"

@@ -75,8 +75,8 @@ type RolloutSpec struct {
 	// podHealth says when new pods fail a step by crashing. They are judged without it too.
 	// +optional
 	PodHealth *PodHealth `json:"podHealth,omitempty"`
-	// progressDeadlineSeconds is how long the pods of a step may take to turn
-	// available, and how long its analysis may be inconclusive. Unset, the
+	// progressDeadlineSeconds is how long a step that is not ready may go without
+	// progress of its pods, and how long its analysis may be inconclusive. Unset, the
 	// release waits for ever, unless its pods crash or cannot start.
 	// +optional
 	// +kubebuilder:validation:Minimum=1

@@ -190,10 +190,13 @@ type ReleaseStatus struct {
 	// left the revision, and that the steps do not count.
 	// +optional
 	ExemptReplicas *int32 `json:"exemptReplicas,omitempty"`
-	// notReadySince is set while the pods are not as the step wants them. The
-	// progress deadline counts from it.
+	// notReadySince is set while the pods are not as the step wants them. The progress deadline
+	// counts from it. It moves up when the pods make progress, and when the agent returns from an outage.
 	// +optional
 	NotReadySince *metav1.Time `json:"notReadySince,omitempty"`
+	// bestProgress is how far the pods have come while notReadySince is set. Only getting further is progress.
+	// +optional
+	BestProgress *PodProgress `json:"bestProgress,omitempty"`
 	// interrupted is true while a step that was ready has lost the readiness that its pause counts.
 	// +optional
 	Interrupted bool `json:"interrupted,omitempty"`
@@ -217,6 +220,19 @@ type ReleaseStatus struct {
 	// granted, so that its pause is kept by the grant's writer.
 	// +optional
 	AwaitedGrant bool `json:"awaitedGrant,omitempty"`
+}
+
+// PodProgress is how far the pods of a step have come.
+type PodProgress struct {
+	// available is the most new pods that have been available at once.
+	// +optional
+	Available int32 `json:"available,omitempty"`
+	// outdated is the fewest other pods that there have been.
+	// +optional
+	Outdated int32 `json:"outdated,omitempty"`
+	// abandoned is the fewest pods that there have been of neither the new nor the stable revision.
+	// +optional
+	Abandoned int32 `json:"abandoned,omitempty"`
 }
 
 // Failure says why a release stopped.

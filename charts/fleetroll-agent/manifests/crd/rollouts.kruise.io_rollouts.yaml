@@ -451,6 +451,26 @@ spec:
                       awaitedGrant is true when the step turned ready before the next one was
                       granted, so that its pause is kept by the grant's writer.
                     type: boolean
+                  bestProgress:
+                    description: bestProgress is how far the pods have come while
+                      notReadySince is set. Only getting further is progress.
+                    properties:
+                      abandoned:
+                        description: abandoned is the fewest pods that there have
+                          been of neither the new nor the stable revision.
+                        format: int32
+                        type: integer
+                      available:
+                        description: available is the most new pods that have been
+                          available at once.
+                        format: int32
+                        type: integer
+                      outdated:
+                        description: outdated is the fewest other pods that there
+                          have been.
+                        format: int32
+                        type: integer
+                    type: object
                   currentStepIndex:
                     description: currentStepIndex is the current step, from 1.
                     format: int32
@@ -516,8 +536,8 @@ spec:
                     type: integer
                   notReadySince:
                     description: |-
-                      notReadySince is set while the pods are not as the step wants them. The
-                      progress deadline counts from it.
+                      notReadySince is set while the pods are not as the step wants them. The progress deadline
+                      counts from it. It moves up when the pods make progress, and when the agent returns from an outage.
                     format: date-time
                     type: string
                   observedRolloutID:
@@ -734,6 +754,26 @@ spec:
                       awaitedGrant is true when the step turned ready before the next one was
                       granted, so that its pause is kept by the grant's writer.
                     type: boolean
+                  bestProgress:
+                    description: bestProgress is how far the pods have come while
+                      notReadySince is set. Only getting further is progress.
+                    properties:
+                      abandoned:
+                        description: abandoned is the fewest pods that there have
+                          been of neither the new nor the stable revision.
+                        format: int32
+                        type: integer
+                      available:
+                        description: available is the most new pods that have been
+                          available at once.
+                        format: int32
+                        type: integer
+                      outdated:
+                        description: outdated is the fewest other pods that there
+                          have been.
+                        format: int32
+                        type: integer
+                    type: object
                   canaryReadyReplicas:
                     description: canaryReadyReplicas is the number of new pods that
                       are ready.
@@ -812,8 +852,8 @@ spec:
                     type: integer
                   notReadySince:
                     description: |-
-                      notReadySince is set while the pods are not as the step wants them. The
-                      progress deadline counts from it.
+                      notReadySince is set while the pods are not as the step wants them. The progress deadline
+                      counts from it. It moves up when the pods make progress, and when the agent returns from an outage.
                     format: date-time
                     type: string
                   observedRolloutID:
@@ -1385,8 +1425,8 @@ spec:
                 type: object
               progressDeadlineSeconds:
                 description: |-
-                  progressDeadlineSeconds is how long the pods of a step may take to turn
-                  available, and how long its analysis may be inconclusive. Unset, the
+                  progressDeadlineSeconds is how long a step that is not ready may go without
+                  progress of its pods, and how long its analysis may be inconclusive. Unset, the
                   release waits for ever, unless its pods crash or cannot start.
                 format: int32
                 maximum: 2147483647
@@ -2177,6 +2217,26 @@ spec:
                       awaitedGrant is true when the step turned ready before the next one was
                       granted, so that its pause is kept by the grant's writer.
                     type: boolean
+                  bestProgress:
+                    description: bestProgress is how far the pods have come while
+                      notReadySince is set. Only getting further is progress.
+                    properties:
+                      abandoned:
+                        description: abandoned is the fewest pods that there have
+                          been of neither the new nor the stable revision.
+                        format: int32
+                        type: integer
+                      available:
+                        description: available is the most new pods that have been
+                          available at once.
+                        format: int32
+                        type: integer
+                      outdated:
+                        description: outdated is the fewest other pods that there
+                          have been.
+                        format: int32
+                        type: integer
+                    type: object
                   currentStepIndex:
                     description: currentStepIndex is the current step, from 1.
                     format: int32
@@ -2242,8 +2302,8 @@ spec:
                     type: integer
                   notReadySince:
                     description: |-
-                      notReadySince is set while the pods are not as the step wants them. The
-                      progress deadline counts from it.
+                      notReadySince is set while the pods are not as the step wants them. The progress deadline
+                      counts from it. It moves up when the pods make progress, and when the agent returns from an outage.
                     format: date-time
                     type: string
                   observedRolloutID:
@@ -2460,6 +2520,26 @@ spec:
                       awaitedGrant is true when the step turned ready before the next one was
                       granted, so that its pause is kept by the grant's writer.
                     type: boolean
+                  bestProgress:
+                    description: bestProgress is how far the pods have come while
+                      notReadySince is set. Only getting further is progress.
+                    properties:
+                      abandoned:
+                        description: abandoned is the fewest pods that there have
+                          been of neither the new nor the stable revision.
+                        format: int32
+                        type: integer
+                      available:
+                        description: available is the most new pods that have been
+                          available at once.
+                        format: int32
+                        type: integer
+                      outdated:
+                        description: outdated is the fewest other pods that there
+                          have been.
+                        format: int32
+                        type: integer
+                    type: object
                   canaryReadyReplicas:
                     description: canaryReadyReplicas is the number of new pods that
                       are ready.
@@ -2538,8 +2618,8 @@ spec:
                     type: integer
                   notReadySince:
                     description: |-
-                      notReadySince is set while the pods are not as the step wants them. The
-                      progress deadline counts from it.
+                      notReadySince is set while the pods are not as the step wants them. The progress deadline
+                      counts from it. It moves up when the pods make progress, and when the agent returns from an outage.
                     format: date-time
                     type: string
                   observedRolloutID:

@@ -672,8 +672,8 @@ spec:
                     type: object
                   progressDeadlineSeconds:
                     description: |-
-                      progressDeadlineSeconds is how long the pods of a step may take to turn
-                      available, and how long its analysis may be inconclusive. Unset, the
+                      progressDeadlineSeconds is how long a step that is not ready may go without
+                      progress of its pods, and how long its analysis may be inconclusive. Unset, the
                       release waits for ever, unless its pods crash or cannot start.
                     format: int32
                     maximum: 2147483647
