@@ -78,6 +78,7 @@ linters:
           list-mode: lax
           files: ["${config-path}/agent/**", "!${config-path}/agent/workload/**", "!$test"]
           allow:
+          - github.com/fleetroll/fleetroll/agent/workload/adapter
           - github.com/fleetroll/fleetroll/agent/workload/catalog
           - github.com/fleetroll/fleetroll/agent/workload/resource
           deny:
@@ -96,9 +97,11 @@ linters:
           deny:
           - pkg: github.com/fleetroll/fleetroll/agent/traffic/
             desc: only agent/traffic/routers knows the providers
+        # test/imports reads these files' patterns, and checks what they import indirectly.
         planners:
           files:
           - "${config-path}/agent/{progress,podhealth,link/follow}/**"
+          - "${config-path}/agent/workload/*.go"
           - "${config-path}/hub/{waves,placement,window}/**"
           - "${config-path}/internal/analysis/**"
           - "!${config-path}/internal/analysis/source/**"
@@ -166,7 +169,7 @@ linters:
         msg: a planner is told the time
       - pattern: ^context\.TODO$
         msg: pass the caller's context
-      - pattern: (\.(Message|Refusal|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^workload\.(HoldOf|SetAside))$
+      - pattern: (\.(Message|Refusal|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^hold\.(Of|SetAside))$
         msg: the simulation's checks go by the ledger, and not by the product's records or messages
     ginkgolinter:
       forbid-focus-container: true

@@ -6,20 +6,21 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fleetroll/fleetroll/agent/webhook"
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // arm selects the workload for the webhook, and proves that writes reach it.
 // Once a Rollout is Healthy, no change may slip past.
-func arm(ctx context.Context, object *workload.Object, rollout *rollouts.Rollout) error {
+func arm(ctx context.Context, object *adapter.Object, rollout *rollouts.Rollout) error {
 	_, labelled := object.GetLabels()[rollouts.WorkloadTypeLabel]
 	if !labelled {
 		kind, err := catalog.Lookup(object.GroupVersionKind().GroupKind())
 		err = errors.Join(err, object.Edit(ctx, func(changed *unstructured.Unstructured) {
-			workload.SetLabel(changed, rollouts.WorkloadTypeLabel, kind.Type)
+			kube.SetLabel(changed, rollouts.WorkloadTypeLabel, kind.Type)
 		}))
 		if err != nil {
 			return err
@@ -28,7 +29,7 @@ func arm(ctx context.Context, object *workload.Object, rollout *rollouts.Rollout
 	if isArmed(rollout) {
 		return nil
 	}
-	return webhook.Probe(ctx, object.Access.Client, object.Unstructured)
+	return hold.Probe(ctx, object.Access.Client, object.Unstructured)
 }
 
 // isArmed does not take the word of a status that Kruise Rollouts wrote.

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -19,7 +19,7 @@ func (r *Reconciler) checkClaim(ctx context.Context, rollout *rollouts.Rollout) 
 	if errs := rollout.ValidateSpec(); len(errs) > 0 && rollout.IsActive() {
 		return errs.ToAggregate()
 	}
-	claimants, err := workload.Claimants(ctx, r.rollouts, rollout.Namespace, rollout.Spec.WorkloadRef)
+	claimants, err := hold.Claimants(ctx, r.rollouts, rollout.Namespace, rollout.Spec.WorkloadRef)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (r *Reconciler) checkClaim(ctx context.Context, rollout *rollouts.Rollout) 
 // wakeRivals lets a second Rollout for a workload take over from a deleted one.
 func (r *Reconciler) wakeRivals(ctx context.Context, deleted event.DeleteEvent, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) {
 	// A rival retries by itself if this fails.
-	rivals, _ := workload.Claimants(ctx, r.rollouts, deleted.Object.GetNamespace(), asRollout(deleted.Object).Spec.WorkloadRef)
+	rivals, _ := hold.Claimants(ctx, r.rollouts, deleted.Object.GetNamespace(), asRollout(deleted.Object).Spec.WorkloadRef)
 	for i := range rivals {
 		queue.Add(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&rivals[i])})
 	}

@@ -14,12 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/pluginhost"
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/traffic/network"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/resource"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis/source"
@@ -57,15 +58,15 @@ type note struct {
 // Setup adds the controller to a manager. Direct must not be cached.
 func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool *watch.Pool, sources source.Sources, plugins *pluginhost.Host) error {
 	r := &Reconciler{
-		rollouts: client.WithFieldOwner(manager.GetClient(), workload.EngineManager),
-		direct:   client.WithFieldOwner(direct, workload.EngineManager),
+		rollouts: client.WithFieldOwner(manager.GetClient(), kube.EngineManager),
+		direct:   client.WithFieldOwner(direct, kube.EngineManager),
 		watcher:  pool.NewWatcher(),
 		runner:   sources.NewRunner(),
 		plugins:  plugins,
-		recorder: manager.GetEventRecorder(workload.EngineManager),
+		recorder: manager.GetEventRecorder(kube.EngineManager),
 		clock:    clock.RealClock{},
 	}
-	err := manager.GetFieldIndexer().IndexField(ctx, &rollouts.Rollout{}, workload.RolloutField, func(object client.Object) []string {
+	err := manager.GetFieldIndexer().IndexField(ctx, &rollouts.Rollout{}, hold.RolloutField, func(object client.Object) []string {
 		return []string{asRollout(object).Spec.WorkloadRef.Name}
 	})
 	if err != nil {
@@ -95,7 +96,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	note := r.notes.For(request)
 
-	access := workload.Access{Pass: pass, Client: r.direct}
+	access := kube.Access{Pass: pass, Client: r.direct}
 	if why, err := leftToKruise(ctx, access, rollout); err != nil {
 		note.uptime = uptime{}
 		return ctrl.Result{}, err
@@ -108,7 +109,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if apierrors.IsConflict(seen.err) {
 		return reconciling.Retry(seen.err)
 	}
-	seen.state.Shortage = seen.shortage(ctx, rollout, &note.stableNeeds)
+	seen.state.MissingRefs = seen.shortage(ctx, rollout, &note.stableNeeds)
 	untilWarnings := seen.addWarnings(ctx, &rollout.Status, r.clock.Now())
 	if seen.state.Problem != "" {
 		note.uptime = uptime{}

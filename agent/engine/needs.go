@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"github.com/fleetroll/fleetroll/agent/configref"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -10,24 +12,24 @@ import (
 // stableNeeds saves reading the stable revision's template on every pass.
 type stableNeeds struct {
 	from, hash string
-	needs      []workload.Need
+	needs      []configref.Ref
 }
 
 // shortage checks the template that a held workload would go back to.
-func (seen observation) shortage(ctx context.Context, rollout *rollouts.Rollout, known *stableNeeds) workload.Shortage {
+func (seen observation) shortage(ctx context.Context, rollout *rollouts.Rollout, known *stableNeeds) workload.MissingRefs {
 	state, grant := seen.state, rollout.Spec.Grant
 	if state.Hold == nil || seen.driver == nil || state.StableHash == "" {
-		return workload.Shortage{}
+		return workload.MissingRefs{}
 	}
 	if grant != nil && grant.Mode == rollouts.GrantRestore && grant.Revision == state.Template {
-		return seen.object.Access.Check(ctx, rollout.Namespace, workload.TemplateOf(seen.object.Unstructured).Needs())
+		return configref.Check(ctx, seen.object.Access.Pass, rollout.Namespace, configref.Of(hold.TemplateOf(seen.object.Unstructured)))
 	}
 	if known.from != state.Hold.From || known.hash != state.StableHash {
 		stable, err := seen.driver.StableTemplate(ctx)
 		if err != nil {
-			return workload.Shortage{Unchecked: "cannot tell what the stable revision needs: " + err.Error()}
+			return workload.MissingRefs{Unchecked: "cannot tell what the stable revision needs: " + err.Error()}
 		}
-		*known = stableNeeds{from: state.Hold.From, hash: state.StableHash, needs: stable.Needs()}
+		*known = stableNeeds{from: state.Hold.From, hash: state.StableHash, needs: configref.Of(stable)}
 	}
-	return seen.object.Access.Check(ctx, rollout.Namespace, known.needs)
+	return configref.Check(ctx, seen.object.Access.Pass, rollout.Namespace, known.needs)
 }

@@ -6,8 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
@@ -16,16 +18,16 @@ import (
 // observation is a workload as one pass saw it.
 type observation struct {
 	state  workload.State
-	object *workload.Object
+	object *adapter.Object
 	// driver is set only during a release.
-	driver workload.Driver
+	driver adapter.Driver
 	// keep is set for a plugin's resource, which has no controller but the agent's calls.
 	keep func(context.Context) error
 	// err is shown in state too, and asks for another pass.
 	err error
 }
 
-func (r *Reconciler) observe(ctx context.Context, access workload.Access, rollout *rollouts.Rollout, note *note) observation {
+func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *rollouts.Rollout, note *note) observation {
 	if rollout.Spec.ResourcePlugin != nil {
 		return r.observeResource(ctx, access, rollout, &note.plugin)
 	}
@@ -50,7 +52,7 @@ func (r *Reconciler) observe(ctx context.Context, access workload.Access, rollou
 			}
 		}
 		seen.err = arm(ctx, seen.object, rollout)
-		seen.state.Unarmed = reconciling.ErrorText(seen.err)
+		seen.state.NotIntercepting = reconciling.ErrorText(seen.err)
 	}
 	if seen.state.Hold == nil && !progress.InRelease(&rollout.Status) {
 		return seen
@@ -67,8 +69,8 @@ func (r *Reconciler) observe(ctx context.Context, access workload.Access, rollou
 // yet to look at may mend by itself, so it does not stall the Rollout.
 func (seen observation) unfit(rollout *rollouts.Rollout, cause error) observation {
 	seen.err = fmt.Errorf("cannot drive %s: %w", rollout.Spec.WorkloadRef, cause)
-	if seen.state.Hold == nil && workload.Field(seen.object.Unstructured, "status") == nil {
-		seen.state.Unarmed = cause.Error()
+	if seen.state.Hold == nil && kube.Field(seen.object.Unstructured, "status") == nil {
+		seen.state.NotIntercepting = cause.Error()
 	} else {
 		seen.state.Problem = seen.err.Error()
 	}

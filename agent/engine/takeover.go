@@ -7,15 +7,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/takeover"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
 // leftToKruise says why a Rollout is still Kruise Rollouts' business, or nothing if it is the agent's.
-func leftToKruise(ctx context.Context, access workload.Access, rollout *rollouts.Rollout) (string, error) {
+func leftToKruise(ctx context.Context, access kube.Access, rollout *rollouts.Rollout) (string, error) {
 	if rollout.Spec.ResourcePlugin != nil {
 		return takeover.Registered(ctx, access.Pass)
 	}

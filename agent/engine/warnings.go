@@ -7,6 +7,7 @@ import (
 
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -59,7 +60,7 @@ func (seen *observation) explainAbsence(ctx context.Context, health *rollouts.Po
 	event, err := seen.object.LastEvent(ctx, seen.object.GetUID())
 	// An older one is about an earlier template.
 	if event.Reason == "FailedCreate" && health.Since != nil && event.Time.After(health.Since.Time) {
-		seen.state.Refusal = workload.Describe(seen.object.Unstructured) + " cannot create pods: " + event.Message
+		seen.state.Refusal = kube.Describe(seen.object.Unstructured) + " cannot create pods: " + event.Message
 		seen.state.Blocker = seen.state.Refusal
 	}
 	return err

@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis/source"
@@ -44,8 +44,8 @@ type Reconciler struct {
 func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool *watch.Pool, hub *Hub, metrics source.Sources) error {
 	r := &Reconciler{
 		hub:      hub,
-		rollouts: client.WithFieldOwner(manager.GetClient(), workload.LinkManager),
-		direct:   client.WithFieldOwner(direct, workload.LinkManager),
+		rollouts: client.WithFieldOwner(manager.GetClient(), kube.LinkManager),
+		direct:   client.WithFieldOwner(direct, kube.LinkManager),
 		watcher:  pool.NewWatcher(),
 		runner:   metrics.NewRunner(),
 		clock:    clock.RealClock{},
@@ -102,7 +102,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	}
-	local := &member{rollouts: r.rollouts, access: workload.Access{Pass: pass, Client: r.direct}, assignment: assignment, scope: r.hub.scope}
+	local := &member{rollouts: r.rollouts, access: kube.Access{Pass: pass, Client: r.direct}, assignment: assignment, scope: r.hub.scope}
 	note := r.notes.For(request)
 	if note.distrustsCache(&assignment.Spec, gate) {
 		local.rollouts = r.direct

@@ -12,9 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	"github.com/fleetroll/fleetroll/agent/workload/resource"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -27,14 +30,14 @@ const recordAnnotation = "fleetroll.io/record"
 // member is the local side of an Assignment, for one pass.
 type member struct {
 	rollouts   client.Client
-	access     workload.Access
+	access     kube.Access
 	assignment *fleet.Assignment
 	scope      Scope
 
 	// rollout is nil unless it is the link's own.
 	rollout *rollouts.Rollout
 	record  follow.Record
-	object  *workload.Object
+	object  *adapter.Object
 	// resource takes the place of object if the Assignment names a plugin.
 	resource *resource.Resource
 	// inHand holds the templates that this pass has seen or made, by digest.
@@ -76,7 +79,7 @@ func (m *member) findRollout(ctx context.Context) (conflict string, err error) {
 	case err == nil:
 		return inTheWay(rollout), nil
 	}
-	claimants, err := workload.Claimants(ctx, m.rollouts, spec.Namespace, spec.Rollout.WorkloadRef)
+	claimants, err := hold.Claimants(ctx, m.rollouts, spec.Namespace, spec.Rollout.WorkloadRef)
 	if len(claimants) > 0 {
 		return inTheWay(&claimants[0]), nil
 	}
@@ -102,9 +105,9 @@ func (m *member) observeWorkload(ctx context.Context, in *follow.Input) (err err
 		in.Workload.Problem = obstacle
 		return err
 	}
-	template := workload.TemplateOf(m.object.Unstructured)
+	template := hold.TemplateOf(m.object.Unstructured)
 	in.Workload, in.Images, in.Running = m.object.State(), template.Images(), m.keep(template)
-	if aside := workload.SetAside(m.object.Unstructured); aside != nil {
+	if aside := hold.SetAside(m.object.Unstructured); aside != nil {
 		in.SetAside = m.keep(aside)
 	}
 	if err := m.observeRunning(ctx, in); err != nil {
@@ -120,8 +123,8 @@ func (m *member) render(ctx context.Context, record follow.Record) (string, erro
 	if m.resource != nil {
 		return m.renderResource()
 	}
-	template := workload.TemplateOf(m.object.Unstructured)
-	if hold := workload.HoldOf(m.object.Unstructured); hold != nil && hold.Attempt != "" {
+	template := hold.TemplateOf(m.object.Unstructured)
+	if held := hold.Of(m.object.Unstructured); held != nil && held.Attempt != "" {
 		// The images of an unfinished attempt must not ride along.
 		fallback, err := m.template(ctx, record.Fallback())
 		if err != nil {
@@ -134,9 +137,9 @@ func (m *member) render(ctx context.Context, record follow.Record) (string, erro
 		return "", err
 	}
 	if err := m.access.Client.Patch(ctx, trial, client.MergeFrom(m.object.Unstructured), client.DryRunAll); err != nil {
-		return "", fmt.Errorf("%s would refuse the release: %w", workload.Describe(trial), err)
+		return "", fmt.Errorf("%s would refuse the release: %w", kube.Describe(trial), err)
 	}
-	return m.keep(workload.TemplateOf(trial)), nil
+	return m.keep(hold.TemplateOf(trial)), nil
 }
 
 // withRelease returns a copy of a template with the images of the Assignment's release.
@@ -177,18 +180,18 @@ func (m *member) apply(ctx context.Context, plan follow.Plan) error {
 		return err
 	}
 	if plan.Write.Attempt == "" {
-		return m.object.Swap(ctx, held, workload.LinkManager)
+		return m.object.Swap(ctx, held, kube.LinkManager)
 	}
 	return m.object.Replace(ctx, held)
 }
 
 // heldWith returns the workload with another template, and held.
 func (m *member) heldWith(template workload.Template, attempt string) (*unstructured.Unstructured, error) {
-	intent := workload.AsOwnerWrote(m.object.Unstructured)
+	intent := hold.AsOwnerWrote(m.object.Unstructured)
 	template.ApplyTo(intent)
-	workload.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
+	kube.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
 	spec := &m.assignment.Spec
-	return workload.Held(m.object.Adapter, m.object.Unstructured, intent, workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: attempt})
+	return hold.Apply(m.object.Adapter, m.object.Unstructured, intent, workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: attempt})
 }
 
 func (m *member) saveRollout(ctx context.Context, plan follow.Plan) error {

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
 
@@ -49,9 +49,9 @@ func (m *member) observeAfter(ctx context.Context, last *note) (follow.Input, er
 	if err != nil || m.object == nil || !last.unanswered {
 		return in, err
 	}
-	stored := workload.Stub(m.object.GroupVersionKind(), m.object.GetNamespace(), m.object.GetName())
+	stored := kube.Stub(m.object.GroupVersionKind(), m.object.GetNamespace(), m.object.GetName())
 	if err := m.access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
-		err = fmt.Errorf("reading %s: %w", workload.Describe(stored), err)
+		err = fmt.Errorf("reading %s: %w", kube.Describe(stored), err)
 		in.Workload.Problem = err.Error()
 		return in, err
 	}

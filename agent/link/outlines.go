@@ -5,13 +5,14 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/configref"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 // outline is what every pass needs to know of a template.
 type outline struct {
 	images map[string]string
-	needs  []workload.Need
+	needs  []configref.Ref
 }
 
 // outline saves reading a template that the last pass has outlined.
@@ -25,7 +26,7 @@ func (m *member) outline(ctx context.Context, digest string) (outline, error) {
 		if err != nil {
 			return outline{}, err
 		}
-		known = outline{images: template.Images(), needs: template.Needs()}
+		known = outline{images: template.Images(), needs: configref.Of(template)}
 	}
 	m.outlines[digest] = known
 	return known, nil
@@ -46,13 +47,13 @@ func (m *member) imagesOf(ctx context.Context, digests ...string) (map[string]ma
 }
 
 // shortagesOf checks what some templates need, by digest.
-func (m *member) shortagesOf(ctx context.Context, digests ...string) map[string]workload.Shortage {
-	shortages := map[string]workload.Shortage{}
+func (m *member) shortagesOf(ctx context.Context, digests ...string) map[string]workload.MissingRefs {
+	shortages := map[string]workload.MissingRefs{}
 	for _, digest := range without(digests, []string{""}) {
 		if outline, err := m.outline(ctx, digest); err != nil {
-			shortages[digest] = workload.Shortage{Unchecked: err.Error()}
+			shortages[digest] = workload.MissingRefs{Unchecked: err.Error()}
 		} else {
-			shortages[digest] = m.access.Check(ctx, m.assignment.Spec.Namespace, outline.needs)
+			shortages[digest] = configref.Check(ctx, m.access.Pass, m.assignment.Spec.Namespace, outline.needs)
 		}
 	}
 	return shortages

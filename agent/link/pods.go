@@ -38,7 +38,7 @@ func (m *member) observeRunning(ctx context.Context, in *follow.Input) error {
 // hasStrays reports whether an abort would leave pods of another template than the one before the hold.
 // A stable template that cannot be read, as a custom kind's, is taken for that one.
 func hasStrays(pods workload.Progress, stable workload.Template, before string) bool {
-	return pods.Strays > 0 || pods.StableHash == "" || stable != nil && stable.Digest() != before
+	return pods.OtherRevisionPods > 0 || pods.StableHash == "" || stable != nil && stable.Digest() != before
 }
 
 // observeCrashes looks for crashes in a workload that the engine has handed back, once that is short of pods.

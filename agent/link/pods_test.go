@@ -17,7 +17,7 @@ func TestStrays(t *testing.T) {
 		"nor if a custom kind's template is not kept": {workload.Progress{StableHash: "a"}, nil, false},
 		"the stable ones, if they run another":        {workload.Progress{StableHash: "a"}, other, true},
 		"all, if none is stable":                      {workload.Progress{}, nil, true},
-		"those that an extra canary leaves alone":     {workload.Progress{StableHash: "a", Strays: 1}, before, true},
+		"those that an extra canary leaves alone":     {workload.Progress{StableHash: "a", OtherRevisionPods: 1}, before, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := hasStrays(test.pods, test.stable, before.Digest()); got != test.want {

@@ -12,7 +12,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis"
@@ -23,7 +22,7 @@ import (
 type Input struct {
 	Rollout  *rollouts.Rollout
 	Workload workload.State
-	Network  traffic.State
+	Network  workload.Network
 	// Answers are those that have come to the Probes of earlier Plans.
 	Answers analysis.Results
 	// Fault is the error of the last action, if it failed.

@@ -217,7 +217,7 @@ func TestDecide(t *testing.T) {
 
 func TestRollbackInBatches(t *testing.T) {
 	w := newWorld(t, 10, canary("{replicas: 20%}, {replicas: 60%}, {replicas: 100%}"))
-	w.traits.SparesOne, w.traits.RevertsInBatches = false, true
+	w.traits.KeepsOneOldPod, w.traits.RevertsInBatches = false, true
 	w.write("v2")
 	w.settle(t)
 	w.approve()

@@ -136,7 +136,7 @@ func (m *machine) retreat() bool {
 // only stable pods again, and reports whether that is done.
 func (m *machine) unpinAfterRevert() bool {
 	w := m.Workload
-	if goal := m.withdrawn(); goal.pin != "" && goal.pin == w.StableHash && (!w.Uniform || w.Abandoned > 0) {
+	if goal := m.withdrawn(); goal.pin != "" && goal.pin == w.StableHash && (!w.AllUpdated || w.Abandoned > 0) {
 		m.route(goal)
 		m.say("%s is handed back; waiting for its new pods to go%s", m.spec.Subject(), text.InBrackets(m.blocker()))
 		return false

@@ -45,8 +45,8 @@ func (m *machine) rest() {
 		m.conclude()
 		m.setCondition(rollouts.ConditionSucceeded, ending == workload.Promoted && m.release.ExemptReplicas == nil, "")
 	}
-	if m.Workload.Unarmed != "" {
-		m.reset("waiting until changes to %s are held: %s", m.spec.Subject(), m.Workload.Unarmed)
+	if m.Workload.NotIntercepting != "" {
+		m.reset("waiting until changes to %s are held: %s", m.spec.Subject(), m.Workload.NotIntercepting)
 		return
 	}
 

@@ -23,7 +23,7 @@ func (m *machine) exempt() int32 {
 
 func (m *machine) share(size intstr.IntOrString, total int32) int32 {
 	count := workload.Resolve(size, total, true)
-	if m.Workload.SparesOne && total > 1 && size.Type == intstr.String && workload.Resolve(size, 100, true) < 100 {
+	if m.Workload.KeepsOneOldPod && total > 1 && size.Type == intstr.String && workload.Resolve(size, 100, true) < 100 {
 		return min(count, total-1)
 	}
 	return count

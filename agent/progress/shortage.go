@@ -11,10 +11,10 @@ import (
 
 // lack says what the pods of the way back could not start without, if anything.
 func (m *machine) lack() string {
-	if m.Workload.Shortage.Missing == "" {
+	if m.Workload.MissingRefs.Missing == "" {
 		return ""
 	}
-	return "the stable revision needs the missing " + m.Workload.Shortage.Missing
+	return "the stable revision needs the missing " + m.Workload.MissingRefs.Missing
 }
 
 // isWayBackShut reports whether going back would trade running pods for ones that cannot start.
@@ -55,7 +55,7 @@ func (m *machine) warnOfShortage() {
 func (m *machine) setShortageCondition() {
 	status, reason, message := corev1.ConditionTrue, rollouts.ReasonConfigMissing, m.shortage()
 	if message == "" {
-		status, reason, message = corev1.ConditionUnknown, rollouts.ReasonUnchecked, m.Workload.Shortage.Unchecked
+		status, reason, message = corev1.ConditionUnknown, rollouts.ReasonUnchecked, m.Workload.MissingRefs.Unchecked
 	}
 	if message == "" {
 		m.removeCondition(rollouts.ConditionConfigMissing)

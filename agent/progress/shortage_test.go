@@ -9,7 +9,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-func short(shortage workload.Shortage) action {
+func short(shortage workload.MissingRefs) action {
 	return func(_ *testing.T, w *world) { w.shortage = shortage }
 }
 
@@ -21,7 +21,7 @@ func TestMissingConfig(t *testing.T) {
 	)
 	steps, blueGreen := canary("{replicas: 3}, {replicas: 100%}"), "strategy: {blueGreen: {steps: [{replicas: 100%}]}}"
 	v2, abort := write("v2"), request(rollouts.AbortAnnotation)
-	prune, restore := short(workload.Shortage{Missing: "ConfigMap old"}), short(workload.Shortage{})
+	prune, restore := short(workload.MissingRefs{Missing: "ConfigMap old"}), short(workload.MissingRefs{})
 	some, back := pods{"v1": 7, "v2": 3}, pods{"v1": 10}
 
 	for name, tc := range map[string]struct {
@@ -35,7 +35,7 @@ func TestMissingConfig(t *testing.T) {
 			steps, []action{v2, prune, abort}, outcome{Message: "aborting, as an abort was requested; waiting, as " + lack, Pods: some, Stalled: true},
 		},
 		"until it is back":               {steps, []action{v2, prune, abort, restore}, outcome{Message: aborted, Pods: back, Stalled: true}},
-		"but not for a doubt":            {steps, []action{v2, short(workload.Shortage{Unchecked: "forbidden"}), abort}, outcome{Message: aborted, Pods: back, Stalled: true}},
+		"but not for a doubt":            {steps, []action{v2, short(workload.MissingRefs{Unchecked: "forbidden"}), abort}, outcome{Message: aborted, Pods: back, Stalled: true}},
 		"nor for pods that do not serve": {steps, []action{write("broken"), prune, abort}, outcome{Message: aborted + "; " + lack, Pods: back, Stalled: true}},
 		"nor if no pod has to start":     {blueGreen, []action{v2, prune, abort}, outcome{Message: aborted + "; " + lack, Pods: back, Stalled: true}},
 		"a revert waits":                 {steps, []action{v2, prune, write("v1")}, outcome{Message: "going back; waiting, as " + lack, Pods: some, Stalled: true}},

@@ -96,10 +96,10 @@ func isTrue(condition rollouts.Condition) bool {
 // IsMereProgress reports whether two statuses differ only in counts and
 // messages, on which nothing depends, so that writing the later one can wait.
 func IsMereProgress(before, after *rollouts.RolloutStatus) bool {
-	return equality.Semantic.DeepEqual(essence(before), essence(after))
+	return equality.Semantic.DeepEqual(withoutCounters(before), withoutCounters(after))
 }
 
-func essence(status *rollouts.RolloutStatus) *rollouts.RolloutStatus {
+func withoutCounters(status *rollouts.RolloutStatus) *rollouts.RolloutStatus {
 	release := status.Release()
 	release.Message, release.Replicas, release.ReadyReplicas, release.ObservedWorkloadGeneration = "", 0, 0, 0
 	if release.BestProgress = nil; release.NotReadySince != nil {

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis"
@@ -35,7 +34,7 @@ type world struct {
 	// broken is the revision whose pods never turn ready.
 	broken string
 	// shortage is that of the way back.
-	shortage workload.Shortage
+	shortage workload.MissingRefs
 
 	// written is in the API, and served is what the gateway has caught up with.
 	written, served rollouts.TrafficStatus
@@ -67,7 +66,7 @@ func newWorld(t fataler, replicas int32, spec string) *world {
 	w.rollout.Generation = 1
 	w.rollout.Spec.WorkloadRef = rollouts.ObjectRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "web"}
 	w.edit(t, spec)
-	w.traits = workload.Traits{RevisionLabel: "hash", SparesOne: true, KeepsOld: w.rollout.Spec.Style() == rollouts.StyleBlueGreen}
+	w.traits = workload.Traits{RevisionLabel: "hash", KeepsOneOldPod: true, KeepsOld: w.rollout.Spec.Style() == rollouts.StyleBlueGreen}
 	w.settle(t)
 	return w
 }
@@ -120,12 +119,12 @@ func (w *world) observe() Input {
 	total, ready := w.count("")
 	updated, updatedReady := w.count(w.template)
 	state := workload.State{Found: true, Template: w.template, Summary: workload.Summary{
-		Replicas: w.replicas, Revision: w.template, Observed: true, Uniform: total == w.replicas && total-updated == 0,
+		Replicas: w.replicas, Revision: w.template, Observed: true, AllUpdated: total == w.replicas && total-updated == 0,
 	}}
 	stable := w.template
 	if w.held {
 		stable, state.Hold = w.stable, &workload.Hold{Style: w.rollout.Spec.Style()}
-		state.Shortage = w.shortage
+		state.MissingRefs = w.shortage
 	}
 	stablePods, stableReady := w.count(stable)
 	state.Progress = workload.Progress{
@@ -146,7 +145,7 @@ func (w *world) observe() Input {
 		state.Blocker = "a pod is not ready"
 	}
 
-	network := traffic.State{Unusable: w.unusable, Routes: w.routesPending}
+	network := workload.Network{Unusable: w.unusable, Routes: w.routesPending}
 	if _, ready := w.count(w.written.Canary); ready == 0 {
 		network.CanaryIdle = "the canary Service has no ready endpoint"
 	}

@@ -12,8 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -56,10 +57,10 @@ func Obstacle(ctx context.Context, pass *watch.Pass, object *unstructured.Unstru
 	}
 	if mark := markOf(object); mark != "" && object.GetAnnotations()[rollouts.HoldAnnotation] != "" {
 		return fmt.Sprintf("the annotation %s of %s is damaged, so Fleetroll leaves it alone: restore the fields that were pinned, "+
-			"and remove that annotation and %s", rollouts.HoldAnnotation, workload.Describe(object), mark), nil
+			"and remove that annotation and %s", rollouts.HoldAnnotation, kube.Describe(object), mark), nil
 	} else if mark != "" {
 		return fmt.Sprintf("a release of Kruise Rollouts is in flight, so Fleetroll leaves %s alone: let Kruise Rollouts end it, "+
-			"or undo it by hand and remove the annotation %s", workload.Describe(object), mark), nil
+			"or undo it by hand and remove the annotation %s", kube.Describe(object), mark), nil
 	}
 	return "", nil
 }
@@ -69,7 +70,7 @@ func Obstacle(ctx context.Context, pass *watch.Pass, object *unstructured.Unstru
 func Unfinished(rollout *rollouts.Rollout, object *unstructured.Unstructured) string {
 	status := &rollout.Status
 	if !rollout.IsActive() || status.Phase != rollouts.PhaseProgressing || status.Condition(rollouts.ConditionReady).Type != "" ||
-		object != nil && workload.HoldOf(object) != nil {
+		object != nil && hold.Of(object) != nil {
 		return ""
 	}
 	return "a release of Kruise Rollouts is in flight, so Fleetroll leaves it alone: let Kruise Rollouts end it, " +
@@ -79,7 +80,7 @@ func Unfinished(rollout *rollouts.Rollout, object *unstructured.Unstructured) st
 // Intercepts reports whether a write to a workload is Kruise's to hold. Only its
 // mutating webhook counts: without that, nothing else would hold the write.
 func Intercepts(ctx context.Context, reader client.Reader, stored, incoming *unstructured.Unstructured) (bool, error) {
-	if workload.HoldOf(stored) != nil {
+	if hold.Of(stored) != nil {
 		return false, nil
 	}
 	if markOf(stored) != "" && markOf(incoming) != "" {
@@ -94,14 +95,14 @@ func Intercepts(ctx context.Context, reader client.Reader, stored, incoming *uns
 // Unmark takes Kruise's mark off a write that is not Kruise's to hold. `kubectl rollout undo`
 // brings it back from an old ReplicaSet, and it would outlast the agent's own hold.
 func Unmark(incoming *unstructured.Unstructured) {
-	workload.SetAnnotation(incoming, controlAnnotation, "")
+	kube.SetAnnotation(incoming, controlAnnotation, "")
 }
 
 // markOf returns the annotation by which Kruise holds a workload, if it does.
 func markOf(object *unstructured.Unstructured) string {
 	annotations := object.GetAnnotations()
 	for _, key := range []string{controlAnnotation, rollouts.InProgressAnnotation} {
-		if annotations[key] != "" && workload.HoldOf(object) == nil {
+		if annotations[key] != "" && hold.Of(object) == nil {
 			return key
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -45,20 +46,20 @@ func CopyMetadata(stable, canary *unstructured.Unstructured) {
 			}
 		}
 	}
-	copyKeys(stable.GetLabels(), workload.SetLabel)
-	copyKeys(stable.GetAnnotations(), workload.SetAnnotation)
+	copyKeys(stable.GetLabels(), kube.SetLabel)
+	copyKeys(stable.GetAnnotations(), kube.SetAnnotation)
 }
 
-// OwnerAnnotation holds the UID of the site's owner on what it has created.
+// OwnerAnnotation holds the UID of the scope's owner on what it has created.
 // Unlike an owner reference, it outlasts the start of any kind of deletion.
 const OwnerAnnotation = rollouts.KeyPrefix + "fleetroll-owner"
 
 // NewCanary returns an empty canary of an object, of the same kind. The original
-// owns it too. Otherwise a deletion of the site's owner in the foreground would
+// owns it too. Otherwise a deletion of the scope's owner in the foreground would
 // have the garbage collector take the canary while requests still go to it.
-func (s Site) NewCanary(original *unstructured.Unstructured, name string) *unstructured.Unstructured {
-	canary := workload.Stub(original.GroupVersionKind(), s.Namespace, name)
-	workload.SetAnnotation(canary, OwnerAnnotation, string(s.Owner.UID))
+func (s Scope) NewCanary(original *unstructured.Unstructured, name string) *unstructured.Unstructured {
+	canary := kube.Stub(original.GroupVersionKind(), s.Namespace, name)
+	kube.SetAnnotation(canary, OwnerAnnotation, string(s.Owner.UID))
 	canary.SetOwnerReferences([]metav1.OwnerReference{
 		s.Owner,
 		{APIVersion: original.GetAPIVersion(), Kind: original.GetKind(), Name: original.GetName(), UID: original.GetUID()},
@@ -66,7 +67,7 @@ func (s Site) NewCanary(original *unstructured.Unstructured, name string) *unstr
 	return canary
 }
 
-// Owns reports whether the site's owner has created an object.
-func (s Site) Owns(object *unstructured.Unstructured) bool {
-	return object.GetAnnotations()[OwnerAnnotation] == string(s.Owner.UID) || workload.OwnerOf(object) == s.Owner.UID
+// Owns reports whether the scope's owner has created an object.
+func (s Scope) Owns(object *unstructured.Unstructured) bool {
+	return object.GetAnnotations()[OwnerAnnotation] == string(s.Owner.UID) || kube.OwnerOf(object) == s.Owner.UID
 }

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -50,22 +50,12 @@ type Write struct {
 
 // Subject names the object that is written.
 func (w Write) Subject() string {
-	return workload.Describe(cmp.Or(w.Before, w.After))
+	return kube.Describe(cmp.Or(w.Before, w.After))
 }
 
-// State is what the step planner sees of the network, for the setting that status holds.
-type State struct {
-	// Services and Routes say why these are not yet as set, if they are not.
-	Services, Routes string
-	// CanaryIdle names a canary Service that has no ready endpoint.
-	CanaryIdle string
-	// Unusable says why some step could not be routed.
-	Unusable string
-}
-
-// Site is where a router works, for one pass.
-type Site struct {
-	Access    workload.Access
+// Scope is where a router works, for one pass.
+type Scope struct {
+	Access    kube.Access
 	Namespace string
 	// Owner owns the objects that a router creates.
 	Owner metav1.OwnerReference
@@ -73,16 +63,16 @@ type Site struct {
 	StableService, CanaryService string
 }
 
-// Get returns an object of the site's namespace, or nil if there is none. It stays
+// Get returns an object of the scope's namespace, or nil if there is none. It stays
 // watched for as long as each pass reads it, and must not be changed.
-func (s Site) Get(ctx context.Context, kind schema.GroupVersionKind, name string) (*unstructured.Unstructured, error) {
+func (s Scope) Get(ctx context.Context, kind schema.GroupVersionKind, name string) (*unstructured.Unstructured, error) {
 	query := watch.Query{Kind: kind, Namespace: s.Namespace, Name: name}
 	object, _, err := watch.Get(ctx, s.Access.Pass, query, watch.Whole, types.NamespacedName{Namespace: s.Namespace, Name: name})
 	return object, err
 }
 
 // Apply makes writes, in order. Each conflicts if its object has changed since it was read.
-func Apply(ctx context.Context, access workload.Access, writes []Write) error {
+func Apply(ctx context.Context, access kube.Access, writes []Write) error {
 	for _, write := range writes {
 		var err error
 		switch {

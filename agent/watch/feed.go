@@ -31,10 +31,10 @@ const (
 
 // feed is one running watch, with its cache.
 type feed struct {
-	query    Query
-	selector labels.Selector
-	digest   digestFunc
-	stop     context.CancelFunc
+	query     Query
+	selector  labels.Selector
+	transform digestFunc
+	stop      context.CancelFunc
 
 	mu            sync.Mutex
 	subscriptions sets.Set[*subscription]
@@ -55,13 +55,13 @@ type feed struct {
 	stale        bool
 }
 
-func newFeed(query Query, digest digestFunc) (*feed, error) {
+func newFeed(query Query, transform digestFunc) (*feed, error) {
 	selector, err := labels.Parse(query.Labels)
 	if err != nil {
 		return nil, err
 	}
 	return &feed{
-		query: query, selector: selector, digest: digest,
+		query: query, selector: selector, transform: transform,
 		subscriptions: sets.New[*subscription](), changed: make(chan struct{}), listing: true,
 	}, nil
 }

@@ -97,32 +97,32 @@ func (p *Pass) Deleted(object *unstructured.Unstructured, uid types.UID) {
 	p.watcher.pool.expect(object, uid)
 }
 
-// Digest reduces an object to what its readers need. Only the result is cached,
-// and readers must not change it. A query has one Digest for each type T.
-type Digest[T any] func(*unstructured.Unstructured) (T, error)
+// Transform reduces an object to what its readers need. Only the result is cached,
+// and readers must not change it. A query has one Transform for each type T.
+type Transform[T any] func(*unstructured.Unstructured) (T, error)
 
-// Whole is the Digest that keeps everything.
+// Whole is the Transform that keeps everything.
 func Whole(object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	return object, nil
 }
 
 // List returns the objects of a query, in no order. A change to any wakes the reader.
-func List[T any](ctx context.Context, p *Pass, query Query, digest Digest[T]) ([]T, error) {
-	return read(ctx, p, query, digest, allObjects)
+func List[T any](ctx context.Context, p *Pass, query Query, transform Transform[T]) ([]T, error) {
+	return read(ctx, p, query, transform, allObjects)
 }
 
 // Get returns one object of a query. Only a change to that one wakes the reader.
-func Get[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], name types.NamespacedName) (value T, found bool, err error) {
-	values, err := read(ctx, p, query, digest, name)
+func Get[T any](ctx context.Context, p *Pass, query Query, transform Transform[T], name types.NamespacedName) (value T, found bool, err error) {
+	values, err := read(ctx, p, query, transform, name)
 	if len(values) == 0 {
 		return value, false, err
 	}
 	return values[0], true, nil
 }
 
-func read[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], name types.NamespacedName) ([]T, error) {
-	key := feedKey{Query: query, digest: reflect.TypeFor[T]()}
-	s, err := p.subscription(ctx, key, func(object *unstructured.Unstructured) (any, error) { return digest(object) })
+func read[T any](ctx context.Context, p *Pass, query Query, transform Transform[T], name types.NamespacedName) ([]T, error) {
+	key := feedKey{Query: query, transform: reflect.TypeFor[T]()}
+	s, err := p.subscription(ctx, key, func(object *unstructured.Unstructured) (any, error) { return transform(object) })
 	if err != nil {
 		return nil, err
 	}
@@ -140,14 +140,14 @@ func read[T any](ctx context.Context, p *Pass, query Query, digest Digest[T], na
 	return values, nil
 }
 
-func (p *Pass) subscription(ctx context.Context, key feedKey, digest digestFunc) (s *subscription, err error) {
+func (p *Pass) subscription(ctx context.Context, key feedKey, transform digestFunc) (s *subscription, err error) {
 	if s = p.read[key]; s != nil {
 		return s, nil
 	}
 	if s = p.earlier[key]; s != nil {
 		delete(p.earlier, key)
 		s.reset()
-	} else if s, err = p.watcher.pool.subscribe(ctx, key, digest, p.wake); err != nil {
+	} else if s, err = p.watcher.pool.subscribe(ctx, key, transform, p.wake); err != nil {
 		return nil, err
 	}
 	p.read[key] = s

@@ -126,13 +126,13 @@ func TestAWakerWorksAfterItsPass(t *testing.T) {
 	})
 }
 
-func TestAnObjectIsDigestedOnceForEachType(t *testing.T) {
+func TestAnObjectIsTransformedOnceForEachType(t *testing.T) {
 	play(t, func(b *bench) {
 		ball := toy("ball", "red")
 		ball.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "kubectl"}})
 		b.server.put(ball)
 		var calls atomic.Int32
-		count := watch.Digest[int32](func(*unstructured.Unstructured) (int32, error) { return calls.Add(1), nil })
+		count := watch.Transform[int32](func(*unstructured.Unstructured) (int32, error) { return calls.Add(1), nil })
 		for request := range 3 {
 			b.pass(fmt.Sprint(request), func(p *watch.Pass) {
 				b.Expect(watch.List(b.t.Context(), p, shop, count)).To(ConsistOf(int32(1)))
@@ -145,7 +145,7 @@ func TestAnObjectIsDigestedOnceForEachType(t *testing.T) {
 	})
 }
 
-func TestADigestThatFailsIsAnErrorOfItsObject(t *testing.T) {
+func TestATransformThatFailsIsAnErrorOfItsObject(t *testing.T) {
 	play(t, func(b *bench) {
 		b.server.put(toy("ball", "red"))
 		b.server.put(toy("kite", ""))

@@ -62,7 +62,7 @@ type Pool struct {
 
 type feedKey struct {
 	Query
-	digest reflect.Type
+	transform reflect.Type
 }
 
 // NewPool returns a pool with no watches.
@@ -70,7 +70,7 @@ func NewPool(client dynamic.Interface, mapper meta.RESTMapper) *Pool {
 	return &Pool{client: client, mapper: mapper, refusals: utilcache.NewExpiring(), feeds: map[feedKey]*feed{}}
 }
 
-func (p *Pool) subscribe(ctx context.Context, key feedKey, digest digestFunc, wake func()) (*subscription, error) {
+func (p *Pool) subscribe(ctx context.Context, key feedKey, transform digestFunc, wake func()) (*subscription, error) {
 	mapping, err := p.mapper.RESTMapping(key.Kind.GroupKind(), key.Kind.Version)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (p *Pool) subscribe(ctx context.Context, key feedKey, digest digestFunc, wa
 	defer p.mu.Unlock()
 	f, running := p.feeds[key]
 	if !running {
-		if f, err = newFeed(key.Query, digest); err != nil {
+		if f, err = newFeed(key.Query, transform); err != nil {
 			return nil, err
 		}
 		p.start(ctx, f, mapping.Resource)

@@ -23,7 +23,7 @@ type digestFunc func(*unstructured.Unstructured) (any, error)
 type entry struct {
 	metav1.ObjectMeta
 	value any
-	// err is the digest's. It goes to those who read this object, and spares the others.
+	// err is the transform's. It goes to those who read this object, and spares the others.
 	err error
 }
 
@@ -46,7 +46,7 @@ func (f *feed) entryOf(in any) (*entry, error) {
 	}}
 	if whole, isWhole := in.(*unstructured.Unstructured); isWhole {
 		whole.SetManagedFields(nil)
-		if kept.value, err = f.digest(whole); err != nil {
+		if kept.value, err = f.transform(whole); err != nil {
 			kept.err = fmt.Errorf("reading %s %s: %w", f.query.Kind.Kind, kept.Name, err)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -71,7 +72,7 @@ func (e endpoint) holding(name string, resources []schema.GroupVersionResource) 
 
 	changesRelease := strings.Join([]string{
 		"object.?spec.?template != oldObject.?spec.?template",
-		changed("annotations", rollouts.RolloutIDKey, rollouts.InProgressAnnotation, rollouts.HoldAnnotation, probeAnnotation),
+		changed("annotations", rollouts.RolloutIDKey, rollouts.InProgressAnnotation, rollouts.HoldAnnotation, hold.ProbeAnnotation),
 		fmt.Sprintf("%s && (%s || %s)", held, specChanged, changed("labels", rollouts.StableRevisionLabel, rollouts.WorkloadTypeLabel)),
 	}, " || ")
 	return e.onWorkloads(name, changesRelease, resources).WithFailurePolicy(admissionregistrationv1.Fail)
@@ -87,7 +88,7 @@ func (e endpoint) onWorkloads(name, condition string, resources []schema.GroupVe
 		WithReinvocationPolicy(admissionregistrationv1.IfNeededReinvocationPolicy).
 		WithMatchConditions(
 			admissionapply.MatchCondition().WithName("not-the-agent").WithExpression(
-				fmt.Sprintf("!(request.?options.?fieldManager.orValue('') in ['%s', '%s'])", workload.EngineManager, workload.LinkManager)),
+				fmt.Sprintf("!(request.?options.?fieldManager.orValue('') in ['%s', '%s'])", kube.EngineManager, kube.LinkManager)),
 			admissionapply.MatchCondition().WithName("matters").WithExpression(condition),
 		)
 	for _, resource := range resources {

@@ -6,7 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -15,19 +16,19 @@ import (
 // way back, so that a tool which keeps applying the bad one cannot make it flap. It
 // returns a warning for the writer if it did. Rollout may be nil.
 func keepTemplate(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured, now time.Time) (warning string, err error) {
-	template, written := workload.TemplateOf(stored).Digest(), workload.TemplateOf(incoming).Digest()
+	template, written := hold.TemplateOf(stored).Digest(), hold.TemplateOf(incoming).Digest()
 	if !isKept(rollout, template, now) || isGlassBrokenFor(rollout, stored, template, written) {
-		if written != template || workload.SetAside(stored) == nil {
+		if written != template || hold.SetAside(stored) == nil {
 			// This template is later than any that was set aside, or the write brings an old copy of one.
-			workload.SetAnnotation(incoming, rollouts.SetAsideAnnotation, "")
+			kube.SetAnnotation(incoming, rollouts.SetAsideAnnotation, "")
 		}
 		return "", nil
 	}
-	if changed, err := workload.KeepTemplate(stored, incoming); !changed || err != nil {
+	if changed, err := hold.KeepTemplate(stored, incoming); !changed || err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("%s is going back from a release, and keeps its pod template until it is back or until %s; template %s is then applied, and held",
-		workload.Describe(stored), rollout.Spec.Grant.KeepUntil.UTC().Format(time.RFC3339), written), nil
+		kube.Describe(stored), rollout.Spec.Grant.KeepUntil.UTC().Format(time.RFC3339), written), nil
 }
 
 // isGlassBrokenFor reports whether the operator may mean the written template. Where the workload's own

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -47,9 +48,9 @@ func TestKeepTemplate(t *testing.T) {
 			rollout := &rollouts.Rollout{}
 			rollout.Spec.Strategy.Canary = &rollouts.CanaryStrategy{}
 			if test.glass != "" {
-				rollout.Annotations = map[string]string{rollouts.BreakGlassAnnotation: workload.TemplateOf(running(test.glass)).Digest()}
+				rollout.Annotations = map[string]string{rollouts.BreakGlassAnnotation: hold.TemplateOf(running(test.glass)).Digest()}
 			}
-			rollout.Spec.Grant = &rollouts.Grant{Mode: rollouts.GrantRestore, Revision: workload.TemplateOf(stored).Digest(), KeepUntil: new(metav1.NewTime(now.Add(time.Minute)))}
+			rollout.Spec.Grant = &rollouts.Grant{Mode: rollouts.GrantRestore, Revision: hold.TemplateOf(stored).Digest(), KeepUntil: new(metav1.NewTime(now.Add(time.Minute)))}
 			var got result
 			for _, image := range test.writes {
 				incoming := running(image)
@@ -58,7 +59,7 @@ func TestKeepTemplate(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				stored, got = incoming, result{workload.TemplateOf(incoming).Images()["app"], workload.SetAside(incoming).Images()["app"], warning != ""}
+				stored, got = incoming, result{hold.TemplateOf(incoming).Images()["app"], hold.SetAside(incoming).Images()["app"], warning != ""}
 			}
 			if got != test.want {
 				t.Errorf("got %+v, want %+v", got, test.want)

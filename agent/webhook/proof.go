@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -58,7 +59,7 @@ func (p proof) Start(ctx context.Context) error {
 
 // probeValidation relies on this: only the webhook refuses an empty strategy as invalid.
 func (p proof) probeValidation(ctx context.Context) error {
-	probe := &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: probeManager}}
+	probe := &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: hold.ProbeManager}}
 	switch err := p.client.Create(ctx, probe, client.DryRunAll); {
 	case apierrors.IsInvalid(err):
 		return nil
@@ -75,11 +76,11 @@ func (p proof) probeConversion(ctx context.Context) error {
 	probe := &v1alpha1.Rollout{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:   metav1.NamespaceDefault,
-			Name:        probeManager,
+			Name:        hold.ProbeManager,
 			Annotations: map[string]string{v1alpha1.RollingTypeAnnotation: v1alpha1.StylePartition},
 		},
 		Spec: v1alpha1.RolloutSpec{
-			ObjectRef: v1alpha1.ObjectRef{WorkloadRef: rollouts.ObjectRef{APIVersion: "apps/v1", Kind: "Deployment", Name: probeManager}},
+			ObjectRef: v1alpha1.ObjectRef{WorkloadRef: rollouts.ObjectRef{APIVersion: "apps/v1", Kind: "Deployment", Name: hold.ProbeManager}},
 			Strategy:  v1alpha1.Strategy{Canary: &v1alpha1.CanaryStrategy{Steps: []v1alpha1.Step{{Replicas: new(intstr.FromInt32(1))}}}},
 		},
 	}

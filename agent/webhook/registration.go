@@ -22,10 +22,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/webhook/certificate"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
@@ -67,7 +67,7 @@ type registration struct {
 func (s *Server) keepRegistered(ctx context.Context, manager ctrl.Manager, direct client.Client, pool *watch.Pool, leads func() bool) error {
 	r := &registration{
 		server:   s,
-		client:   client.WithFieldOwner(direct, workload.EngineManager),
+		client:   client.WithFieldOwner(direct, kube.EngineManager),
 		watcher:  pool.NewWatcher(),
 		leads:    leads,
 		announce: sync.OnceFunc(func() { close(s.registered) }),
@@ -108,7 +108,7 @@ func (r *registration) prepare(ctx context.Context) error {
 		return fmt.Errorf("reading the Rollout CRD: %w", err)
 	}
 	for i := range crds.Items {
-		if !r.leads() && workload.Field(&crds.Items[i], "spec.conversion.webhook.clientConfig.url") != nil {
+		if !r.leads() && kube.Field(&crds.Items[i], "spec.conversion.webhook.clientConfig.url") != nil {
 			// It may be that of the copy that leads.
 			return nil
 		}
@@ -223,7 +223,7 @@ func (r *registration) registerConversion(ctx context.Context, e endpoint) error
 	if err != nil {
 		return err
 	}
-	if err := r.client.Patch(ctx, workload.Stub(crdQuery.Kind, "", crdQuery.Name), client.RawPatch(types.JSONPatchType, patch)); err != nil {
+	if err := r.client.Patch(ctx, kube.Stub(crdQuery.Kind, "", crdQuery.Name), client.RawPatch(types.JSONPatchType, patch)); err != nil {
 		return fmt.Errorf("registering the conversion webhook: %w", err)
 	}
 	return nil
@@ -251,6 +251,6 @@ func editionOf(object *unstructured.Unstructured) (edition, error) {
 
 func conversionOf(crd *unstructured.Unstructured) (*apiextensionsv1.CustomResourceConversion, error) {
 	conversion := &apiextensionsv1.CustomResourceConversion{}
-	raw, _ := workload.Field(crd, "spec.conversion").(map[string]any)
+	raw, _ := kube.Field(crd, "spec.conversion").(map[string]any)
 	return conversion, runtime.DefaultUnstructuredConverter.FromUnstructured(raw, conversion)
 }

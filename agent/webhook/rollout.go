@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -87,7 +87,7 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 	if errs := rollout.ValidateSizeChange(old); len(errs) > 0 {
 		return nil, errs, nil
 	}
-	notes, inexpressible := vetRouting(rollout)
+	notes, inexpressible := validateRouting(rollout)
 	errs := append(rollout.ValidateSpec(), analysis.Validate(rollout.Spec.Analysis, field.NewPath("spec", "analysis"))...)
 	if len(errs) == 0 {
 		errs = append(validateKind(&rollout.Spec), inexpressible...)
@@ -96,7 +96,7 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 		errs = append(errs, rollout.ValidateChange(old)...)
 	}
 	if ref := rollout.Spec.WorkloadRef; len(errs) == 0 && (old == nil || !ref.SameObject(old.Spec.WorkloadRef)) {
-		claimants, err := workload.Claimants(ctx, v.reader, rollout.Namespace, ref)
+		claimants, err := hold.Claimants(ctx, v.reader, rollout.Namespace, ref)
 		if err != nil {
 			return nil, nil, apierrors.NewInternalError(err)
 		}

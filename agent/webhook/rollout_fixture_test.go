@@ -15,7 +15,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/config"
@@ -81,19 +81,19 @@ func newRollout(apiVersion string, spec map[string]any) *unstructured.Unstructur
 // draw returns a manifest that the schema of its version accepts.
 func (api rolloutAPI) draw(in *fuzzing.Input, apiVersion string) *unstructured.Unstructured {
 	manifest := newRollout(apiVersion, in.Object(new(api.schemas[apiVersion].Properties["spec"]), rolloutWords))
-	strategy := workload.Field(manifest, "spec.strategy").(map[string]any)
+	strategy := kube.Field(manifest, "spec.strategy").(map[string]any)
 	switch canary, _ := strategy["canary"].(map[string]any); {
 	case apiVersion == alpha:
-		workload.SetAnnotation(manifest, v1alpha1.RollingStyleAnnotation, fuzzing.Pick(in, "", "partition", "canary"))
-		workload.SetAnnotation(manifest, v1alpha1.RollingTypeAnnotation, fuzzing.Pick(in, "", "", "Partition"))
+		kube.SetAnnotation(manifest, v1alpha1.RollingStyleAnnotation, fuzzing.Pick(in, "", "partition", "canary"))
+		kube.SetAnnotation(manifest, v1alpha1.RollingTypeAnnotation, fuzzing.Pick(in, "", "", "Partition"))
 	case in.OneIn(4) && canary != nil:
 		strategy["blueGreen"] = canary
 		delete(strategy, "canary")
 		delete(canary, "enableExtraWorkloadForCanary")
 		delete(canary, "patchPodTemplateMetadata")
 	}
-	workload.SetAnnotation(manifest, rollouts.TrafficRoutingAnnotation, fuzzing.Pick(in, "", "", "shared"))
-	workload.SetAnnotation(manifest, "team", in.Text())
+	kube.SetAnnotation(manifest, rollouts.TrafficRoutingAnnotation, fuzzing.Pick(in, "", "", "shared"))
+	kube.SetAnnotation(manifest, "team", in.Text())
 	return manifest
 }
 
@@ -103,7 +103,7 @@ func damageNotes(t *testing.T, in *fuzzing.Input, rollout *unstructured.Unstruct
 	key := fuzzing.Pick(in, v1alpha1.SpecAnnotation, v1alpha1.StatusAnnotation, v1alpha1.RollingStyleAnnotation, v1alpha1.RollingTypeAnnotation,
 		rollouts.TrafficRoutingAnnotation, rollouts.SpecRolloutIDAnnotation, rollouts.KeyPrefix+"fleetroll-lone-weights")
 	fields := in.JSON(4, "strategy", "canary", "blueGreen", "steps", "rest", "of", "analysis", "grant", "template", "workloadRef", "canaryStatus", "traffic")
-	workload.SetAnnotation(rollout, key, fuzzing.Pick(in,
+	kube.SetAnnotation(rollout, key, fuzzing.Pick(in,
 		in.Damage(rollout.GetAnnotations()[key]), string(fuzzing.Encode(t, fields)), string(fuzzing.Encode(t, map[string]any{"rest": fields})), "BlueGreen"))
 }
 

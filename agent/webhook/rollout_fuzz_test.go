@@ -11,7 +11,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/crdschema"
@@ -84,7 +84,7 @@ func (api rolloutAPI) expectWorkable(t *testing.T, stored *unstructured.Unstruct
 	want.Spec.Strategy.Paused = true
 	for _, version := range []string{beta, alpha} {
 		read, paused := inVersion(t, version, stored), inVersion(t, version, stored)
-		workload.Fields{"spec.strategy.paused": true}.ApplyTo(paused)
+		kube.Fields{"spec.strategy.paused": true}.ApplyTo(paused)
 		response := review(t, api.handler, read, paused)
 		g.Expect(response.Allowed).To(BeTrue(), "pausing %s: %s", fuzzing.Encode(t, read), response.Result.Message)
 		g.Expect(fuzzing.As[rollouts.Rollout](t, inVersion(t, beta, paused)).Spec).To(BeComparableTo(want.Spec))
@@ -100,14 +100,14 @@ func FuzzConversion(f *testing.F) {
 
 		manifest := api.draw(in, alpha)
 		// An empty objectRef stands for no field of v1beta1, and is dropped.
-		workload.Fields{"spec.objectRef.workloadRef": workload.Field(manifest, "spec.objectRef.workloadRef")}.ApplyTo(manifest)
+		kube.Fields{"spec.objectRef.workloadRef": kube.Field(manifest, "spec.objectRef.workloadRef")}.ApplyTo(manifest)
 		g.Expect(inVersion(t, alpha, inVersion(t, beta, manifest)).Object["spec"]).To(BeComparableTo(manifest.Object["spec"]), "a manifest reads back as written")
 
 		stored := api.draw(in, beta)
 		stored.Object["status"] = in.Object(new(api.schemas[beta].Properties["status"]), statusWords)
 		// The engine mirrors the step, and reports under the name of the strategy.
-		workload.Fields{"status.currentStepIndex": int64(1), "status.blueGreenStatus": nil}.ApplyTo(stored)
-		if workload.Field(stored, "spec.strategy.blueGreen") != nil && workload.Field(stored, "spec.strategy.canary") == nil {
+		kube.Fields{"status.currentStepIndex": int64(1), "status.blueGreenStatus": nil}.ApplyTo(stored)
+		if kube.Field(stored, "spec.strategy.blueGreen") != nil && kube.Field(stored, "spec.strategy.canary") == nil {
 			status := fuzzing.As[rollouts.RolloutStatus](t, stored.Object["status"])
 			status.BlueGreenStatus, status.CanaryStatus = (*rollouts.BlueGreenStatus)(status.CanaryStatus), nil
 			stored.Object["status"] = fuzzing.As[any](t, status)

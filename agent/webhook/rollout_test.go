@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
 )
@@ -28,7 +28,7 @@ func rolloutOfSize(t *testing.T, size int) *unstructured.Unstructured {
 	t.Helper()
 	rollout := parseRollout(t, "strategy: {trafficRoutingRef: a, canary: {steps: [{replicas: 1, pause: {}}]}}")
 	padding := size - len(fuzzing.Encode(t, rollout.Object["spec"]))
-	workload.Fields{"spec.strategy.trafficRoutingRef": strings.Repeat("a", 1+padding)}.ApplyTo(rollout)
+	kube.Fields{"spec.strategy.trafficRoutingRef": strings.Repeat("a", 1+padding)}.ApplyTo(rollout)
 	return rollout
 }
 
@@ -44,10 +44,10 @@ func TestTheSizeOfASpec(t *testing.T) {
 	}
 	api.expectWorkable(t, largest)
 
-	workload.SetAnnotation(largest, "kubectl.kubernetes.io/last-applied-configuration", string(fuzzing.Encode(t, largest)))
+	kube.SetAnnotation(largest, "kubectl.kubernetes.io/last-applied-configuration", string(fuzzing.Encode(t, largest)))
 	g.Expect(apivalidation.ValidateAnnotationsSize(inVersion(t, alpha, largest).GetAnnotations())).To(Succeed(), "or the API server fails the conversion")
 
-	workload.Fields{"spec.grant.attempt": "a"}.ApplyTo(oversized)
+	kube.Fields{"spec.grant.attempt": "a"}.ApplyTo(oversized)
 	g.Expect(review(t, api.handler, nil, oversized).Allowed).To(BeTrue(), "a hub's release must reach a cluster that joins")
 }
 
@@ -57,9 +57,9 @@ func TestARolloutThatIsOlderThanALimitCanBeEdited(t *testing.T) {
 		rolloutOfSize(t, 2*specLimit),
 		parseRollout(t, "strategy: {canary: {steps: [{replicas: 1}], trafficRoutings: [{service: web, ingress: {name: "+strings.Repeat("a", 254)+"}}]}}"),
 	} {
-		workload.Fields{"status.phase": string(rollouts.PhaseProgressing)}.ApplyTo(stored)
+		kube.Fields{"status.phase": string(rollouts.PhaseProgressing)}.ApplyTo(stored)
 		edited := stored.DeepCopy()
-		workload.Fields{"spec.onFailure": "Rollback"}.ApplyTo(edited)
+		kube.Fields{"spec.onFailure": "Rollback"}.ApplyTo(edited)
 		for _, version := range []string{beta, alpha} {
 			response := review(t, api.handler, inVersion(t, version, stored), inVersion(t, version, edited))
 			g.Expect(response.Allowed).To(BeTrue(), response.Result.Message)

@@ -12,8 +12,8 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// vetRouting reports the steps that a Rollout's providers cannot express.
-func vetRouting(rollout *rollouts.Rollout) (admission.Warnings, field.ErrorList) {
+// validateRouting reports the steps that a Rollout's providers cannot express.
+func validateRouting(rollout *rollouts.Rollout) (admission.Warnings, field.ErrorList) {
 	progression := rollout.Spec.Strategy.Progression()
 	if len(progression.TrafficRoutings) == 0 {
 		return nil, nil
@@ -34,7 +34,7 @@ func vetRouting(rollout *rollouts.Rollout) (admission.Warnings, field.ErrorList)
 			notes = append(notes, fmt.Sprintf("%s replaces every pod, so all requests reach the new ones, whatever its traffic and matches", path))
 		default:
 			for _, routing := range progression.TrafficRoutings {
-				warnings, refusals := routers.Vet(routing, split, progression.OwnsServices(), path)
+				warnings, refusals := routers.Validate(routing, split, progression.OwnsServices(), path)
 				notes, errs = append(notes, warnings...), append(errs, refusals...)
 			}
 		}

@@ -10,8 +10,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -30,7 +33,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	if err := incoming.UnmarshalJSON(request.Object.Raw); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if request.DryRun != nil && *request.DryRun && answerProbe(incoming) {
+	if request.DryRun != nil && *request.DryRun && hold.AnswerProbe(incoming) {
 		return patched(request, incoming)
 	}
 
@@ -42,7 +45,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	}
 
 	ref := rollouts.ObjectRef{APIVersion: stored.GetAPIVersion(), Kind: stored.GetKind(), Name: stored.GetName()}
-	claimants, err := workload.Claimants(ctx, h.reader, request.Namespace, ref)
+	claimants, err := hold.Claimants(ctx, h.reader, request.Namespace, ref)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -60,7 +63,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	if warning != "" {
 		return response.WithWarnings(warning)
 	}
-	if len(claimants) == 0 && workload.HoldOf(admitted) != nil {
+	if len(claimants) == 0 && hold.Of(admitted) != nil {
 		return response.WithWarnings(fmt.Sprintf("%s is still held for a deleted Rollout: remove the annotation %s to let it roll",
 			ref, rollouts.InProgressAnnotation))
 	}
@@ -79,57 +82,57 @@ func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructure
 
 // intercept holds a write, or ends its hold.
 func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	earlier := workload.HoldOf(stored)
+	earlier := hold.Of(stored)
 	claim := workload.Hold{Style: rollouts.StylePartition}
 	switch {
 	case rollout != nil:
 		claim = workload.Hold{Rollout: rollout.Name, Style: rollout.Spec.Style()}
 	case earlier != nil:
 		claim.Rollout = earlier.Rollout
-	case workload.HoldOf(incoming) == nil:
+	case hold.Of(incoming) == nil:
 		return incoming, nil
 	}
 	adapter, err := catalog.AdapterFor(stored, claim.Style)
 	switch {
-	case err != nil && (earlier == nil || workload.HoldOf(incoming) == nil):
+	case err != nil && (earlier == nil || hold.Of(incoming) == nil):
 		// The Rollout's status says why it cannot drive the workload. This may be the write that mends that.
 		return incoming, nil
 	case err != nil:
 		return nil, fmt.Errorf("metadata.annotations[%s]: %w: remove the annotation", rollouts.HoldAnnotation, err)
 	}
 
-	intent := workload.Intent(adapter, stored, incoming)
-	var hold bool
+	intent := hold.Intent(adapter, stored, incoming)
+	var holds bool
 	switch {
 	case rollout != nil:
-		hold = earlier != nil || startsRelease(rollout, adapter, stored, incoming, intent)
+		holds = earlier != nil || startsRelease(rollout, adapter, stored, incoming, intent)
 		if label, labelled := stored.GetLabels()[rollouts.WorkloadTypeLabel]; labelled && (earlier != nil || intent.GetLabels()[rollouts.WorkloadTypeLabel] == "") {
-			workload.SetLabel(intent, rollouts.WorkloadTypeLabel, label)
+			kube.SetLabel(intent, rollouts.WorkloadTypeLabel, label)
 		}
 	case earlier != nil:
 		// With no Rollout to end it, a hold ends by a revert or by the removal of its marker.
-		hold = isMarked(incoming) && workload.TemplateOf(intent).Digest() != earlier.From
+		holds = isMarked(incoming) && hold.TemplateOf(intent).Digest() != earlier.From
 	}
-	if !hold {
+	if !holds {
 		return intent, nil
 	}
-	return workload.Held(adapter, stored, intent, claim)
+	return hold.Apply(adapter, stored, intent, claim)
 }
 
 // startsRelease reports whether a write to a workload that is not held must be.
-func startsRelease(rollout *rollouts.Rollout, adapter workload.Adapter, stored, incoming, intent *unstructured.Unstructured) bool {
+func startsRelease(rollout *rollouts.Rollout, adapter adapter.Adapter, stored, incoming, intent *unstructured.Unstructured) bool {
 	// The status of a write is ignored, so a replaced manifest has none.
 	next := intent.DeepCopy()
-	workload.Fields{"status": workload.Field(stored, "status")}.ApplyTo(next)
-	if !adapter.Summarize(stored).Rolls || !adapter.Summarize(next).Rolls {
+	kube.Fields{"status": kube.Field(stored, "status")}.ApplyTo(next)
+	if !adapter.Summarize(stored).UpdatesPods || !adapter.Summarize(next).UpdatesPods {
 		return false
 	}
-	before, after := workload.TemplateOf(stored), workload.TemplateOf(intent)
+	before, after := hold.TemplateOf(stored), hold.TemplateOf(intent)
 	id := incoming.GetAnnotations()[rollouts.RolloutIDKey]
 	switch {
 	case rollout.Spec.Grant != nil:
 		return !after.IsRestartOf(before)
-	case isMarked(incoming) && workload.HoldOf(incoming) == nil:
+	case isMarked(incoming) && hold.Of(incoming) == nil:
 		return true
 	case id != "":
 		return id != stored.GetAnnotations()[rollouts.RolloutIDKey]

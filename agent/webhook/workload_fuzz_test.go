@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -94,10 +96,10 @@ func podTemplate(image string) map[string]any {
 // manifest returns the first value of each field.
 func (s subject) manifest() *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": s.apiVersion, "kind": s.kind}}
-	workload.Fields{"metadata.name": "web", "spec.selector.matchLabels.app": "web", "status.desiredNumberScheduled": int64(3)}.ApplyTo(object)
-	workload.SetLabel(object, rollouts.WorkloadTypeLabel, s.label)
+	kube.Fields{"metadata.name": "web", "spec.selector.matchLabels.app": "web", "status.desiredNumberScheduled": int64(3)}.ApplyTo(object)
+	kube.SetLabel(object, rollouts.WorkloadTypeLabel, s.label)
 	for path, values := range s.fields() {
-		workload.Fields{path: values[0]}.ApplyTo(object)
+		kube.Fields{path: values[0]}.ApplyTo(object)
 	}
 	return object
 }
@@ -106,7 +108,7 @@ func (s subject) edited(in *fuzzing.Input, object *unstructured.Unstructured) *u
 	object, fields := object.DeepCopy(), s.fields()
 	for range 1 + in.Below(3) {
 		path := fuzzing.Pick(in, append(slices.Sorted(maps.Keys(fields)), "spec.template", "spec.template")...)
-		workload.Fields{path: fuzzing.Pick(in, fields[path]...)}.ApplyTo(object)
+		kube.Fields{path: fuzzing.Pick(in, fields[path]...)}.ApplyTo(object)
 	}
 	return object
 }
@@ -133,8 +135,8 @@ func admit(t *testing.T, cluster onlyRollouts, stored, incoming *unstructured.Un
 	g.Expect(admitted.UnmarshalJSON(patched)).To(Succeed())
 
 	for _, path := range []string{"apiVersion", "kind", "metadata.name", "spec.selector", "spec.replicas", "status"} {
-		want := map[string]any{path: workload.Field(incoming, path)}
-		g.Expect(want).To(Equal(map[string]any{path: workload.Field(workload.AsOwnerWrote(admitted), path)}), "no hold touches it")
+		want := map[string]any{path: kube.Field(incoming, path)}
+		g.Expect(want).To(Equal(map[string]any{path: kube.Field(hold.AsOwnerWrote(admitted), path)}), "no hold touches it")
 	}
 	return admitted
 }
@@ -144,11 +146,11 @@ func damageHold(t *testing.T, in *fuzzing.Input, object *unstructured.Unstructur
 	t.Helper()
 	key := fuzzing.Pick(in, rollouts.HoldAnnotation, rollouts.HoldAnnotation, rollouts.InProgressAnnotation, rollouts.SetAsideAnnotation, rollouts.DeploymentStrategyAnnotation)
 	value := in.JSON(2, "template", "spec", "spec.paused", "spec.selector", "spec.replicas", "spec.template", "metadata.name", "kind")
-	record := fuzzing.As[map[string]any](t, workload.HoldOf(object))
+	record := fuzzing.As[map[string]any](t, hold.Of(object))
 	if record != nil {
 		record[fuzzing.Pick(in, "style", "saved", "pinned", "guard", "origin", "from")] = fuzzing.Pick(in, value, any("BlueGreen"))
 	}
-	workload.SetAnnotation(object, key, fuzzing.Pick(in, string(fuzzing.Encode(t, record)), in.Damage(object.GetAnnotations()[key]), string(fuzzing.Encode(t, value))))
+	kube.SetAnnotation(object, key, fuzzing.Pick(in, string(fuzzing.Encode(t, record)), in.Damage(object.GetAnnotations()[key]), string(fuzzing.Encode(t, value))))
 }
 
 // FuzzWorkloadWrites has an owner patch and replace a workload, and spoil our annotations on the way.
@@ -158,7 +160,7 @@ func FuzzWorkloadWrites(f *testing.F) {
 		cluster, stored, owners := onlyRollouts{s.rollout()}, s.manifest(), s.manifest()
 		for version := range 6 {
 			stored.SetResourceVersion(strconv.Itoa(version))
-			incoming, wasHeld := s.edited(in, fuzzing.Pick(in, stored, stored, s.manifest())), workload.HoldOf(stored) != nil
+			incoming, wasHeld := s.edited(in, fuzzing.Pick(in, stored, stored, s.manifest())), hold.Of(stored) != nil
 			if wasHeld && in.OneIn(3) {
 				damageHold(t, in, incoming)
 			}
@@ -169,21 +171,21 @@ func FuzzWorkloadWrites(f *testing.F) {
 			g.Expect(admit(t, cluster, stored, admitted)).To(BeComparableTo(admitted), "the API server may call the webhook again")
 
 			for path := range s.fields() {
-				if value := workload.Field(incoming, path); !reflect.DeepEqual(value, workload.Field(stored, path)) {
-					workload.Fields{path: value}.ApplyTo(owners)
+				if value := kube.Field(incoming, path); !reflect.DeepEqual(value, kube.Field(stored, path)) {
+					kube.Fields{path: value}.ApplyTo(owners)
 				}
 			}
-			handedBack := workload.AsOwnerWrote(admitted)
+			handedBack := hold.AsOwnerWrote(admitted)
 			handedBack.SetResourceVersion("")
-			workload.SetAnnotation(handedBack, rollouts.SetAsideAnnotation, "")
+			kube.SetAnnotation(handedBack, rollouts.SetAsideAnnotation, "")
 			g.Expect(handedBack).To(BeComparableTo(owners), "each field is handed back as a write last changed it")
 
 			adapter, err := catalog.AdapterFor(admitted, cluster[0].Spec.Style())
 			g.Expect(err).NotTo(HaveOccurred())
-			changesPods := workload.TemplateOf(stored).Digest() != workload.TemplateOf(owners).Digest() && adapter.Summarize(stored).Rolls && adapter.Summarize(owners).Rolls
+			changesPods := hold.TemplateOf(stored).Digest() != hold.TemplateOf(owners).Digest() && adapter.Summarize(stored).UpdatesPods && adapter.Summarize(owners).UpdatesPods
 			if wasHeld || changesPods {
-				pins, err := adapter.Pins(owners)
-				g.Expect(pins.HeldBy(admitted), err).To(BeTrue(), "%s lacks the pins %v", fuzzing.Encode(t, admitted), pins)
+				pins, err := adapter.Overrides(owners)
+				g.Expect(pins.MatchedBy(admitted), err).To(BeTrue(), "%s lacks the pins %v", fuzzing.Encode(t, admitted), pins)
 			}
 			stored = admitted
 		}
@@ -200,13 +202,13 @@ func FuzzDamagedHold(f *testing.F) {
 		damageHold(t, in, stored)
 
 		kept := s.rollout()
-		kept.Spec.Grant = &rollouts.Grant{Mode: rollouts.GrantRestore, Revision: workload.TemplateOf(stored).Digest(), KeepUntil: new(metav1.NewTime(time.Now().Add(time.Hour)))}
+		kept.Spec.Grant = &rollouts.Grant{Mode: rollouts.GrantRestore, Revision: hold.TemplateOf(stored).Digest(), KeepUntil: new(metav1.NewTime(time.Now().Add(time.Hour)))}
 		cluster := fuzzing.Pick(in, onlyRollouts{rollout}, onlyRollouts{kept}, nil)
 		admit(t, cluster, stored, s.edited(in, stored))
 		admit(t, cluster, s.manifest(), stored)
 
 		mended := admit(t, cluster, stored, s.manifest())
 		g.Expect(mended).NotTo(BeNil(), "the owner's manifest must be a way out of %v", stored.GetAnnotations())
-		g.Expect(workload.TemplateOf(workload.AsOwnerWrote(mended))).NotTo(BeEmpty())
+		g.Expect(hold.TemplateOf(hold.AsOwnerWrote(mended))).NotTo(BeEmpty())
 	})
 }

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,13 +15,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/ptr"
 
-	"github.com/fleetroll/fleetroll/agent/watch"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
-
-var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
 
 // inPlaceUpdateReady is OpenKruise's readiness gate. It turns false before a pod
 // gets its new revision, while Ready may still speak of the old containers.
@@ -61,32 +57,6 @@ type Pod struct {
 	ExemptFrom string
 }
 
-// Pods returns the pods that the workload's selector selects, oldest first.
-func (o *Object) Pods(ctx context.Context) ([]Pod, error) {
-	query, err := o.Children(podKind)
-	if err != nil {
-		return nil, err
-	}
-	pods, err := watch.List(ctx, o.Access.Pass, query, digestPod)
-	slices.SortFunc(pods, func(a, b Pod) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
-	})
-	return pods, err
-}
-
-// LabelPod sets labels on one of the workload's pods, if it still exists.
-func (o *Object) LabelPod(ctx context.Context, name string, labels map[string]string) error {
-	pod := Stub(podKind, o.GetNamespace(), name)
-	labelled := pod.DeepCopy()
-	labelled.SetLabels(labels)
-	return client.IgnoreNotFound(o.Access.Patch(ctx, pod, labelled))
-}
-
-// DeletePod deletes one of the workload's pods. The next pass sees that it is going.
-func (o *Object) DeletePod(ctx context.Context, pod Pod) error {
-	return o.Access.Delete(ctx, Stub(podKind, o.GetNamespace(), pod.Name), pod.UID)
-}
-
 // BlockingPod says which of the pods is not ready, and why. It prefers one with a known cause.
 func BlockingPod(pods []Pod) string {
 	var blocker string
@@ -102,19 +72,12 @@ func BlockingPod(pods []Pod) string {
 	return blocker
 }
 
-// OwnerOf returns the UID of an object's controller, if it has one.
-func OwnerOf(object metav1.Object) types.UID {
-	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
-		return owner.UID
-	}
-	return ""
-}
-
-func digestPod(object *unstructured.Unstructured) (Pod, error) {
+// ParsePod reduces a pod to what the agent keeps of it.
+func ParsePod(object *unstructured.Unstructured) (Pod, error) {
 	status := &corev1.PodStatus{}
 	raw, _ := object.Object["status"].(map[string]any)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw, status); err != nil {
-		return Pod{}, fmt.Errorf("reading the status of %s: %w", Describe(object), err)
+		return Pod{}, fmt.Errorf("reading the status of Pod %s: %w", object.GetName(), err)
 	}
 	labels := object.GetLabels()
 	batch, _ := strconv.ParseInt(labels[rollouts.BatchIDLabel], 10, 32)
@@ -126,7 +89,7 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 		UID:            object.GetUID(),
 		Node:           nodeOf(object),
 		Revision:       cmp.Or(labels[rollouts.PluginRevisionLabel], labels[appsv1.ControllerRevisionHashLabelKey], labels[appsv1.DefaultDeploymentUniqueLabelKey]),
-		Owner:          OwnerOf(object),
+		Owner:          ptr.Deref(metav1.GetControllerOfNoCopy(object), metav1.OwnerReference{}).UID,
 		Created:        object.GetCreationTimestamp().Time,
 		UpdatedInPlace: updatedInPlace(object),
 		Gone:           object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
@@ -146,10 +109,10 @@ func digestPod(object *unstructured.Unstructured) (Pod, error) {
 }
 
 func isMounting(pod *unstructured.Unstructured, status *corev1.PodStatus) bool {
-	if status.Phase != corev1.PodPending || String(pod, "spec.nodeName") == "" || podCondition(status, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
+	if status.Phase != corev1.PodPending || nodeName(pod) == "" || podCondition(status, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
 		return false
 	}
-	volumes, _ := Field(pod, "spec.volumes").([]any)
+	volumes, _ := lookup(pod.Object, "spec.volumes").([]any)
 	return slices.ContainsFunc(volumes, func(item any) bool {
 		volume, _ := item.(map[string]any)
 		name, _ := volume["name"].(string)
@@ -167,13 +130,18 @@ func updatedInPlace(pod *unstructured.Unstructured) time.Time {
 	return state.UpdateTimestamp
 }
 
+func nodeName(pod *unstructured.Unstructured) string {
+	name, _ := lookup(pod.Object, "spec.nodeName").(string)
+	return name
+}
+
 // nodeOf knows that a DaemonSet binds a pod to its node by an affinity to the node's name.
 func nodeOf(pod *unstructured.Unstructured) string {
-	if node := String(pod, "spec.nodeName"); node != "" {
+	if node := nodeName(pod); node != "" {
 		return node
 	}
 	required := &corev1.NodeSelector{}
-	raw, _ := Field(pod, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution").(map[string]any)
+	raw, _ := lookup(pod.Object, "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution").(map[string]any)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw, required); err != nil {
 		return ""
 	}

@@ -8,8 +8,8 @@ type State struct {
 	Found bool
 	// Problem says why the workload cannot be read or driven.
 	Problem string
-	// Unarmed says why changes to it are not yet held.
-	Unarmed string
+	// NotIntercepting says why changes to it are not yet held.
+	NotIntercepting string
 
 	Generation int64
 	// Template is the digest of the pod template.
@@ -20,12 +20,33 @@ type State struct {
 	Hold *Hold
 	// Plugin is set if the workload is a plugin's resource.
 	Plugin *PluginState
-	// Shortage is that of the template which a held workload would go back to.
-	Shortage Shortage
+	// MissingRefs are those of the template that a held workload would roll back to.
+	MissingRefs MissingRefs
 
 	Summary
 	// Progress is filled only during a release.
 	Progress
+}
+
+// Hold says for whom a workload is held, and since which template. It is part of hold.Record.
+type Hold struct {
+	// Rollout is the name of the Rollout that holds the workload.
+	Rollout string `json:"rollout"`
+	// Style is fixed for as long as the hold lasts.
+	Style rollouts.Style `json:"style"`
+	// From is the digest of the template before the first held change. It is
+	// empty while the template has not changed.
+	From string `json:"from,omitempty"`
+	// Attempt is the last attempt that wrote the template during this hold.
+	Attempt string `json:"attempt,omitempty"`
+}
+
+// MissingRefs tells whether the ConfigMaps and Secrets that a template refers to exist.
+type MissingRefs struct {
+	// Missing names those that do not.
+	Missing string
+	// Unchecked says why that is not known of some other. It never blocks a rollback.
+	Unchecked string
 }
 
 // Summary is what a workload's own object tells.
@@ -36,10 +57,10 @@ type Summary struct {
 	Revision string
 	// Observed is true once its controller has seen the latest generation.
 	Observed bool
-	// Rolls is true if a change of the template would replace pods.
-	Rolls bool
-	// Uniform is true if it has all its pods, and all are of its template.
-	Uniform bool
+	// UpdatesPods is true if a change of the template would replace pods.
+	UpdatesPods bool
+	// AllUpdated is true if it has all its pods, and all are of its template.
+	AllUpdated bool
 	// Complete is true if those are all available too.
 	Complete bool
 	// Serving is true if no more pods are unavailable than the owner allows.
@@ -60,8 +81,8 @@ type Progress struct {
 	Updated, UpdatedReady, UpdatedAvailable int32
 	// Outdated counts all other pods, and Abandoned those of them that are not stable.
 	Outdated, Abandoned int32
-	// Strays counts the pods of other revisions than the stable one that no Ensure takes away.
-	Strays int32
+	// OtherRevisionPods counts the pods of other revisions than the stable one that no Ensure takes away.
+	OtherRevisionPods int32
 	// StableReady counts the ready pods of the stable revision.
 	StableReady int32
 	// UpdatedPods and StablePods are those that are not leaving.
@@ -82,8 +103,8 @@ type Progress struct {
 type Traits struct {
 	// RevisionLabel is the pod label that the hashes are values of. It is empty if pods have none.
 	RevisionLabel string
-	// SparesOne keeps one old pod at any percentage below 100.
-	SparesOne bool
+	// KeepsOneOldPod keeps one old pod at any percentage below 100.
+	KeepsOneOldPod bool
 	// KeepsOld adds new pods beside the old ones until promotion.
 	KeepsOld bool
 	// PromotesByHandBack cannot replace the old pods while the workload is held.
@@ -106,4 +127,14 @@ type PluginState struct {
 	Stuck bool
 	// Podless is true if the counts of Progress only repeat what it has reached.
 	Podless bool
+}
+
+// Network is what the step planner sees of the Services and routes, for the setting that status holds.
+type Network struct {
+	// Services and Routes say why these are not yet as set, if they are not.
+	Services, Routes string
+	// CanaryIdle names a canary Service that has no ready endpoint.
+	CanaryIdle string
+	// Unusable says why some step could not be routed.
+	Unusable string
 }

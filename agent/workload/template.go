@@ -3,9 +3,9 @@ package workload
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,24 +26,17 @@ var (
 // Template is a pod template as the API server serves it.
 type Template map[string]any
 
-// TemplateOf returns a copy of an object's template as its owner wrote it, even under a guard.
-func TemplateOf(object *unstructured.Unstructured) Template {
-	if hold := HoldOf(object); hold != nil && hold.Guard != nil {
-		return hold.Guard.Template
-	}
-	return TemplateInForce(object)
-}
-
 // TemplateInForce returns a copy of an object's spec.template, without the
 // revision label that a controller may have added.
 func TemplateInForce(object *unstructured.Unstructured) Template {
 	template, _, _ := unstructured.NestedMap(object.Object, "spec", "template")
-	return Template(template).without("metadata.labels", appsv1.DefaultDeploymentUniqueLabelKey)
+	return Template(template).without("metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey)
 }
 
 // ApplyTo makes the template an object's spec.template.
 func (t Template) ApplyTo(object *unstructured.Unstructured) {
-	Fields{"spec.template": map[string]any(t)}.ApplyTo(object)
+	// It fails only if spec is not a map, and such an object is no workload.
+	_ = unstructured.SetNestedMap(object.Object, t, "spec", "template")
 }
 
 // Digest identifies the template. It is taken from the served JSON, so it does
@@ -66,8 +59,12 @@ func Digest(value any) string {
 
 // IsRestartOf reports whether only `kubectl rollout restart` tells two templates apart.
 func (t Template) IsRestartOf(other Template) bool {
-	const annotations = "metadata.annotations"
-	return t.without(annotations, restartedAtAnnotation).Digest() == other.without(annotations, restartedAtAnnotation).Digest()
+	return t.WithoutRestart().Digest() == other.WithoutRestart().Digest()
+}
+
+// WithoutRestart returns the template less the annotation of `kubectl rollout restart`.
+func (t Template) WithoutRestart() Template {
+	return t.without("metadata", "annotations", restartedAtAnnotation)
 }
 
 // SelectsNodesAs reports whether two templates allow their pods on the same nodes.
@@ -112,19 +109,22 @@ func (t Template) containers() []map[string]any {
 	return containers
 }
 
-// without returns the template less one key of the map at a path.
-func (t Template) without(path, key string) Template {
-	values, _ := lookup(t, path).(map[string]any)
-	if _, present := values[key]; !present {
+// without returns the template less the field at a path, and less the maps that this leaves empty.
+func (t Template) without(path ...string) Template {
+	if _, found, _ := unstructured.NestedFieldNoCopy(t, path...); !found {
 		return t
 	}
-	values = maps.Clone(values)
-	delete(values, key)
-	trimmed := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(t)}
-	if len(values) == 0 {
-		Fields{path: nil}.ApplyTo(trimmed)
-	} else {
-		Fields{path: values}.ApplyTo(trimmed)
+	trimmed := runtime.DeepCopyJSON(t)
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		unstructured.RemoveNestedField(trimmed, path...)
+		if parent, _ := lookup(trimmed, strings.Join(path[:len(path)-1], ".")).(map[string]any); len(parent) > 0 {
+			break
+		}
 	}
-	return trimmed.Object
+	return trimmed
+}
+
+func lookup(object map[string]any, path string) any {
+	value, _, _ := unstructured.NestedFieldNoCopy(object, strings.Split(path, ".")...)
+	return value
 }

@@ -20,7 +20,7 @@ func podOf(t *testing.T, fields string) Pod {
 	if err := yaml.Unmarshal([]byte(manifest), object); err != nil {
 		t.Fatal(err)
 	}
-	pod, err := digestPod(object)
+	pod, err := ParsePod(object)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,7 +157,7 @@ func TestAContainerThatNeverStartedEndsAsItBegins(t *testing.T) {
 }
 
 func TestUpdatedInPlace(t *testing.T) {
-	pod := Stub(podKind, "shop", "web")
+	pod := &unstructured.Unstructured{}
 	pod.SetAnnotations(map[string]string{"apps.kruise.io/inplace-update-state": `{"revision":"web-2","updateTimestamp":"2030-01-01T00:00:00Z"}`})
 	if got := updatedInPlace(pod); got.Year() != 2030 {
 		t.Errorf("got %s", got)

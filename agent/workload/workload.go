@@ -1,43 +1,11 @@
-// Package workload is what the engine knows of any workload: how one is held and
-// handed back, and the small interface behind which each kind is driven.
-//
-// Workloads stay unstructured, so that fields newer than this program's types
-// reach the new pods and survive every write.
+// Package workload is what a planner knows of any workload, and what it asks of one. It has no client.
 package workload
 
 import (
-	"context"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
-
-// Adapter drives one kind of workload in one style.
-type Adapter interface {
-	// Summarize reads what the object alone tells.
-	Summarize(object *unstructured.Unstructured) Summary
-	// Pins returns the values that keep the kind's own controller from making any
-	// new pod. It gets the object as its owner wrote it, and fails if that could
-	// not be handed back.
-	Pins(object *unstructured.Unstructured) (Fields, error)
-	// Inspect reads the pods. They stay watched as long as each pass inspects them.
-	Inspect(ctx context.Context, object *Object) (Driver, error)
-}
-
-// Driver is a workload as one pass saw it. Its writes are safe to repeat.
-type Driver interface {
-	// Progress counts the pods by revision.
-	Progress() Progress
-	// Ensure makes the next move toward a target, within the owner's limits.
-	Ensure(ctx context.Context, target Target) error
-	// HandBack returns the workload to its own controller, and removes what the
-	// release has left. It is called until the hold and Progress.Leftover are gone.
-	HandBack(ctx context.Context, ending Ending) error
-	// StableTemplate returns the pod template of the old pods, or nil if it is gone.
-	StableTemplate(ctx context.Context) (Template, error)
-}
 
 // Target is what the pods should become.
 type Target struct {
@@ -72,3 +40,9 @@ const (
 	// Dismissed means that the Rollout was disabled or deleted, and waits for no pod.
 	Dismissed
 )
+
+// Resolve turns a number or a percentage into pods, at most the total. One that cannot be read is none.
+func Resolve(count intstr.IntOrString, total int32, roundUp bool) int32 {
+	pods, _ := intstr.GetScaledValueFromIntOrPercent(&count, int(total), roundUp)
+	return int32(max(0, min(pods, int(total)))) //nolint:gosec // Bounded just here.
+}

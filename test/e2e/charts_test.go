@@ -23,7 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/webhook"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/webhook/certificate"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -298,7 +298,7 @@ func (a *app) keepCallingWebhooks() (count func() int64, stop func()) {
 	loop.Go(func() {
 		defer GinkgoRecover()
 		for ; loopCtx.Err() == nil; rounds.Add(1) {
-			Expect(webhook.Probe(ctx, a, deployment)).To(Succeed())
+			Expect(hold.Probe(ctx, a, deployment)).To(Succeed())
 			Expect(a.Create(ctx, alpha.DeepCopy(), client.DryRunAll)).To(Succeed())
 		}
 	})

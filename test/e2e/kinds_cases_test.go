@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -117,7 +117,7 @@ var _ = Describe("Kinds: a DaemonSet", func() {
 		nodes := []*corev1.Node{addNode("a"), addNode("b"), addNode("c")}
 		w := &specimen{app: a, subject: aDaemonSet}
 		manifest := w.written("v1")
-		workload.Fields{
+		kube.Fields{
 			"spec.template.spec.nodeSelector": map[string]any{"pool": a.namespace},
 			"spec.template.spec.tolerations":  []any{map[string]any{"key": "pool", "operator": "Exists"}},
 		}.ApplyTo(manifest)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/standin"
@@ -142,7 +143,7 @@ func (w *specimen) written(version string) *unstructured.Unstructured {
 }
 
 func (w *specimen) stub() *unstructured.Unstructured {
-	return workload.Stub(schema.FromAPIVersionAndKind(w.subject.apiVersion, w.subject.kind), w.namespace, appName)
+	return kube.Stub(schema.FromAPIVersionAndKind(w.subject.apiVersion, w.subject.kind), w.namespace, appName)
 }
 
 func (w *specimen) stored() *unstructured.Unstructured {
@@ -154,7 +155,7 @@ func (w *specimen) stored() *unstructured.Unstructured {
 
 // field returns a function that reads a field of the stored workload.
 func (w *specimen) field(path string) func() any {
-	return func() any { return workload.Field(w.stored(), path) }
+	return func() any { return kube.Field(w.stored(), path) }
 }
 
 // versionInForce returns the version in spec.template.

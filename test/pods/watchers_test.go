@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetroll/fleetroll/agent/webhook"
+	"github.com/fleetroll/fleetroll/agent/hold"
 )
 
 const (
@@ -89,7 +89,7 @@ func (s *shop) probeWebhook() (stop func() tally) {
 	deployment := &unstructured.Unstructured{}
 	deployment.SetGroupVersionKind(schema.FromAPIVersionAndKind("apps/v1", "Deployment"))
 	s.Expect(s.get(deployment)).To(Succeed())
-	return s.keepCalling(func(ctx context.Context) (string, error) { return "admitted", webhook.Probe(ctx, s.client, deployment) })
+	return s.keepCalling(func(ctx context.Context) (string, error) { return "admitted", hold.Probe(ctx, s.client, deployment) })
 }
 
 // beOnly matches a tally that has each of these outcomes, and no other.

@@ -5,7 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 )
 
 // The steps, as YAML of a split.
@@ -41,7 +41,7 @@ func restoringGivesTheOwnersObjectsBack(t *testing.T, s server, p provider) {
 		site.route(restore)
 		g.Expect(site.objects()).To(BeComparableTo(original))
 		for _, object := range site.list() {
-			g.Expect(object.GetManagedFields()).NotTo(ContainElement(HaveField("Manager", workload.EngineManager)))
+			g.Expect(object.GetManagedFields()).NotTo(ContainElement(HaveField("Manager", kube.EngineManager)))
 		}
 	}
 }
@@ -127,7 +127,7 @@ func restoringOutlivesTheOriginal(t *testing.T, s server, p provider) {
 
 	original := site.place(load(t, p.files[0]))
 	g.Expect(s.client.Delete(t.Context(), original)).To(Succeed())
-	delete(want, workload.Describe(original))
+	delete(want, kube.Describe(original))
 	site.route(restore)
 	g.Expect(site.objects()).To(BeComparableTo(want))
 }

@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
 	"github.com/fleetroll/fleetroll/agent/traffic/ingress"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -91,7 +91,7 @@ func everyStepIsAcceptedAndSettles(t *testing.T, s server) {
 				g.Expect(c.Patch(t.Context(), original, client.RawPatch("application/merge-patch+json", []byte(test.then)))).To(Succeed())
 			}
 			pass := func(split *rollouts.TrafficSplit) ([]traffic.Write, error) {
-				access := workload.Access{Pass: watcher.Begin(reconcile.Request{}), Client: client.WithFieldOwner(c, workload.EngineManager)}
+				access := kube.Access{Pass: watcher.Begin(reconcile.Request{}), Client: client.WithFieldOwner(c, kube.EngineManager)}
 				defer access.Pass.End()
 				change, err := routerOf(original, access, test.canary).Plan(t.Context(), split)
 				if err != nil {
@@ -106,7 +106,7 @@ func everyStepIsAcceptedAndSettles(t *testing.T, s server) {
 				g.Eventually(pass, 10*time.Second).WithArguments(split).Should(BeEmpty(), document)
 			}
 
-			restored := workload.Stub(original.GroupVersionKind(), original.GetNamespace(), original.GetName())
+			restored := kube.Stub(original.GroupVersionKind(), original.GetNamespace(), original.GetName())
 			g.Expect(c.Get(t.Context(), client.ObjectKeyFromObject(original), restored)).To(Succeed())
 			g.Expect(restored.Object["spec"]).To(BeComparableTo(original.Object["spec"]))
 			g.Expect(restored.GetAnnotations()).To(Equal(original.GetAnnotations()))
@@ -120,8 +120,8 @@ func create(t *testing.T, c client.Client, object *unstructured.Unstructured) *u
 	return object
 }
 
-func routerOf(object *unstructured.Unstructured, access workload.Access, canary string) traffic.Router {
-	site := traffic.Site{
+func routerOf(object *unstructured.Unstructured, access kube.Access, canary string) traffic.Router {
+	site := traffic.Scope{
 		Access: access, Namespace: object.GetNamespace(), StableService: "web", CanaryService: canary,
 		// The garbage collector leaves alone what an unknown kind owns.
 		Owner: metav1.OwnerReference{APIVersion: "example.com/v1", Kind: "Owner", Name: "web", UID: "owner"},

@@ -19,10 +19,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/routers"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -74,14 +74,14 @@ func (s server) startWatcher(t *testing.T) (watcher *watch.Watcher, stop func())
 }
 
 // pass runs each router with new watches, as after a restart of the agent.
-func (s *site) pass(visit func(workload.Access, traffic.Router)) {
+func (s *site) pass(visit func(kube.Access, traffic.Router)) {
 	s.t.Helper()
 	watcher, stop := s.startWatcher(s.t)
 	defer stop()
-	access := workload.Access{Pass: watcher.Begin(reconcile.Request{}), Client: client.WithFieldOwner(s.client, workload.EngineManager)}
+	access := kube.Access{Pass: watcher.Begin(reconcile.Request{}), Client: client.WithFieldOwner(s.client, kube.EngineManager)}
 	defer access.Pass.End()
 
-	at := traffic.Site{
+	at := traffic.Scope{
 		Access: access, Namespace: s.namespace.Name, StableService: "web", CanaryService: "web-canary",
 		// The owner must exist, or the garbage collector would take what the routers create.
 		Owner: *metav1.NewControllerRef(s.namespace, corev1.SchemeGroupVersion.WithKind("Namespace")),
@@ -99,7 +99,7 @@ func (s *site) pass(visit func(workload.Access, traffic.Router)) {
 // plan returns the first change or error of the site's routers.
 func (s *site) plan(step string) (change traffic.Change, err error) {
 	s.t.Helper()
-	s.pass(func(_ workload.Access, router traffic.Router) {
+	s.pass(func(_ kube.Access, router traffic.Router) {
 		if err == nil && len(change.Writes) == 0 && change.Pending == "" {
 			change, err = router.Plan(s.t.Context(), parse[*rollouts.TrafficSplit](s.t, step))
 		}
@@ -110,7 +110,7 @@ func (s *site) plan(step string) (change traffic.Change, err error) {
 // route sets a step, which must take just one pass.
 func (s *site) route(step string) {
 	s.t.Helper()
-	s.pass(func(access workload.Access, router traffic.Router) {
+	s.pass(func(access kube.Access, router traffic.Router) {
 		change, err := router.Plan(s.t.Context(), parse[*rollouts.TrafficSplit](s.t, step))
 		s.g.Expect(err).NotTo(HaveOccurred())
 		s.g.Expect(traffic.Apply(s.t.Context(), access, change.Writes)).To(Succeed())
@@ -166,7 +166,7 @@ func (s *site) objects() snapshot {
 	s.t.Helper()
 	all := snapshot{}
 	for _, object := range s.list() {
-		all[workload.Describe(&object)] = essence(&object)
+		all[kube.Describe(&object)] = essence(&object)
 	}
 	return all
 }
@@ -187,7 +187,7 @@ func (s *site) routes() snapshot {
 
 // essence returns what a manifest would say of an object.
 func essence(object *unstructured.Unstructured) *unstructured.Unstructured {
-	kept := workload.Stub(object.GroupVersionKind(), "", object.GetName())
+	kept := kube.Stub(object.GroupVersionKind(), "", object.GetName())
 	kept.SetLabels(object.GetLabels())
 	kept.SetAnnotations(object.GetAnnotations())
 	kept.Object["spec"] = object.Object["spec"]

@@ -12,8 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/webhook"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -30,11 +33,11 @@ const (
 type view struct {
 	cluster *cluster
 	seen    *deployment
-	object  *workload.Object
+	object  *adapter.Object
 	state   workload.State
 	// setAside is the digest of the template that the webhook has kept from it, if any.
 	setAside string
-	driver   workload.Driver
+	driver   adapter.Driver
 	client   *engineClient
 	// reached holds the targets and endings for which the driver has nothing to write.
 	reached map[any]bool
@@ -56,9 +59,9 @@ func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
 		v.state.Problem = "reading the Deployment is forbidden"
 	case !seen.missing:
 		object := seen.object()
-		v.object = &workload.Object{Unstructured: object, Adapter: must(catalog.AdapterFor(object, style))}
+		v.object = &adapter.Object{Unstructured: object, Adapter: must(catalog.AdapterFor(object, style))}
 		v.state = v.object.State()
-		if aside := workload.SetAside(object); aside != nil {
+		if aside := hold.SetAside(object); aside != nil {
 			v.setAside = aside.Digest()
 		}
 	}
@@ -66,12 +69,12 @@ func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
 	return v
 }
 
-func (v *view) inspect() workload.Driver {
+func (v *view) inspect() adapter.Driver {
 	if v.driver == nil {
 		// The driver replaces its Object's content as it writes.
 		object := *v.object
 		v.client = &engineClient{cluster: v.cluster, known: v.seen}
-		object.Access = workload.Access{Pass: v.cluster.world.idlePass, Client: v.client}
+		object.Access = kube.Access{Pass: v.cluster.world.idlePass, Client: v.client}
 		v.driver = must(object.Adapter.(adapters.Inspector).InspectWith(context.Background(), v, &object))
 	}
 	return v.driver
@@ -86,7 +89,7 @@ func (v *view) stableRevision() string {
 }
 
 // drive has the adapter make its writes toward a goal.
-func (v *view) drive(goal any, write func(context.Context, workload.Driver) error) error {
+func (v *view) drive(goal any, write func(context.Context, adapter.Driver) error) error {
 	if v.reached[goal] {
 		return nil
 	}
@@ -102,7 +105,7 @@ func (v *view) drive(goal any, write func(context.Context, workload.Driver) erro
 }
 
 // ReplicaSets implements deployment.Reader.
-func (v *view) ReplicaSets(_ context.Context, owner *workload.Object) (sets []*adapters.ReplicaSet, _ error) {
+func (v *view) ReplicaSets(_ context.Context, owner *adapter.Object) (sets []*adapters.ReplicaSet, _ error) {
 	digests := v.cluster.digests
 	for _, rs := range v.seen.sets {
 		if rs.ownerUID() != owner.GetUID() {
@@ -117,7 +120,7 @@ func (v *view) ReplicaSets(_ context.Context, owner *workload.Object) (sets []*a
 }
 
 // Pods implements deployment.Reader.
-func (v *view) Pods(_ context.Context, owner *workload.Object) (pods []workload.Pod, _ error) {
+func (v *view) Pods(_ context.Context, owner *adapter.Object) (pods []workload.Pod, _ error) {
 	for _, rs := range v.seen.sets {
 		// The Deployment's selector selects the pods of its canaries too.
 		if owner.GetUID() == name || owner.GetUID() == rs.ownerUID() {
@@ -128,7 +131,7 @@ func (v *view) Pods(_ context.Context, owner *workload.Object) (pods []workload.
 }
 
 // Canaries implements deployment.Reader.
-func (v *view) Canaries(context.Context, *workload.Object, string) (canaries []*unstructured.Unstructured, _ error) {
+func (v *view) Canaries(context.Context, *adapter.Object, string) (canaries []*unstructured.Unstructured, _ error) {
 	for _, rs := range v.seen.sets {
 		if rs.canary != nil {
 			canaries = append(canaries, withStatus(rs.canary, rs.canary.GetGeneration(), rs.pods, rs.pods, rs.available))
@@ -170,13 +173,13 @@ func (rs replicaSet) ownerUID() types.UID {
 }
 
 func (rs replicaSet) object() *unstructured.Unstructured {
-	object := workload.Stub(appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), name, rs.name())
+	object := kube.Stub(appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), name, rs.name())
 	object.SetUID(rs.uid())
 	object.SetCreationTimestamp(metav1.NewTime(epoch.Add(time.Duration(rs.created) * time.Second)))
 	object.SetOwnerReferences([]metav1.OwnerReference{{UID: rs.ownerUID(), Controller: new(true)}})
-	workload.SetLabel(object, appsv1.DefaultDeploymentUniqueLabelKey, rs.hash)
-	workload.SetAnnotation(object, revisionAnnotation, strconv.Itoa(rs.revision))
-	workload.SetAnnotation(object, desiredAnnotation, rs.desired)
+	kube.SetLabel(object, appsv1.DefaultDeploymentUniqueLabelKey, rs.hash)
+	kube.SetAnnotation(object, revisionAnnotation, strconv.Itoa(rs.revision))
+	kube.SetAnnotation(object, desiredAnnotation, rs.desired)
 	podTemplate := map[string]any(podTemplateOf(rs.template))
 	if rs.canary != nil {
 		podTemplate = workload.TemplateInForce(rs.canary)

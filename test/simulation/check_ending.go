@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -162,7 +162,7 @@ func (c *cluster) checkIsHandedBack() {
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
-		strategy := workload.Field(d.manifest, "spec.strategy")
+		strategy := kube.Field(d.manifest, "spec.strategy")
 		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(d.manifest.GetAnnotations())+len(d.manifest.GetLabels()) == 0).
 			orFail("%s has the strategy %v, and the metadata %v", c.name, strategy, d.manifest.Object["metadata"])
 	}

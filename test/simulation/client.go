@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -66,11 +68,11 @@ func (e *engineClient) Get(_ context.Context, _ client.ObjectKey, object client.
 // Create makes a ReplicaSet, or an extra canary together with its ReplicaSet.
 func (e *engineClient) Create(_ context.Context, object client.Object, _ ...client.CreateOption) error {
 	created := object.(*unstructured.Unstructured).DeepCopy()
-	rs := replicaSet{pods: workload.Replicas(created), desired: created.GetAnnotations()[desiredAnnotation]}
+	rs := replicaSet{pods: adapter.Replicas(created), desired: created.GetAnnotations()[desiredAnnotation]}
 	rs.revision, _ = strconv.Atoi(created.GetAnnotations()[revisionAnnotation])
 	podTemplate := workload.TemplateInForce(created)
 	// A canary's template has a label more.
-	workload.Fields{"metadata.labels": map[string]any{"app": name}}.ApplyTo(&unstructured.Unstructured{Object: podTemplate})
+	kube.Fields{"metadata.labels": map[string]any{"app": name}}.ApplyTo(&unstructured.Unstructured{Object: podTemplate})
 	rs.template, rs.hash = templateOf(podTemplate.Digest()), created.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey]
 	if created.GetLabels()[rollouts.CanaryDeploymentLabel] != "" {
 		created.SetUID(types.UID(e.cluster.world.fresh("canary")))
@@ -100,7 +102,7 @@ func (e *engineClient) Patch(_ context.Context, object client.Object, _ client.P
 		if known, _ := named(e.known, after); !exists || rs != known {
 			return nil, errConflict
 		}
-		if rs.pods, rs.desired = workload.Replicas(after), after.GetAnnotations()[desiredAnnotation]; rs.canary != nil {
+		if rs.pods, rs.desired = adapter.Replicas(after), after.GetAnnotations()[desiredAnnotation]; rs.canary != nil {
 			rs.canary = after.DeepCopy()
 		}
 		return stored.with(rs), nil

@@ -10,7 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // deployment is a Deployment with its ReplicaSets, or the pods of a plugin. Its methods return changed copies.
@@ -67,10 +70,10 @@ func (rs replicaSet) times() []podTimes {
 
 // newDeployment returns one as its owner creates it, with no pods yet.
 func newDeployment(t template, replicas int32, bounds limits) *deployment {
-	manifest := workload.Stub(appsv1.SchemeGroupVersion.WithKind("Deployment"), name, name)
+	manifest := kube.Stub(appsv1.SchemeGroupVersion.WithKind("Deployment"), name, name)
 	manifest.SetUID(name)
 	manifest.SetGeneration(1)
-	workload.Fields{
+	kube.Fields{
 		"spec.replicas":             int64(replicas),
 		"spec.revisionHistoryLimit": int64(10),
 		"spec.selector.matchLabels": map[string]any{"app": name},
@@ -120,7 +123,7 @@ func (d *deployment) withManifest(written *unstructured.Unstructured) *deploymen
 	}
 	next := *d
 	next.manifest, next.template = manifest, templateOf(workload.TemplateInForce(manifest).Digest())
-	next.replicas, next.paused = workload.Replicas(manifest), workload.Field(manifest, "spec.paused") == true
+	next.replicas, next.paused = adapter.Replicas(manifest), kube.Field(manifest, "spec.paused") == true
 	return &next
 }
 
@@ -130,7 +133,7 @@ func (d *deployment) String() string {
 		parts = append(parts, "held")
 	}
 	if d.manifest != nil {
-		if aside := workload.SetAside(d.manifest); aside != nil {
+		if aside := hold.SetAside(d.manifest); aside != nil {
 			parts = append(parts, field("aside", templateOf(aside.Digest())))
 		}
 	}
@@ -167,7 +170,7 @@ func (d *deployment) own() []replicaSet {
 }
 
 func (d *deployment) isRollingUpdate() bool {
-	return workload.Field(d.manifest, "spec.strategy.type") == "RollingUpdate"
+	return kube.Field(d.manifest, "spec.strategy.type") == "RollingUpdate"
 }
 
 func (d *deployment) hasCanary() bool {

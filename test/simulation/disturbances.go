@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/waves"
 )
@@ -299,7 +299,7 @@ func scale(w *world, c *cluster) {
 func (c *cluster) scaleTo(replicas int32) {
 	if d := c.deployment.latest(); !d.missing && replicas != d.replicas {
 		scaled := d.manifest.DeepCopy()
-		workload.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
+		kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
 		c.store(c.name+"/scaler", d.withManifest(scaled))
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
@@ -110,9 +111,9 @@ func (c *cluster) inspectDeployment(rollout *localRollout) (workload.State, func
 		switch {
 		case !state.Found:
 		case plan.HandBack != nil:
-			return 0, v.drive(*plan.HandBack, func(ctx context.Context, d workload.Driver) error { return d.HandBack(ctx, *plan.HandBack) })
+			return 0, v.drive(*plan.HandBack, func(ctx context.Context, d adapter.Driver) error { return d.HandBack(ctx, *plan.HandBack) })
 		case plan.Ensure != nil:
-			return 0, v.drive(*plan.Ensure, func(ctx context.Context, d workload.Driver) error { return d.Ensure(ctx, *plan.Ensure) })
+			return 0, v.drive(*plan.Ensure, func(ctx context.Context, d adapter.Driver) error { return d.Ensure(ctx, *plan.Ensure) })
 		}
 		return 0, nil
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -164,7 +164,7 @@ var knownFaults = []knownFault{
 			d := v.cluster.deployment.latest()
 			if v.check == allIsHandedBack {
 				// The bad template has yet to be put back.
-				return d.manifest != nil && workload.SetAside(d.manifest) != nil && isRestartOf(v.cluster.facts.wanted, d.template)
+				return d.manifest != nil && hold.SetAside(d.manifest) != nil && isRestartOf(v.cluster.facts.wanted, d.template)
 			}
 			return d.paused && v.cluster.isBaseline(v.template)
 		},
@@ -356,8 +356,8 @@ var knownFaults = []knownFault{
 			if v.check == allIsHandedBack {
 				return c.deployment.latest().hasCanary() && c.style() != "" && c.style() != rollouts.StyleExtraCanary
 			}
-			hold := workload.HoldOf(c.deployment.latest().manifest)
-			return hold != nil && hold.Style != c.style()
+			record := hold.Of(c.deployment.latest().manifest)
+			return record != nil && record.Style != c.style()
 		},
 	},
 

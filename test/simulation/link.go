@@ -10,6 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -112,7 +114,7 @@ func (l *linkPass) observeDeployment() {
 	default:
 		stable, pods := l.view.stableRevision(), l.view.inspect().Progress()
 		in.Running = cmp.Or(stable, in.Running)
-		in.HasStrays = isAfterReturn && (pods.Strays > 0 || stable != hold.From)
+		in.HasStrays = isAfterReturn && (pods.OtherRevisionPods > 0 || stable != hold.From)
 	}
 	if seat := in.Assignment.Spec.Seat; seat != nil && in.Gate.Asks(seat.Group) && (hold == nil || in.Record.Finished || in.Record.IsClean()) {
 		pods := l.view.inspect().Progress()
@@ -168,10 +170,10 @@ func (l *linkPass) apply(plan follow.Plan) error {
 		return err
 	}
 	object, spec := l.view.object, &l.in.Assignment.Spec
-	intent := workload.AsOwnerWrote(object.Unstructured)
+	intent := hold.AsOwnerWrote(object.Unstructured)
 	podTemplateOf(templateOf(plan.Write.Revision)).ApplyTo(intent)
-	workload.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
-	held := must(workload.Held(object.Adapter, object.Unstructured, intent, workload.Hold{Rollout: name, Style: spec.Rollout.Style(), Attempt: plan.Write.Attempt}))
+	kube.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
+	held := must(hold.Apply(object.Adapter, object.Unstructured, intent, workload.Hold{Rollout: name, Style: spec.Rollout.Style(), Attempt: plan.Write.Attempt}))
 	return update(l.process, l.deployment, l.seen, l.seen.withManifest(held))
 }
 

@@ -3,7 +3,7 @@ package simulation
 import (
 	"time"
 
-	"github.com/fleetroll/fleetroll/agent/traffic"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -58,7 +58,7 @@ func newNetwork(c *cluster) *network {
 }
 
 // observe mirrors agent/traffic/network.
-func (n *network) observe(p *process, setting *rollouts.TrafficStatus, pods *deployment) (state traffic.State) {
+func (n *network) observe(p *process, setting *rollouts.TrafficStatus, pods *deployment) (state workload.Network) {
 	if setting == nil {
 		return state
 	}

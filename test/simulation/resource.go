@@ -46,10 +46,10 @@ func (r resource) state() workload.State {
 	settled := !r.isHeld() && !progress.InRelease(status) && status.ObservedGeneration == r.rollout.Generation && last.Revision == t &&
 		last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == sdk.Successful
 	state := workload.State{Found: true, Generation: r.rollout.Generation, Template: t, Summary: workload.Summary{
-		Replicas: r.record.replicas, Revision: t, Observed: true, Rolls: true, Uniform: settled, Complete: settled, Serving: last.Phase == sdk.Successful,
+		Replicas: r.record.replicas, Revision: t, Observed: true, UpdatesPods: true, AllUpdated: settled, Complete: settled, Serving: last.Phase == sdk.Successful,
 	}}
 	if !r.record.created {
-		state.Unarmed = "it has yet to be created"
+		state.NotIntercepting = "it has yet to be created"
 	}
 	if r.isHeld() {
 		state.Hold = &workload.Hold{Style: r.rollout.Spec.Style(), From: r.record.stable}
@@ -131,7 +131,7 @@ func (d *resourceDriver) observe() workload.State {
 	}
 	state.Plugin, state.Progress = plugin, d.pods.census(about.stable, about.updated)
 	state.Reverted, state.KeepsOld = d.record.held && about.stable == about.updated, about.style == rollouts.StyleBlueGreen
-	state.Uniform = state.Outdated == 0
+	state.AllUpdated = state.Outdated == 0
 	if current != nil {
 		plugin.Awaited, plugin.Stuck = current.message, current.phase == sdk.Failed
 		if plugin.Stuck && current.operation == rollouts.PluginUpdate && !current.afterFailure && !d.hasFailed() {

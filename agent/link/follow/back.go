@@ -43,7 +43,7 @@ func (m *member) dropEarlierAttempt() bool {
 	// The next release must not take what is left for its stable revision. But if
 	// the target will not come up, that release is the way out.
 	m.report(fleet.MemberProgressing, "returning from an earlier release first: %s", m.returnBlocker())
-	return w.Template == target && w.Hold == nil && w.Uniform || m.lacks(target) || m.overdue()
+	return w.Template == target && w.Hold == nil && w.AllUpdated || m.lacks(target) || m.overdue()
 }
 
 // wayOut returns the template that the member runs if the recorded attempt goes no
@@ -127,7 +127,7 @@ func (m *member) returnBlocker() string {
 	if release := m.Rollout.Status.Release(); m.Workload.Hold != nil && release.Message != "" {
 		return release.Message
 	}
-	if m.Workload.Hold == nil && m.Workload.Uniform && m.Rollout.Status.Traffic != nil {
+	if m.Workload.Hold == nil && m.Workload.AllUpdated && m.Rollout.Status.Traffic != nil {
 		return "its Services and routes are being restored"
 	}
 	return m.spec.Rollout.Subject() + " is replacing its pods"

@@ -151,7 +151,7 @@ func (f *fixture) withdrawn() *fixture {
 // runs gives the workload a template on all its pods, and no hold.
 func (f *fixture) runs(template string) *fixture {
 	f.Workload = workload.State{Found: true, Template: template, Summary: workload.Summary{
-		Replicas: 4, Revision: template, Observed: true, Uniform: true, Complete: true, Serving: true,
+		Replicas: 4, Revision: template, Observed: true, AllUpdated: true, Complete: true, Serving: true,
 	}}
 	f.Images, f.Running = map[string]string{"app": template}, template
 	f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseHealthy}
@@ -165,7 +165,7 @@ func (f *fixture) holds(template, from, attempt string) *fixture {
 }
 
 func (f *fixture) rolling() *fixture {
-	f.Workload.Uniform, f.Workload.Complete = false, false
+	f.Workload.AllUpdated, f.Workload.Complete = false, false
 	return f
 }
 

@@ -33,7 +33,7 @@ type Input struct {
 	// ImagesOf holds the same for Running and for the templates that the Record names, by digest.
 	ImagesOf map[string]map[string]string
 	// ShortageOf holds what the templates lack that the Record could go back to, by digest.
-	ShortageOf map[string]workload.Shortage
+	ShortageOf map[string]workload.MissingRefs
 	// SetAside is the digest of a template that the webhook has kept from the workload, if any.
 	SetAside string
 	// Running is the digest of the template that the stable pods run. It is

@@ -56,7 +56,7 @@ func (m *member) restore(target string) bool {
 	m.grantRestore(target)
 	r.Restored = true
 	// Pods that were missing before the release must not keep earlier waves waiting.
-	if w.Hold != nil || !w.Uniform || !w.Serving {
+	if w.Hold != nil || !w.AllUpdated || !w.Serving {
 		return false
 	}
 	if displaced := cmp.Or(m.SetAside, r.Displaced); displaced != "" && displaced != target {

@@ -9,14 +9,14 @@ import (
 )
 
 // short gives template v1 a shortage.
-func (f *fixture) short(shortage workload.Shortage) *fixture {
-	f.ShortageOf = map[string]workload.Shortage{"v1": shortage}
+func (f *fixture) short(shortage workload.MissingRefs) *fixture {
+	f.ShortageOf = map[string]workload.MissingRefs{"v1": shortage}
 	return f
 }
 
 func TestMissingConfig(t *testing.T) {
 	const lack = "a rollback needs the missing ConfigMap old"
-	pruned := workload.Shortage{Missing: "ConfigMap old"}
+	pruned := workload.MissingRefs{Missing: "ConfigMap old"}
 	warning := func(grant *rollouts.Grant, message string) *rollouts.Grant {
 		grant = grant.DeepCopy()
 		grant.MissingConfig = message
@@ -33,7 +33,7 @@ func TestMissingConfig(t *testing.T) {
 			decision{Grant: warning(abort, lack), Record: leaving, State: fleet.MemberStuck, Message: "not back within 10m0s: " + lack},
 		},
 		"a doubt holds nothing up": {
-			promoted().back(1).short(workload.Shortage{Unchecked: "forbidden"}),
+			promoted().back(1).short(workload.MissingRefs{Unchecked: "forbidden"}),
 			decision{Grant: restore, Record: leaving.with(restoring), Write: toV1, State: fleet.MemberReturning, Message: replacing, Wait: deadline},
 		},
 		"a completed release warns of its undo": {

@@ -10,7 +10,7 @@ import (
 
 // virtualService rewrites an Istio VirtualService.
 type virtualService struct {
-	site traffic.Site
+	scope traffic.Scope
 	// split is the one that is being planned, or nil.
 	split *rollouts.TrafficSplit
 }
@@ -32,7 +32,7 @@ func (v virtualService) revert(live content, last history) content {
 	}
 	spec := live.specCopy()
 	if last.original == nil {
-		istio.Backend{Namespace: v.site.Namespace, Stable: v.site.StableService, Canary: v.site.CanaryService}.DropLeftovers(spec, v.split)
+		istio.Backend{Namespace: v.scope.Namespace, Stable: v.scope.StableService, Canary: v.scope.CanaryService}.DropLeftovers(spec, v.split)
 	} else {
 		v.backends(last.record).Revert(spec, last.original.specCopy(), last.written.specCopy())
 	}
@@ -43,7 +43,7 @@ func (v virtualService) revert(live content, last history) content {
 func (v virtualService) backends(r record) istio.Backends {
 	var backends istio.Backends
 	for _, service := range r.services() {
-		backends = append(backends, istio.Backend{Namespace: v.site.Namespace, Stable: service, Canary: r.Shares[service].CanaryService})
+		backends = append(backends, istio.Backend{Namespace: v.scope.Namespace, Stable: service, Canary: r.Shares[service].CanaryService})
 	}
 	return backends
 }

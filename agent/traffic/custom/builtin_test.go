@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -153,7 +153,7 @@ func TestAnyMixOfStepsAndEditsEndsAsTheOwnerWroteIt(t *testing.T) {
 	}
 }
 
-func TestVet(t *testing.T) {
+func TestValidate(t *testing.T) {
 	for split, want := range map[string][]any{
 		byWeight:                     {},
 		byHeader:                     {},
@@ -163,8 +163,8 @@ func TestVet(t *testing.T) {
 			HavePrefix("step.matches[0].path.value: "), HavePrefix("step.matches[0].headers[0].name: "),
 		},
 	} {
-		g, parsed := NewWithT(t), sitetest.Parse[*rollouts.TrafficSplit](t, split)
-		g.Expect(Vet(virtualServiceRef, parsed, field.NewPath("step"))).To(ConsistOf(want...), split)
-		g.Expect(Vet(scriptedRef, parsed, field.NewPath("step"))).To(BeEmpty(), split)
+		g, parsed := NewWithT(t), scopetest.Parse[*rollouts.TrafficSplit](t, split)
+		g.Expect(Validate(virtualServiceRef, parsed, field.NewPath("step"))).To(ConsistOf(want...), split)
+		g.Expect(Validate(scriptedRef, parsed, field.NewPath("step"))).To(BeEmpty(), split)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -108,8 +108,8 @@ func (h history) writeTo(object *unstructured.Unstructured) error {
 	if err != nil {
 		return err
 	}
-	workload.SetAnnotation(object, originalAnnotation, string(original))
-	workload.SetAnnotation(object, recordAnnotation, string(encoded))
+	kube.SetAnnotation(object, originalAnnotation, string(original))
+	kube.SetAnnotation(object, recordAnnotation, string(encoded))
 	if err := apivalidation.ValidateAnnotationsSize(object.GetAnnotations()); err != nil {
 		return fmt.Errorf("it is too large to hold a copy of itself: %w", err)
 	}

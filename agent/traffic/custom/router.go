@@ -31,18 +31,18 @@ type rewriter interface {
 }
 
 type router struct {
-	site traffic.Site
-	ref  rollouts.ObjectRef
+	scope traffic.Scope
+	ref   rollouts.ObjectRef
 }
 
 // New returns the router for a network object.
-func New(site traffic.Site, ref rollouts.ObjectRef) traffic.Router {
-	return router{site: site, ref: ref}
+func New(scope traffic.Scope, ref rollouts.ObjectRef) traffic.Router {
+	return router{scope: scope, ref: ref}
 }
 
 // Plan implements traffic.Router.
 func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic.Change, error) {
-	live, err := r.site.Get(ctx, r.ref.GroupVersionKind(), r.ref.Name)
+	live, err := r.scope.Get(ctx, r.ref.GroupVersionKind(), r.ref.Name)
 	var change traffic.Change
 	switch {
 	case split == nil && live == nil && (err == nil || meta.IsNoMatchError(err) || apierrors.IsNotFound(err)):
@@ -67,15 +67,15 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 	if err != nil {
 		return traffic.Change{}, err
 	}
-	own := share{Owner: r.site.Owner.Kind + " " + r.site.Owner.Name, CanaryService: r.site.CanaryService, Split: split}
-	holder, held := last.Shares[r.site.StableService]
+	own := share{Owner: r.scope.Owner.Kind + " " + r.scope.Owner.Name, CanaryService: r.scope.CanaryService, Split: split}
+	holder, held := last.Shares[r.scope.StableService]
 	switch {
 	case split == nil && len(last.Shares) > 0 && holder.Owner != own.Owner:
 		return traffic.Change{}, nil
 	case held && holder.Owner != own.Owner:
-		return traffic.Change{}, fmt.Errorf("%s already splits the traffic of Service %s in it", holder.Owner, r.site.StableService)
+		return traffic.Change{}, fmt.Errorf("%s already splits the traffic of Service %s in it", holder.Owner, r.scope.StableService)
 	}
-	next := last.with(r.site.StableService, own)
+	next := last.with(r.scope.StableService, own)
 	kind := r.rewriter(live, last, split)
 	owners := kind.revert(contentOf(live), last)
 
@@ -96,11 +96,11 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 func (r router) rewriter(live *unstructured.Unstructured, last history, split *rollouts.TrafficSplit) rewriter {
 	switch r.ref.GroupVersionKind().GroupKind() {
 	case istio.VirtualServiceKind:
-		return virtualService{site: r.site, split: split}
+		return virtualService{scope: r.scope, split: split}
 	case istio.DestinationRuleKind:
 		return destinationRule{}
 	default:
-		return scripted{access: r.site.Access, live: live, last: last}
+		return scripted{access: r.scope.Access, live: live, last: last}
 	}
 }
 

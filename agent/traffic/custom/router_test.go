@@ -13,9 +13,9 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -38,24 +38,24 @@ type bench struct {
 	ref    rollouts.ObjectRef
 	live   *unstructured.Unstructured
 	script string
-	// stable, canary and owner describe the site.
+	// stable, canary and owner describe the scope.
 	stable, canary, owner string
-	server                *sitetest.DryRunner
+	server                *scopetest.DryRunner
 }
 
 func newBench(t *testing.T, ref rollouts.ObjectRef, spec string) *bench {
 	t.Helper()
-	b := &bench{WithT: NewWithT(t), t: t, ref: ref, stable: "web", canary: "web-canary", owner: "web", server: &sitetest.DryRunner{}}
-	b.live = workload.Stub(ref.GroupVersionKind(), sitetest.Namespace, ref.Name)
+	b := &bench{WithT: NewWithT(t), t: t, ref: ref, stable: "web", canary: "web-canary", owner: "web", server: &scopetest.DryRunner{}}
+	b.live = kube.Stub(ref.GroupVersionKind(), scopetest.Namespace, ref.Name)
 	b.reapply(spec)
 	return b
 }
 
 func (b *bench) plan(split string) (traffic.Change, error) {
 	key := "lua.traffic.routing." + b.ref.Kind + "." + b.ref.GroupVersionKind().Group
-	site, _ := sitetest.New(b.t, b.live, sitetest.Scripts("fleetroll-system", key, b.script))
-	site.Access.Client, site.StableService, site.CanaryService, site.Owner.Name = b.server, b.stable, b.canary, b.owner
-	return New(site, b.ref).Plan(b.t.Context(), sitetest.Parse[*rollouts.TrafficSplit](b.t, split))
+	scope, _ := scopetest.New(b.t, b.live, scopetest.Scripts("fleetroll-system", key, b.script))
+	scope.Access.Client, scope.StableService, scope.CanaryService, scope.Owner.Name = b.server, b.stable, b.canary, b.owner
+	return New(scope, b.ref).Plan(b.t.Context(), scopetest.Parse[*rollouts.TrafficSplit](b.t, split))
 }
 
 // settle sets a split, which must take one write at most.
@@ -72,7 +72,7 @@ func (b *bench) settle(split string) {
 
 // reapply replaces the spec and keeps the annotations, as kubectl apply does.
 func (b *bench) reapply(spec string) {
-	b.live.Object["spec"] = sitetest.Parse[map[string]any](b.t, spec)
+	b.live.Object["spec"] = scopetest.Parse[map[string]any](b.t, spec)
 }
 
 // patch applies JSON patch operations, written as YAML.
@@ -91,7 +91,7 @@ func (b *bench) patch(operations string) {
 
 func (b *bench) expectSpec(spec string) {
 	b.t.Helper()
-	b.Expect(b.live.Object["spec"]).To(BeComparableTo(sitetest.Parse[map[string]any](b.t, spec)))
+	b.Expect(b.live.Object["spec"]).To(BeComparableTo(scopetest.Parse[map[string]any](b.t, spec)))
 }
 
 // edit is something that an owner does mid-release, and the spec that must be handed back.
@@ -152,10 +152,10 @@ func TestWhatIsMissing(t *testing.T) {
 
 func TestMissingRightsAreNamed(t *testing.T) {
 	b := newBench(t, scriptedRef, `{}`)
-	site, server := sitetest.New(t, b.live)
+	scope, server := scopetest.New(t, b.live)
 	server.PrependReactor("list", "routes", func(clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, apierrors.NewForbidden(schema.GroupResource{Resource: "routes"}, "", errors.New("no"))
 	})
-	b.Expect(New(site, b.ref).Plan(t.Context(), &rollouts.TrafficSplit{})).Error().
+	b.Expect(New(scope, b.ref).Plan(t.Context(), &rollouts.TrafficSplit{})).Error().
 		To(MatchError(ContainSubstring("needs a role that lets it get, list, watch and patch Route.example.com")))
 }

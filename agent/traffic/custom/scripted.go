@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -26,7 +27,7 @@ type scriptInput struct {
 
 // scripted rewrites an object by the user's script for its kind.
 type scripted struct {
-	access workload.Access
+	access kube.Access
 	live   *unstructured.Unstructured
 	last   history
 }

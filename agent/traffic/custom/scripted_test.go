@@ -6,7 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 )
 
 // everyChange adds, changes and removes both fields and elements.
@@ -26,13 +26,13 @@ func TestScriptInput(t *testing.T) {
 	b.script = `return {spec = {got = json.encode(obj), open = obj.data.spec.open}, annotations = {by = "script"}}`
 	b.settle(byWeight)
 	b.settle(`{matches: [{path: {type: Exact, value: /}}], requestHeaderModifier: {remove: [x]}}`)
-	b.Expect(workload.Field(b.live, "spec.got")).To(MatchJSON(`{
+	b.Expect(kube.Field(b.live, "spec.got")).To(MatchJSON(`{
 		"data": {"spec": {"open": null}, "labels": {"a": "b"}},
 		"canaryWeight": -1, "stableWeight": 101, "canaryService": "web-canary", "stableService": "web",
 		"matches": [{"path": {"type": "Exact", "value": "/"}}], "requestHeaderModifier": {"remove": ["x"]}}`))
 	b.Expect(b.live.GetLabels()).To(BeEmpty())
 
-	workload.SetAnnotation(b.live, "by-owner", "x")
+	kube.SetAnnotation(b.live, "by-owner", "x")
 	b.settle(restore)
 	b.expectSpec(`{open: {}}`)
 	b.Expect(b.live.GetLabels()).To(Equal(map[string]string{"a": "b"}))
@@ -48,7 +48,7 @@ func TestAResultWithoutASpecIsRefused(t *testing.T) {
 func TestServerDefaultsAreNeitherDriftNorTheOwners(t *testing.T) {
 	b := newBench(t, scriptedRef, `{to: web}`)
 	b.script = `obj.data.spec.canary = {weight = obj.canaryWeight} return obj.data`
-	b.server.Defaults = workload.Fields{"spec.canary.port": int64(80)}
+	b.server.Defaults = kube.Fields{"spec.canary.port": int64(80)}
 	b.settle(byWeight)
 	b.expectSpec(`{to: web, canary: {weight: 20, port: 80}}`)
 	b.Expect(b.server.Calls).To(Equal(1), "an idle pass asks nothing")

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -37,7 +37,7 @@ func (r record) writeTo(route *unstructured.Unstructured) (err error) {
 	if len(r.Shifts) > 0 {
 		encoded, err = json.Marshal(r)
 	}
-	workload.SetAnnotation(route, recordAnnotation, string(encoded))
+	kube.SetAnnotation(route, recordAnnotation, string(encoded))
 	return err
 }
 

@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -29,13 +29,13 @@ import (
 const group = "gateway.networking.k8s.io"
 
 type router struct {
-	site traffic.Site
-	name string
+	scope traffic.Scope
+	name  string
 }
 
 // New returns the router of an HTTPRoute.
-func New(site traffic.Site, routing rollouts.GatewayRouting) traffic.Router {
-	return router{site: site, name: routing.HTTPRouteName}
+func New(scope traffic.Scope, routing rollouts.GatewayRouting) traffic.Router {
+	return router{scope: scope, name: routing.HTTPRouteName}
 }
 
 // Plan implements traffic.Router.
@@ -45,7 +45,7 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 	switch {
 	case err != nil:
 	case route != nil:
-		change, err = plan(route, r.site.StableService, r.site.CanaryService, split)
+		change, err = plan(route, r.scope.StableService, r.scope.CanaryService, split)
 	case split != nil:
 		return change, fmt.Errorf("HTTPRoute %s does not exist", r.name)
 	}
@@ -58,7 +58,7 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 // find returns the route in the newest version that is served, or nil.
 func (r router) find(ctx context.Context) (*unstructured.Unstructured, error) {
 	for _, version := range []string{"v1", "v1beta1", "v1alpha2"} {
-		route, err := r.site.Get(ctx, schema.GroupVersionKind{Group: group, Version: version, Kind: "HTTPRoute"}, r.name)
+		route, err := r.scope.Get(ctx, schema.GroupVersionKind{Group: group, Version: version, Kind: "HTTPRoute"}, r.name)
 		// A version that is no longer served is still mapped, and fails to list.
 		if !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 			return route, err
@@ -95,7 +95,7 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	}
 
 	after := route.DeepCopy()
-	rules := ruleSet{namespace: route.GetNamespace(), rules: objects(workload.Field(after, "spec.rules"))}
+	rules := ruleSet{namespace: route.GetNamespace(), rules: objects(kube.Field(after, "spec.rules"))}
 	rules = rules.undo(earlier, known)
 	if split != nil && !rules.pointAt(stable) {
 		return nil, fmt.Errorf("no rule points at Service %s", stable)
@@ -108,6 +108,6 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	if err != nil {
 		return nil, err
 	}
-	workload.Fields{"spec.rules": list(edited)}.ApplyTo(after)
+	kube.Fields{"spec.rules": list(edited)}.ApplyTo(after)
 	return after, record{Shifts: wanted, Marks: marks}.writeTo(after)
 }

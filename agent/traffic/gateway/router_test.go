@@ -10,7 +10,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -57,7 +57,7 @@ func settle(g Gomega, route *unstructured.Unstructured, service, split string) *
 }
 
 func rulesOf(route *unstructured.Unstructured) []object {
-	return objects(workload.Field(route, "spec.rules"))
+	return objects(kube.Field(route, "spec.rules"))
 }
 
 func TestSplits(t *testing.T) {

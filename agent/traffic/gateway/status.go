@@ -6,17 +6,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
 )
 
 // awaited says which parent has yet to take in the route's generation. One that
 // writes no status is not waited for. On the way back any verdict will do, since
 // what is wrong with the owner's route is not the agent's to mend.
 func awaited(route *unstructured.Unstructured, restoring bool) string {
-	for _, status := range objects(workload.Field(route, "status.parents")) {
+	for _, status := range objects(kube.Field(route, "status.parents")) {
 		parent, _ := status["parentRef"].(object)
 		// The entry of a former parent may stay for ever.
-		if !slices.ContainsFunc(objects(workload.Field(route, "spec.parentRefs")), func(ref object) bool {
+		if !slices.ContainsFunc(objects(kube.Field(route, "spec.parentRefs")), func(ref object) bool {
 			return parentKey(ref, route.GetNamespace()) == parentKey(parent, route.GetNamespace())
 		}) {
 			continue

@@ -29,7 +29,7 @@ type scriptInput struct {
 // annotate returns the canary's annotations, by a user's script or else by a built-in class.
 func (r router) annotate(ctx context.Context, annotations map[string]string, split *rollouts.TrafficSplit) (map[string]string, error) {
 	key := script.IngressKey(r.class)
-	found, err := script.Find(ctx, r.site.Access.Pass, key)
+	found, err := script.Find(ctx, r.scope.Access.Pass, key)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (r router) annotateByScript(ctx context.Context, source *script.Script, ann
 		err = source.Run(ctx, scriptInput{
 			Annotations:           annotations,
 			Weight:                strconv.Itoa(int(ptr.Deref(split.Weight, -1))),
-			CanaryService:         r.site.CanaryService,
+			CanaryService:         r.scope.CanaryService,
 			Matches:               split.Matches,
 			RequestHeaderModifier: split.RequestHeaderModifier,
 		}, &result)
@@ -66,14 +66,14 @@ func (r router) annotateByScript(ctx context.Context, source *script.Script, ann
 			return nil, err
 		}
 		if maps.Equal(next, annotations) {
-			return next, vetAnnotations(source, next)
+			return next, validateAnnotations(source, next)
 		}
 		annotations = next
 	}
 	return nil, fmt.Errorf("%s: still changes its own result after %d runs", source, maxRounds)
 }
 
-func vetAnnotations(source *script.Script, annotations map[string]string) error {
+func validateAnnotations(source *script.Script, annotations map[string]string) error {
 	// An Ingress that nothing marks as a canary would compete for all requests.
 	if len(annotations) == 0 {
 		return fmt.Errorf("%s: returned no annotations", source)

@@ -36,10 +36,10 @@ func (r router) derive(ctx context.Context, split *rollouts.TrafficSplit) (deriv
 	}
 	spec := r.canarySpec(stable.Spec)
 	if spec.DefaultBackend == nil && len(spec.Rules) == 0 {
-		return derived{}, fmt.Errorf("nothing in Ingress %s points at Service %s", r.name, r.site.StableService)
+		return derived{}, fmt.Errorf("nothing in Ingress %s points at Service %s", r.name, r.scope.StableService)
 	}
 
-	canary := derived{original: object, ingress: r.name, service: r.site.StableService, labels: unclaimed(stable.Labels)}
+	canary := derived{original: object, ingress: r.name, service: r.scope.StableService, labels: unclaimed(stable.Labels)}
 	if canary.spec, err = runtime.DefaultUnstructuredConverter.ToUnstructured(&spec); err != nil {
 		return derived{}, err
 	}
@@ -76,10 +76,10 @@ func (r router) canarySpec(stable networkingv1.IngressSpec) networkingv1.Ingress
 
 // repoint returns the canary's counterpart of a backend, or nil if it has none.
 func (r router) repoint(backend networkingv1.IngressBackend) *networkingv1.IngressBackend {
-	if backend.Service == nil || backend.Service.Name != r.site.StableService {
+	if backend.Service == nil || backend.Service.Name != r.scope.StableService {
 		return nil
 	}
-	return &networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: r.site.CanaryService, Port: backend.Service.Port}}
+	return &networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: r.scope.CanaryService, Port: backend.Service.Port}}
 }
 
 // applyTo leaves alone the labels and annotations that others have added, or the

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 // recordAnnotation holds a canary Ingress's record.
@@ -41,7 +41,7 @@ func recordOf(object *unstructured.Unstructured) record {
 
 func (r record) writeTo(object *unstructured.Unstructured) {
 	encoded, _ := json.Marshal(r) // Strings always encode.
-	workload.SetAnnotation(object, recordAnnotation, string(encoded))
+	kube.SetAnnotation(object, recordAnnotation, string(encoded))
 }
 
 // overlay returns live without its stale keys and with the wanted ones, or nil if that leaves none.

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -25,13 +25,13 @@ var ingressKind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 const classAnnotation = "kubernetes.io/ingress.class"
 
 type router struct {
-	site        traffic.Site
+	scope       traffic.Scope
 	name, class string
 }
 
 // New returns the router for an Ingress.
-func New(site traffic.Site, ref rollouts.IngressRouting) traffic.Router {
-	return router{site: site, name: ref.Name, class: cmp.Or(ref.ClassType, defaultClass)}
+func New(scope traffic.Scope, ref rollouts.IngressRouting) traffic.Router {
+	return router{scope: scope, name: ref.Name, class: cmp.Or(ref.ClassType, defaultClass)}
 }
 
 // Plan implements traffic.Router.
@@ -40,14 +40,14 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 	if err != nil {
 		return traffic.Change{}, err
 	}
-	foreign := live != nil && !r.site.Owns(live)
+	foreign := live != nil && !r.scope.Owns(live)
 	switch {
 	case split == nil && (live == nil || foreign):
 		return traffic.Change{}, nil
 	case foreign:
-		return traffic.Change{}, fmt.Errorf("the canary Ingress %s exists and does not belong to %s %s: delete or rename it", name, r.site.Owner.Kind, r.site.Owner.Name)
+		return traffic.Change{}, fmt.Errorf("the canary Ingress %s exists and does not belong to %s %s: delete or rename it", name, r.scope.Owner.Kind, r.scope.Owner.Name)
 	case live != nil && live.GetDeletionTimestamp() != nil:
-		return traffic.Change{Pending: workload.Describe(live) + " to be deleted"}, nil
+		return traffic.Change{Pending: kube.Describe(live) + " to be deleted"}, nil
 	case split == nil:
 		return traffic.Change{Writes: []traffic.Write{{Before: live}}}, nil
 	}
@@ -69,7 +69,7 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 // if there is one. Where one owner splits several Services of an Ingress, the
 // first takes the plain name, and the others add their Service's.
 func (r router) findCanary(ctx context.Context) (string, *unstructured.Unstructured, error) {
-	plainName, longName := canaryName(r.name), canaryName(r.name+"-"+r.site.StableService)
+	plainName, longName := canaryName(r.name), canaryName(r.name+"-"+r.scope.StableService)
 	plain, err := r.get(ctx, plainName)
 	if err != nil {
 		return "", nil, err
@@ -78,17 +78,17 @@ func (r router) findCanary(ctx context.Context) (string, *unstructured.Unstructu
 	if err != nil {
 		return "", nil, err
 	}
-	if long != nil && r.site.Owns(long) && recordOf(long).Ingress == r.name {
+	if long != nil && r.scope.Owns(long) && recordOf(long).Ingress == r.name {
 		return longName, long, nil
 	}
-	if plain != nil && r.site.Owns(plain) && cmp.Or(recordOf(plain).Service, r.site.StableService) != r.site.StableService {
+	if plain != nil && r.scope.Owns(plain) && cmp.Or(recordOf(plain).Service, r.scope.StableService) != r.scope.StableService {
 		return longName, long, nil
 	}
 	return plainName, plain, nil
 }
 
 func (r router) get(ctx context.Context, name string) (*unstructured.Unstructured, error) {
-	object, err := r.site.Get(ctx, ingressKind, name)
+	object, err := r.scope.Get(ctx, ingressKind, name)
 	if err != nil {
 		return nil, fmt.Errorf("reading Ingress %s: %w", name, err)
 	}
@@ -96,7 +96,7 @@ func (r router) get(ctx context.Context, name string) (*unstructured.Unstructure
 }
 
 func (r router) create(name string, canary derived) traffic.Change {
-	object := r.site.NewCanary(canary.original, name)
+	object := r.scope.NewCanary(canary.original, name)
 	canary.applyTo(object)
 
 	// An Ingress may come to name two different classes, but cannot be created so.

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -22,17 +22,17 @@ const plainSpec = `{defaultBackend: {service: {name: web, port: {number: 80}}}}`
 
 func newIngress(t *testing.T, spec string, annotations map[string]string) object {
 	t.Helper()
-	ingress := workload.Stub(ingressKind, sitetest.Namespace, "front")
+	ingress := kube.Stub(ingressKind, scopetest.Namespace, "front")
 	ingress.SetAnnotations(annotations)
-	ingress.Object["spec"] = sitetest.Parse[map[string]any](t, spec)
+	ingress.Object["spec"] = scopetest.Parse[map[string]any](t, spec)
 	return ingress
 }
 
 // plan takes the split "null" for a restore.
 func plan(t *testing.T, class, split string, objects ...object) (traffic.Change, error) {
 	t.Helper()
-	site, _ := sitetest.New(t, objects...)
-	return New(site, rollouts.IngressRouting{Name: "front", ClassType: class}).Plan(t.Context(), sitetest.Parse[*rollouts.TrafficSplit](t, split))
+	scope, _ := scopetest.New(t, objects...)
+	return New(scope, rollouts.IngressRouting{Name: "front", ClassType: class}).Plan(t.Context(), scopetest.Parse[*rollouts.TrafficSplit](t, split))
 }
 
 func written(t *testing.T, class, split string, objects ...object) object {
@@ -78,7 +78,7 @@ rules:
 	g.Expect(canary.GetOwnerReferences()).To(ConsistOf(HaveField("Kind", "Rollout"), HaveField("Kind", "Ingress")))
 	g.Expect(canary.GetLabels()).To(Equal(map[string]string{"app": "web"}))
 	g.Expect(annotationsOf(canary)).To(Equal(map[string]string{"team": "a", nginxPrefix + "canary": "true", nginxPrefix + "canary-weight": "20"}))
-	g.Expect(canary.Object["spec"]).To(BeComparableTo(sitetest.Parse[map[string]any](t, `
+	g.Expect(canary.Object["spec"]).To(BeComparableTo(scopetest.Parse[map[string]any](t, `
 ingressClassName: edge
 tls: [{hosts: [a.example], secretName: a}]
 rules:
@@ -114,9 +114,9 @@ func TestClasses(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			stable := newIngress(t, plainSpec, sitetest.Parse[map[string]string](t, expand(test.stable)))
+			stable := newIngress(t, plainSpec, scopetest.Parse[map[string]string](t, expand(test.stable)))
 			NewWithT(t).Expect(annotationsOf(written(t, test.class, test.split, stable))).
-				To(BeComparableTo(sitetest.Parse[map[string]string](t, expand(test.want))))
+				To(BeComparableTo(scopetest.Parse[map[string]string](t, expand(test.want))))
 		})
 	}
 }
@@ -128,10 +128,10 @@ func TestLifeOfTheCanary(t *testing.T) {
 	g.Expect(plan(t, "", `null`, stable)).To(BeZero())
 
 	canary := written(t, "", `{weight: 20}`, stable)
-	workload.SetAnnotation(canary, "controller/note", "x")
+	kube.SetAnnotation(canary, "controller/note", "x")
 	g.Expect(plan(t, "", `{weight: 20}`, stable, canary)).To(BeZero(), "another's annotation is no drift")
 
-	workload.SetAnnotation(canary, nginxPrefix+"canary-by-header", "drift")
+	kube.SetAnnotation(canary, nginxPrefix+"canary-by-header", "drift")
 	stable.SetAnnotations(nil)
 	canary = written(t, "", `{weight: 0}`, stable, canary)
 	g.Expect(annotationsOf(canary)).To(Equal(map[string]string{"controller/note": "x", nginxPrefix + "canary": "true", nginxPrefix + "canary-weight": "0"}))
@@ -161,16 +161,16 @@ func TestTwoServicesOfOneIngressGetACanaryEach(t *testing.T) {
 func TestTwoClassesAreSetInTwoWrites(t *testing.T) {
 	g := NewWithT(t)
 	stable := newIngress(t, plainSpec, map[string]string{classAnnotation: "old"})
-	workload.Fields{"spec.ingressClassName": "new"}.ApplyTo(stable)
+	kube.Fields{"spec.ingressClassName": "new"}.ApplyTo(stable)
 	change, err := plan(t, "", `{weight: 20}`, stable)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(change.Writes).To(HaveLen(2))
-	g.Expect(workload.Field(change.Writes[0].After, "spec.ingressClassName")).To(BeNil())
-	g.Expect(workload.Field(change.Writes[1].After, "spec.ingressClassName")).To(Equal("new"))
+	g.Expect(kube.Field(change.Writes[0].After, "spec.ingressClassName")).To(BeNil())
+	g.Expect(kube.Field(change.Writes[1].After, "spec.ingressClassName")).To(Equal("new"))
 }
 
 func TestAScriptWinsOverTheBuiltInClass(t *testing.T) {
-	scripts := sitetest.Scripts("fleetroll-system", "lua.traffic.routing.ingress.nginx", `
+	scripts := scopetest.Scripts("fleetroll-system", "lua.traffic.routing.ingress.nginx", `
 		a = obj.annotations or {}
 		a.to, a.weight = obj.canaryService, obj.weight
 		if obj.weight == "0" then a.started = "yes" end
@@ -191,7 +191,7 @@ func TestErrors(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := plan(t, "edge", `{weight: 20}`, newIngress(t, test.spec, nil),
-				sitetest.Scripts("fleetroll-system", "lua.traffic.routing.ingress.edge", test.script))
+				scopetest.Scripts("fleetroll-system", "lua.traffic.routing.ingress.edge", test.script))
 			NewWithT(t).Expect(err).To(MatchError(ContainSubstring(test.want)))
 		})
 	}

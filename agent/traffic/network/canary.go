@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -29,9 +29,9 @@ func (s services) canaryFor(stable, existing *unstructured.Unstructured, setting
 	}
 	traffic.CopyMetadata(stable, canary)
 	for _, path := range copiedFields {
-		workload.Fields{path: workload.Field(stable, path)}.ApplyTo(canary)
+		kube.Fields{path: kube.Field(stable, path)}.ApplyTo(canary)
 	}
-	workload.Fields{"spec.ports": portsFor(stable, canary)}.ApplyTo(canary)
+	kube.Fields{"spec.ports": portsFor(stable, canary)}.ApplyTo(canary)
 
 	selector := selectorOf(stable)
 	for key := range selector {
@@ -47,14 +47,14 @@ func (s services) canaryFor(stable, existing *unstructured.Unstructured, setting
 // firstCanary sets the fields that cannot change later. It never orders a load balancer.
 func (s services) firstCanary(stable *unstructured.Unstructured) *unstructured.Unstructured {
 	canary := s.NewCanary(stable, s.CanaryService)
-	fields := workload.Fields{
-		"spec.ipFamilies":     workload.Field(stable, "spec.ipFamilies"),
-		"spec.ipFamilyPolicy": workload.Field(stable, "spec.ipFamilyPolicy"),
+	fields := kube.Fields{
+		"spec.ipFamilies":     kube.Field(stable, "spec.ipFamilies"),
+		"spec.ipFamilyPolicy": kube.Field(stable, "spec.ipFamilyPolicy"),
 	}
-	if workload.Field(stable, "spec.type") == string(corev1.ServiceTypeNodePort) {
-		fields["spec.type"], fields["spec.externalTrafficPolicy"] = string(corev1.ServiceTypeNodePort), workload.Field(stable, "spec.externalTrafficPolicy")
+	if kube.Field(stable, "spec.type") == string(corev1.ServiceTypeNodePort) {
+		fields["spec.type"], fields["spec.externalTrafficPolicy"] = string(corev1.ServiceTypeNodePort), kube.Field(stable, "spec.externalTrafficPolicy")
 	}
-	if workload.Field(stable, "spec.clusterIP") == corev1.ClusterIPNone {
+	if kube.Field(stable, "spec.clusterIP") == corev1.ClusterIPNone {
 		fields["spec.clusterIP"] = corev1.ClusterIPNone
 	}
 	fields.ApplyTo(canary)

@@ -14,6 +14,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/routers"
 	"github.com/fleetroll/fleetroll/agent/traffic/shared"
@@ -29,7 +30,7 @@ const (
 
 // Network is a Rollout's share of the network, for one pass.
 type Network struct {
-	access   workload.Access
+	access   kube.Access
 	steps    []rollouts.Step
 	services []services
 	routers  []traffic.Router
@@ -40,12 +41,12 @@ type Network struct {
 }
 
 // Of returns a Rollout's network. It reads nothing yet.
-func Of(access workload.Access, rollout *rollouts.Rollout) *Network {
+func Of(access kube.Access, rollout *rollouts.Rollout) *Network {
 	progression := rollout.Spec.Strategy.Progression()
 	n := &Network{access: access, steps: progression.Steps}
-	site := traffic.Site{Access: access, Namespace: rollout.Namespace, Owner: *metav1.NewControllerRef(rollout, rollouts.GroupVersion.WithKind("Rollout"))}
+	scope := traffic.Scope{Access: access, Namespace: rollout.Namespace, Owner: *metav1.NewControllerRef(rollout, rollouts.GroupVersion.WithKind("Rollout"))}
 	if name := rollout.SharedRouting(); name != "" {
-		n.shared = shared.NewRouter(site, name)
+		n.shared = shared.NewRouter(scope, name)
 	}
 
 	var podLabels map[string]string
@@ -54,23 +55,23 @@ func Of(access workload.Access, rollout *rollouts.Rollout) *Network {
 	}
 	seen := map[string]bool{}
 	for _, routing := range progression.TrafficRoutings {
-		site.StableService, site.CanaryService = routing.Service, routing.Service
+		scope.StableService, scope.CanaryService = routing.Service, routing.Service
 		if progression.OwnsServices() {
-			site.CanaryService = canaryName(routing.Service)
+			scope.CanaryService = canaryName(routing.Service)
 		}
 		if !seen[routing.Service] {
-			n.services = append(n.services, services{Site: site, podLabels: podLabels})
+			n.services = append(n.services, services{Scope: scope, podLabels: podLabels})
 		}
 		seen[routing.Service] = true
-		n.routers = append(n.routers, routers.For(site, routing)...)
+		n.routers = append(n.routers, routers.For(scope, routing)...)
 	}
 	return n
 }
 
 // Observe compares the network with a setting, which may be nil for none. While
 // the workload is held, it also tries every step.
-func (n *Network) Observe(ctx context.Context, setting *rollouts.TrafficStatus, pods workload.State) traffic.State {
-	var state traffic.State
+func (n *Network) Observe(ctx context.Context, setting *rollouts.TrafficStatus, pods workload.State) workload.Network {
+	var state workload.Network
 	if pods.Hold != nil {
 		state.Unusable = n.outstanding(traffic.Change{}, n.try(ctx, pods.RevisionLabel))
 	}

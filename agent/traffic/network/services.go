@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -49,7 +49,7 @@ func pinOf(service *unstructured.Unstructured) (recorded pin) {
 
 // services is a stable Service and its canary.
 type services struct {
-	traffic.Site
+	traffic.Scope
 	// podLabels are those that an extra canary's pods have in place of the stable ones'.
 	podLabels map[string]string
 }
@@ -143,8 +143,8 @@ func (s services) pinned(stable *unstructured.Unstructured, setting *rollouts.Tr
 	}
 	changed := stable.DeepCopy()
 	setSelector(changed, selector)
-	workload.SetAnnotation(changed, pinAnnotation, string(record))
-	workload.SetLabel(changed, pinLabel, setting.Pin)
+	kube.SetAnnotation(changed, pinAnnotation, string(record))
+	kube.SetLabel(changed, pinLabel, setting.Pin)
 	return changed
 }
 
@@ -155,7 +155,7 @@ func (s services) lag(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	stable, _, err := s.read(ctx)
-	if stable == nil || len(selectorOf(stable)) == 0 || workload.Field(stable, "spec.type") == string(corev1.ServiceTypeExternalName) {
+	if stable == nil || len(selectorOf(stable)) == 0 || kube.Field(stable, "spec.type") == string(corev1.ServiceTypeExternalName) {
 		// Nothing keeps its endpoints up to date.
 		return "", err
 	}

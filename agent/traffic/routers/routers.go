@@ -12,34 +12,34 @@ import (
 )
 
 // For returns the routers of an entry, in the order in which they are applied.
-func For(site traffic.Site, routing rollouts.TrafficRouting) []traffic.Router {
+func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router {
 	var all []traffic.Router
 	for _, ref := range routing.CustomNetworkRefs {
-		all = append(all, custom.New(site, ref))
+		all = append(all, custom.New(scope, ref))
 	}
 	if routing.Ingress != nil {
-		all = append(all, ingress.New(site, *routing.Ingress))
+		all = append(all, ingress.New(scope, *routing.Ingress))
 	}
 	if routing.Gateway != nil {
-		all = append(all, gateway.New(site, *routing.Gateway))
+		all = append(all, gateway.New(scope, *routing.Gateway))
 	}
 	return all
 }
 
-// Vet reports what the providers of an entry cannot express of a step. It reads
+// Validate reports what the providers of an entry cannot express of a step. It reads
 // nothing. OwnService is false if the canary has no Service of its own.
-func Vet(routing rollouts.TrafficRouting, split *rollouts.TrafficSplit, ownService bool, step *field.Path) (warnings []string, errs field.ErrorList) {
+func Validate(routing rollouts.TrafficRouting, split *rollouts.TrafficSplit, ownService bool, step *field.Path) (warnings []string, errs field.ErrorList) {
 	add := func(moreWarnings []string, moreErrs field.ErrorList) {
 		warnings, errs = append(warnings, moreWarnings...), append(errs, moreErrs...)
 	}
 	for _, ref := range routing.CustomNetworkRefs {
-		add(custom.Vet(ref, split, step))
+		add(custom.Validate(ref, split, step))
 	}
 	if routing.Ingress != nil {
-		add(ingress.Vet(*routing.Ingress, split, step))
+		add(ingress.Validate(*routing.Ingress, split, step))
 	}
 	if routing.Gateway != nil {
-		add(gateway.Vet(split, ownService, step))
+		add(gateway.Validate(split, ownService, step))
 	}
 	return warnings, errs
 }

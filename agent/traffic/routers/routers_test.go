@@ -14,18 +14,18 @@ import (
 )
 
 func TestEveryProviderOfAnEntryTakesPart(t *testing.T) {
-	g, site := NewWithT(t), traffic.Site{Namespace: "shop"}
+	g, scope := NewWithT(t), traffic.Scope{Namespace: "shop"}
 	routing := rollouts.TrafficRouting{
 		CustomNetworkRefs: []rollouts.ObjectRef{{APIVersion: "networking.istio.io/v1", Kind: "VirtualService", Name: "web"}},
 		Ingress:           &rollouts.IngressRouting{Name: "web"},
 		Gateway:           &rollouts.GatewayRouting{HTTPRouteName: "web"},
 	}
-	g.Expect(For(site, routing)).To(HaveExactElements(
-		custom.New(site, routing.CustomNetworkRefs[0]), ingress.New(site, *routing.Ingress), gateway.New(site, *routing.Gateway),
+	g.Expect(For(scope, routing)).To(HaveExactElements(
+		custom.New(scope, routing.CustomNetworkRefs[0]), ingress.New(scope, *routing.Ingress), gateway.New(scope, *routing.Gateway),
 	))
 
 	split := &rollouts.TrafficSplit{Weight: new(int32(5)), RequestHeaderModifier: &rollouts.HeaderModifier{Remove: []string{"debug"}}}
-	warnings, errs := Vet(routing, split, false, field.NewPath("step"))
+	warnings, errs := Validate(routing, split, false, field.NewPath("step"))
 	g.Expect(warnings).To(HaveExactElements(ContainSubstring("VirtualService"), ContainSubstring("Ingress"), ContainSubstring("HTTPRoute")))
 	g.Expect(errs).To(HaveLen(1))
 }

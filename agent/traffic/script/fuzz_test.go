@@ -13,7 +13,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
@@ -43,7 +43,7 @@ func FuzzRewrite(f *testing.F) {
 		}
 		key := script.KindKey("Split", "example.com")
 		plan := func(live *unstructured.Unstructured, split *rollouts.TrafficSplit) (traffic.Change, error) {
-			site, _ := sitetest.New(t, live, sitetest.Scripts("fleetroll-system", string(key), source+"return data"))
+			site, _ := scopetest.New(t, live, scopetest.Scripts("fleetroll-system", string(key), source+"return data"))
 			site.Access.Client = mergingServer{live: fuzzing.Encode(t, live)}
 			return custom.New(site, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"}).Plan(t.Context(), split)
 		}

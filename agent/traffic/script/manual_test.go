@@ -10,7 +10,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
 	"github.com/fleetroll/fleetroll/agent/traffic/ingress"
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -35,13 +35,13 @@ func readManual(t *testing.T) (text string, forIngress, forObject *unstructured.
 
 func parse(t *testing.T, document string) *unstructured.Unstructured {
 	t.Helper()
-	return &unstructured.Unstructured{Object: sitetest.Parse[map[string]any](t, document)}
+	return &unstructured.Unstructured{Object: scopetest.Parse[map[string]any](t, document)}
 }
 
 func TestTheManualsIngressClass(t *testing.T) {
 	g := NewWithT(t)
 	_, scripts, _ := readManual(t)
-	site, _ := sitetest.New(t, scripts, parse(t, `{apiVersion: networking.k8s.io/v1, kind: Ingress,
+	site, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: networking.k8s.io/v1, kind: Ingress,
   metadata: {name: front, namespace: shop}, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}}`))
 	annotations := func(split *rollouts.TrafficSplit) map[string]string {
 		change, err := ingress.New(site, rollouts.IngressRouting{Name: "front", ClassType: "edge"}).Plan(t.Context(), split)
@@ -56,13 +56,13 @@ func TestTheManualsIngressClass(t *testing.T) {
 func TestTheManualsNetworkObject(t *testing.T) {
 	g := NewWithT(t)
 	manual, _, scripts := readManual(t)
-	site, _ := sitetest.New(t, scripts, parse(t, `{apiVersion: example.com/v1, kind: Split,
+	site, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: example.com/v1, kind: Split,
   metadata: {name: front, namespace: shop}, spec: {backends: [{service: web, port: 80, weight: 100}]}}`))
 	router := custom.New(site, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"})
 
 	change, err := router.Plan(t.Context(), byWeight)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(change.Writes[0].After.Object["spec"]).To(BeComparableTo(sitetest.Parse[map[string]any](t,
+	g.Expect(change.Writes[0].After.Object["spec"]).To(BeComparableTo(scopetest.Parse[map[string]any](t,
 		`{backends: [{service: web, port: 80, weight: 80}, {service: web-canary, port: 80, weight: 20}]}`)))
 
 	shown := regexp.MustCompile("(?m)^script lua.*$").FindString(manual)

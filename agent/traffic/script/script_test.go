@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	clocktesting "k8s.io/utils/clock/testing"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	"github.com/fleetroll/fleetroll/agent/traffic/script/sandbox"
 )
 
@@ -24,8 +24,8 @@ func TestFind(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			t.Setenv("POD_NAMESPACE", test.podNamespace)
-			site, _ := sitetest.New(t, sitetest.Scripts("fleetroll-system", test.ownKey, "own"),
-				sitetest.Scripts("tools", key, "tools"), sitetest.Scripts("kruise-rollout", key, "kruise"))
+			site, _ := scopetest.New(t, scopetest.Scripts("fleetroll-system", test.ownKey, "own"),
+				scopetest.Scripts("tools", key, "tools"), scopetest.Scripts("kruise-rollout", key, "kruise"))
 			found, err := Find(t.Context(), site.Access.Pass, IngressKey("edge"))
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(found.source).To(Equal(test.want))
@@ -36,7 +36,7 @@ func TestFind(t *testing.T) {
 
 func TestAnErrorNamesTheScriptAndTheLine(t *testing.T) {
 	g := NewWithT(t)
-	site, _ := sitetest.New(t, sitetest.Scripts("kruise-rollout", "lua.traffic.routing.Split.example.com", "\nerror('no')"))
+	site, _ := scopetest.New(t, scopetest.Scripts("kruise-rollout", "lua.traffic.routing.Split.example.com", "\nerror('no')"))
 	found, err := Find(t.Context(), site.Access.Pass, KindKey("Split", "example.com"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(found.Run(t.Context(), nil, new(any))).To(MatchError(

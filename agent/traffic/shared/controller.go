@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
@@ -39,8 +39,8 @@ type reconciler struct {
 // Setup adds the controller to a manager. Direct must not be cached.
 func Setup(manager ctrl.Manager, direct client.Client, pool *watch.Pool) error {
 	r := &reconciler{
-		routings: client.WithFieldOwner(manager.GetClient(), workload.EngineManager),
-		direct:   client.WithFieldOwner(direct, workload.EngineManager),
+		routings: client.WithFieldOwner(manager.GetClient(), kube.EngineManager),
+		direct:   client.WithFieldOwner(direct, kube.EngineManager),
 		watcher:  pool.NewWatcher(),
 		clock:    clock.RealClock{},
 	}
@@ -68,7 +68,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return r.standAside(ctx, routing, why)
 	}
 	r.notices.Forget(request)
-	access, refusal := workload.Access{Pass: pass, Client: r.direct}, r.refusals.For(request)
+	access, refusal := kube.Access{Pass: pass, Client: r.direct}, r.refusals.For(request)
 
 	seen := observe(ctx, access, routing)
 	seen.refusal = *refusal

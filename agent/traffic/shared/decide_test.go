@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -55,7 +55,7 @@ func inEffectFor(elapsed time.Duration) edit {
 func deleted(r *v1alpha1.TrafficRouting) { r.DeletionTimestamp = new(metav1.NewTime(now)) }
 
 func writing(name string, err error) proposal {
-	object := workload.Stub(schema.GroupVersionKind{Kind: "Ingress"}, "shop", name)
+	object := kube.Stub(schema.GroupVersionKind{Kind: "Ingress"}, "shop", name)
 	return proposal{Change: traffic.Change{Writes: []traffic.Write{{After: object}}}, err: err}
 }
 

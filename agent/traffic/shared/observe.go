@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/routers"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -21,24 +21,24 @@ import (
 
 // observe only reads. It plans the strategy even while no Rollout uses it, so
 // that what would stand in the way is known beforehand.
-func observe(ctx context.Context, access workload.Access, routing *v1alpha1.TrafficRouting) observation {
-	siteOf := func(entry rollouts.TrafficRouting) traffic.Site {
-		return traffic.Site{
+func observe(ctx context.Context, access kube.Access, routing *v1alpha1.TrafficRouting) observation {
+	scopeOf := func(entry rollouts.TrafficRouting) traffic.Scope {
+		return traffic.Scope{
 			Access: access, Namespace: routing.Namespace, Owner: *metav1.NewControllerRef(routing, kind),
 			StableService: entry.Service, CanaryService: entry.Service,
 		}
 	}
 	var seen observation
 	for _, entry := range retired(routing) {
-		seen.restore.plan(ctx, siteOf(entry), entry, nil)
+		seen.restore.plan(ctx, scopeOf(entry), entry, nil)
 	}
 	if !routing.DeletionTimestamp.IsZero() {
 		return seen
 	}
 	split := routing.Spec.Strategy.Split()
 	for _, entry := range routing.Spec.ObjectRef {
-		site := siteOf(entry)
-		warnings, errs := routers.Vet(entry, split, false, field.NewPath("spec", "strategy"))
+		scope := scopeOf(entry)
+		warnings, errs := routers.Validate(entry, split, false, field.NewPath("spec", "strategy"))
 		for _, warning := range warnings {
 			// Routers name the fields of a step, whose traffic is a strategy's weight.
 			seen.ignored = append(seen.ignored, strings.Replace(warning, "spec.strategy.traffic", "spec.strategy.weight", 1))
@@ -46,27 +46,27 @@ func observe(ctx context.Context, access workload.Access, routing *v1alpha1.Traf
 		if len(errs) > 0 && seen.apply.err == nil {
 			seen.apply.err = errs[0]
 		}
-		seen.apply.err = cmp.Or(seen.apply.err, checkService(ctx, site))
-		seen.apply.plan(ctx, site, entry, split)
+		seen.apply.err = cmp.Or(seen.apply.err, checkService(ctx, scope))
+		seen.apply.plan(ctx, scope, entry, split)
 	}
 	return seen
 }
 
-func checkService(ctx context.Context, site traffic.Site) error {
-	service, err := site.Get(ctx, corev1.SchemeGroupVersion.WithKind("Service"), site.StableService)
+func checkService(ctx context.Context, scope traffic.Scope) error {
+	service, err := scope.Get(ctx, corev1.SchemeGroupVersion.WithKind("Service"), scope.StableService)
 	switch {
 	case err != nil:
-		return fmt.Errorf("reading Service %s: %w", site.StableService, err)
+		return fmt.Errorf("reading Service %s: %w", scope.StableService, err)
 	case service == nil:
-		return fmt.Errorf("there is no Service %s", site.StableService)
+		return fmt.Errorf("there is no Service %s", scope.StableService)
 	default:
 		return nil
 	}
 }
 
 // plan adds what the routers of an entry need for a split.
-func (p *proposal) plan(ctx context.Context, site traffic.Site, entry rollouts.TrafficRouting, split *rollouts.TrafficSplit) {
-	for _, router := range routers.For(site, entry) {
+func (p *proposal) plan(ctx context.Context, scope traffic.Scope, entry rollouts.TrafficRouting, split *rollouts.TrafficSplit) {
+	for _, router := range routers.For(scope, entry) {
 		change, err := router.Plan(ctx, split)
 		p.Add(change)
 		p.err = cmp.Or(p.err, err)

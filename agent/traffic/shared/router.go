@@ -20,24 +20,24 @@ import (
 var kind = v1alpha1.GroupVersion.WithKind("TrafficRouting")
 
 type router struct {
-	site traffic.Site
-	name string
+	scope traffic.Scope
+	name  string
 }
 
 // NewRouter returns a Rollout's side of a TrafficRouting. Any split makes the
-// site's owner one of its users, and the TrafficRouting's own strategy applies.
-func NewRouter(site traffic.Site, name string) traffic.Router {
-	return router{site: site, name: name}
+// scope's owner one of its users, and the TrafficRouting's own strategy applies.
+func NewRouter(scope traffic.Scope, name string) traffic.Router {
+	return router{scope: scope, name: name}
 }
 
 // Plan implements traffic.Router.
 func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic.Change, error) {
-	object, err := r.site.Get(ctx, kind, r.name)
+	object, err := r.scope.Get(ctx, kind, r.name)
 	switch {
 	case client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err):
 		return traffic.Change{}, fmt.Errorf("reading TrafficRouting %s: %w", r.name, err)
 	case object != nil:
-		return plan(object, finalizerOf(r.site.Owner.Name), split != nil)
+		return plan(object, finalizerOf(r.scope.Owner.Name), split != nil)
 	case split != nil:
 		return traffic.Change{}, fmt.Errorf("TrafficRouting %s does not exist", r.name)
 	default:

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/cloneset"
 	"github.com/fleetroll/fleetroll/agent/workload/daemonset"
 	"github.com/fleetroll/fleetroll/agent/workload/deployment"
@@ -32,7 +33,7 @@ const (
 	kruiseGroup = "apps.kruise.io"
 )
 
-type adapters map[rollouts.Style]workload.Adapter
+type adapters map[rollouts.Style]adapter.Adapter
 
 // Kind is a kind of workload.
 type Kind struct {
@@ -66,7 +67,7 @@ func known(group, version, name string, styles adapters) Kind {
 }
 
 // canary serves the canary strategy, whose style is Partition for all kinds but Deployment.
-func canary(adapter workload.Adapter) adapters {
+func canary(adapter adapter.Adapter) adapters {
 	return adapters{rollouts.StylePartition: adapter}
 }
 
@@ -92,7 +93,7 @@ func (k Kind) IsCustom() bool {
 }
 
 // Adapter returns the kind's adapter for a style.
-func (k Kind) Adapter(style rollouts.Style) (workload.Adapter, error) {
+func (k Kind) Adapter(style rollouts.Style) (adapter.Adapter, error) {
 	adapter, found := k.adapters[style]
 	if !found {
 		return nil, fmt.Errorf("a %s cannot be released in the %s style", k.Kind, style)
@@ -102,7 +103,7 @@ func (k Kind) Adapter(style rollouts.Style) (workload.Adapter, error) {
 
 // AdapterFor returns the adapter for an object: in the style of its hold, or
 // else in the given one.
-func AdapterFor(object *unstructured.Unstructured, style rollouts.Style) (workload.Adapter, error) {
+func AdapterFor(object *unstructured.Unstructured, style rollouts.Style) (adapter.Adapter, error) {
 	kind, err := Lookup(object.GroupVersionKind().GroupKind())
 	if err != nil {
 		return nil, err
@@ -114,8 +115,8 @@ func AdapterFor(object *unstructured.Unstructured, style rollouts.Style) (worklo
 		}
 		kind.adapters = canary(custom.adapter)
 	}
-	if hold := workload.HoldOf(object); hold != nil {
-		style = hold.Style
+	if record := hold.Of(object); record != nil {
+		style = record.Style
 	}
 	return kind.Adapter(style)
 }

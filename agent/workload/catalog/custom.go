@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/cloneset"
 	"github.com/fleetroll/fleetroll/agent/workload/daemonset"
 	"github.com/fleetroll/fleetroll/agent/workload/deployment"
@@ -20,7 +22,7 @@ import (
 
 // customType is how an object of a custom kind is driven.
 type customType struct {
-	adapter workload.Adapter
+	adapter adapter.Adapter
 	// needs are the fields that it must have, beside those that all types need.
 	needs []string
 }
@@ -42,18 +44,18 @@ func customTypeOf(object *unstructured.Unstructured) (customType, error) {
 		return customType{adapter: daemonset.For(object), needs: []string{"status.desiredNumberScheduled"}}, nil
 	default:
 		return customType{}, fmt.Errorf("%s is of a custom kind, so its label %s must be %s, %s, %s or %s, not %q",
-			workload.Describe(object), rollouts.WorkloadTypeLabel, typeDeployment, typeStatefulSet, typeCloneSet, typeDaemonSet, label)
+			kube.Describe(object), rollouts.WorkloadTypeLabel, typeDeployment, typeStatefulSet, typeCloneSet, typeDaemonSet, label)
 	}
 }
 
 // Check names what keeps a workload from being held and driven. The fields of a
 // custom kind are tried in a dry run, since its schema may drop them.
-func Check(ctx context.Context, object *workload.Object) error {
+func Check(ctx context.Context, object *adapter.Object) error {
 	kind, err := Lookup(object.GroupVersionKind().GroupKind())
 	if err != nil {
 		return err
 	}
-	pins, err := object.Adapter.Pins(workload.AsOwnerWrote(object.Unstructured))
+	pins, err := object.Adapter.Overrides(hold.AsOwnerWrote(object.Unstructured))
 	if err != nil || !kind.IsCustom() {
 		return err
 	}
@@ -62,7 +64,7 @@ func Check(ctx context.Context, object *workload.Object) error {
 		return err
 	}
 	lacking := slices.DeleteFunc(append([]string{"spec.selector", "spec.template", "status.observedGeneration"}, custom.needs...), func(path string) bool {
-		return workload.Field(object.Unstructured, path) != nil
+		return kube.Field(object.Unstructured, path) != nil
 	})
 
 	trial := object.DeepCopy()
@@ -71,7 +73,7 @@ func Check(ctx context.Context, object *workload.Object) error {
 		return explain(err, kind)
 	}
 	for _, path := range slices.Sorted(maps.Keys(pins)) {
-		if !(workload.Fields{path: pins[path]}).HeldBy(trial) {
+		if !(kube.Fields{path: pins[path]}).MatchedBy(trial) {
 			lacking = append(lacking, path)
 		}
 	}

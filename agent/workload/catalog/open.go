@@ -7,12 +7,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // Open returns the workload of a Rollout's spec with its adapter, or nil if it does not exist.
-func Open(ctx context.Context, access workload.Access, namespace string, spec *rollouts.RolloutSpec) (*workload.Object, error) {
+func Open(ctx context.Context, access kube.Access, namespace string, spec *rollouts.RolloutSpec) (*adapter.Object, error) {
 	ref := spec.WorkloadRef
 	kind, err := Lookup(ref.GroupVersionKind().GroupKind())
 	if err != nil {
@@ -28,11 +29,11 @@ func Open(ctx context.Context, access workload.Access, namespace string, spec *r
 	if object == nil {
 		return nil, nil
 	}
-	adapter, err := AdapterFor(object, spec.Style())
+	chosen, err := AdapterFor(object, spec.Style())
 	if err != nil {
 		return nil, err
 	}
-	return &workload.Object{Unstructured: object, Access: access, Adapter: adapter}, nil
+	return &adapter.Object{Unstructured: object, Access: access, Adapter: chosen}, nil
 }
 
 // explain adds the way out to the errors that only the cluster's operator can mend.

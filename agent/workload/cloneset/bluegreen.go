@@ -8,7 +8,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -23,7 +25,7 @@ const (
 
 // BlueGreen returns the adapter of the blue-green style. The new pods are the
 // CloneSet's surge. They never count as available, so no old pod makes way.
-func BlueGreen() workload.Adapter {
+func BlueGreen() adapter.Adapter {
 	return podset.Adapter{Kind: blueGreen{}}
 }
 
@@ -37,23 +39,23 @@ func (blueGreen) Traits() podset.Traits {
 
 func (blueGreen) Read(object *unstructured.Unstructured) podset.Facts {
 	facts := partition{}.Read(object)
-	facts.Available, facts.Delayed = workload.Int(object, "status.readyReplicas"), false
+	facts.Available, facts.Delayed = kube.Int(object, "status.readyReplicas"), false
 	return facts
 }
 
-func (blueGreen) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
+func (blueGreen) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 	if updatesInPlace(object) {
 		return nil, errors.New(typeField + ": must be ReCreate for a blue-green release")
 	}
-	return surgeOnly(allPods, leastSurge, neverAvailable), workload.CheckCounts(object, partitionField, maxSurgeField, maxUnavailableField, minReadyField)
+	return surgeOnly(allPods, leastSurge, neverAvailable), adapter.CheckCounts(object, partitionField, maxSurgeField, maxUnavailableField, minReadyField)
 }
 
-func (blueGreen) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) workload.Fields {
+func (blueGreen) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
 	if target.Promote {
-		return surgeOnly(int64(0), allPods, workload.Field(object, minReadyField))
+		return surgeOnly(int64(0), allPods, kube.Field(object, minReadyField))
 	}
 	// With no partition, the controller fills the place of any old pod that is missing with a new one.
-	replicas := workload.Replicas(object)
+	replicas := adapter.Replicas(object)
 	surge := int64(target.Updated) - max(0, int64(replicas)-int64(len(pods.Stable)))
 	if surge < leastSurge {
 		return surgeOnly(partitionFor(replicas, workload.Target{Updated: target.Updated}), leastSurge, neverAvailable)
@@ -63,13 +65,13 @@ func (blueGreen) Admit(object *unstructured.Unstructured, target workload.Target
 
 func (blueGreen) Annotations(object *unstructured.Unstructured) (map[string]string, error) {
 	original, err := json.Marshal(map[string]any{
-		"maxUnavailable":  workload.Field(object, maxUnavailableField),
-		"maxSurge":        workload.Field(object, maxSurgeField),
-		"minReadySeconds": workload.Int(object, minReadyField),
+		"maxUnavailable":  kube.Field(object, maxUnavailableField),
+		"maxSurge":        kube.Field(object, maxSurgeField),
+		"minReadySeconds": kube.Int(object, minReadyField),
 	})
 	return map[string]string{rollouts.OriginalStrategyAnnotation: string(original)}, err
 }
 
-func surgeOnly(partition, surge, minReadySeconds any) workload.Fields {
-	return workload.Fields{partitionField: partition, maxSurgeField: surge, maxUnavailableField: int64(0), minReadyField: minReadySeconds}
+func surgeOnly(partition, surge, minReadySeconds any) kube.Fields {
+	return kube.Fields{partitionField: partition, maxSurgeField: surge, maxUnavailableField: int64(0), minReadyField: minReadySeconds}
 }

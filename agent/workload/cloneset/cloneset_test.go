@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
@@ -36,7 +37,7 @@ func TestBlueGreenAdmit(t *testing.T) {
 	for name, test := range map[string]struct {
 		stable int
 		target workload.Target
-		want   workload.Fields
+		want   kube.Fields
 	}{
 		"no pod":                               {4, workload.Target{}, surgeOnly("100%", leastSurge, neverAvailable)},
 		"the step is the surge":                {4, workload.Target{Updated: 3}, surgeOnly(int64(0), int64(3), neverAvailable)},

@@ -8,7 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
 
@@ -25,7 +27,7 @@ const (
 )
 
 // Partition returns the adapter of the partition style.
-func Partition() workload.Adapter {
+func Partition() adapter.Adapter {
 	return podset.Adapter{Kind: partition{}}
 }
 
@@ -37,20 +39,20 @@ func (partition) Traits() podset.Traits {
 
 func (partition) Read(object *unstructured.Unstructured) podset.Facts {
 	facts := podset.ReadReplicated(object)
-	unavailable := workload.Count(object, maxUnavailableField, intstr.FromString("20%"))
-	facts.MaxUnavailable = max(1, workload.Resolve(unavailable, facts.Replicas, !workload.IsPositive(object, maxSurgeField)))
-	facts.Withholds = workload.IsPositive(object, partitionField)
-	facts.Paused = workload.Field(object, pausedField) == true
+	unavailable := adapter.Count(object, maxUnavailableField, intstr.FromString("20%"))
+	facts.MaxUnavailable = max(1, workload.Resolve(unavailable, facts.Replicas, !adapter.IsPositive(object, maxSurgeField)))
+	facts.PartitionedByOwner = adapter.IsPositive(object, partitionField)
+	facts.Paused = kube.Field(object, pausedField) == true
 	facts.InPlace = updatesInPlace(object)
 	return facts
 }
 
-func (partition) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
-	return workload.Fields{partitionField: allPods}, workload.CheckCounts(object, partitionField)
+func (partition) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	return kube.Fields{partitionField: allPods}, adapter.CheckCounts(object, partitionField)
 }
 
-func (partition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) workload.Fields {
-	return workload.Fields{partitionField: partitionFor(workload.Replicas(object), target)}
+func (partition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
+	return kube.Fields{partitionField: partitionFor(adapter.Replicas(object), target)}
 }
 
 // partitionFor prefers a percentage for a step that is one, so that the
@@ -70,6 +72,6 @@ func partitionFor(replicas int32, target workload.Target) any {
 }
 
 func updatesInPlace(object *unstructured.Unstructured) bool {
-	updateType := workload.String(object, typeField)
+	updateType := kube.String(object, typeField)
 	return updateType == "InPlaceIfPossible" || updateType == "InPlaceOnly"
 }

@@ -11,7 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
 
@@ -30,20 +33,20 @@ const (
 )
 
 // ByDeletion returns the adapter for a kind that has the strategy OnDelete.
-func ByDeletion() workload.Adapter {
+func ByDeletion() adapter.Adapter {
 	return podset.Adapter{Kind: byDeletion{}}
 }
 
 // ByPartition returns the adapter for a kind that has a partition.
-func ByPartition() workload.Adapter {
+func ByPartition() adapter.Adapter {
 	return podset.Adapter{Kind: byPartition{}}
 }
 
 // For returns the adapter for an object of a custom kind. It stays the same during a hold.
-func For(object *unstructured.Unstructured) workload.Adapter {
-	partitioned := workload.Field(object, partitionField) != nil || workload.Field(object, hashField) != nil
-	if hold := workload.HoldOf(object); hold != nil {
-		_, partitioned = hold.Saved[partitionField]
+func For(object *unstructured.Unstructured) adapter.Adapter {
+	partitioned := kube.Field(object, partitionField) != nil || kube.Field(object, hashField) != nil
+	if record := hold.Of(object); record != nil {
+		_, partitioned = record.Saved[partitionField]
 	}
 	if partitioned {
 		return ByPartition()
@@ -55,24 +58,24 @@ func For(object *unstructured.Unstructured) workload.Adapter {
 type daemons struct{}
 
 func (daemons) Read(object *unstructured.Unstructured) podset.Facts {
-	nodes := workload.Int(object, "status.desiredNumberScheduled")
+	nodes := kube.Int(object, "status.desiredNumberScheduled")
 	return podset.Facts{
 		Replicas:       nodes,
-		Existing:       workload.Int(object, "status.currentNumberScheduled"),
-		Updated:        workload.Int(object, "status.updatedNumberScheduled"),
-		Available:      workload.Int(object, "status.numberAvailable"),
-		MaxUnavailable: max(1, workload.Resolve(workload.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
-		Delayed:        workload.Int(object, "spec.minReadySeconds") > 0,
-		Latest:         cmp.Or(workload.String(object, hashField), workload.String(object, "status.updateRevision")),
+		Existing:       kube.Int(object, "status.currentNumberScheduled"),
+		Updated:        kube.Int(object, "status.updatedNumberScheduled"),
+		Available:      kube.Int(object, "status.numberAvailable"),
+		MaxUnavailable: max(1, workload.Resolve(adapter.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
+		Delayed:        kube.Int(object, "spec.minReadySeconds") > 0,
+		Latest:         cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
 		// Only the controller knows that there is no node.
-		Rolls:     nodes > 0 || !workload.IsObserved(object),
-		Withholds: workload.String(object, typeField) == onDelete || workload.IsPositive(object, partitionField),
-		Paused:    workload.Field(object, rollingUpdateField+".paused") == true,
+		UpdatesPods:        nodes > 0 || !kube.IsObserved(object),
+		PartitionedByOwner: kube.String(object, typeField) == onDelete || adapter.IsPositive(object, partitionField),
+		Paused:             kube.Field(object, rollingUpdateField+".paused") == true,
 	}
 }
 
 func checkType(object *unstructured.Unstructured) error {
-	if strategy := workload.String(object, typeField); strategy != "" && strategy != rollingUpdate && strategy != onDelete {
+	if strategy := kube.String(object, typeField); strategy != "" && strategy != rollingUpdate && strategy != onDelete {
 		return fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", typeField, strategy)
 	}
 	return nil
@@ -87,18 +90,18 @@ func (byDeletion) Traits() podset.Traits {
 }
 
 // Pins checks the limits too, which the API server ignores under OnDelete.
-func (byDeletion) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
-	if err := cmp.Or(checkType(object), workload.CheckCounts(object, maxUnavailableField, maxSurgeField)); err != nil {
+func (byDeletion) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	if err := cmp.Or(checkType(object), adapter.CheckCounts(object, maxUnavailableField, maxSurgeField)); err != nil {
 		return nil, err
 	}
-	limited := workload.String(object, typeField) != onDelete && workload.Field(object, maxUnavailableField) != nil
-	if limited && workload.IsPositive(object, maxUnavailableField) == workload.IsPositive(object, maxSurgeField) {
+	limited := kube.String(object, typeField) != onDelete && kube.Field(object, maxUnavailableField) != nil
+	if limited && adapter.IsPositive(object, maxUnavailableField) == adapter.IsPositive(object, maxSurgeField) {
 		return nil, errors.New(rollingUpdateField + ": exactly one of maxUnavailable and maxSurge must be 0")
 	}
-	return workload.Fields{typeField: onDelete}, nil
+	return kube.Fields{typeField: onDelete}, nil
 }
 
-func (byDeletion) Admit(*unstructured.Unstructured, workload.Target, podset.Census) workload.Fields {
+func (byDeletion) Admit(*unstructured.Unstructured, workload.Target, podset.Census) kube.Fields {
 	return nil
 }
 
@@ -108,17 +111,17 @@ func (byPartition) Traits() podset.Traits {
 	return podset.Traits{ShortHash: true, PerNode: true, Traits: workload.Traits{RevisionLabel: appsv1.ControllerRevisionHashLabelKey}}
 }
 
-func (byPartition) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
-	pins := workload.Fields{partitionField: podset.ShutPartition}
-	if workload.String(object, typeField) == onDelete {
+func (byPartition) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	pins := kube.Fields{partitionField: podset.ShutPartition}
+	if kube.String(object, typeField) == onDelete {
 		pins[typeField] = rollingUpdate
 	}
-	return pins, cmp.Or(checkType(object), workload.CheckCounts(object, partitionField))
+	return pins, cmp.Or(checkType(object), adapter.CheckCounts(object, partitionField))
 }
 
-func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) workload.Fields {
+func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
 	if target.Updated == 0 && !target.Promote {
-		return workload.Fields{partitionField: podset.ShutPartition}
+		return kube.Fields{partitionField: podset.ShutPartition}
 	}
-	return workload.Fields{partitionField: int64(max(0, k.Read(object).Replicas-target.Updated))}
+	return kube.Fields{partitionField: int64(max(0, k.Read(object).Replicas-target.Updated))}
 }

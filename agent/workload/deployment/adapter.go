@@ -22,7 +22,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -39,8 +42,8 @@ const (
 )
 
 // Adapters returns the adapter of each style.
-func Adapters() map[rollouts.Style]workload.Adapter {
-	return map[rollouts.Style]workload.Adapter{
+func Adapters() map[rollouts.Style]adapter.Adapter {
+	return map[rollouts.Style]adapter.Adapter{
 		rollouts.StylePartition:   byReplicaSets{},
 		rollouts.StyleBlueGreen:   byReplicaSets{keepOld: true},
 		rollouts.StyleExtraCanary: ExtraCanary{},
@@ -53,36 +56,36 @@ type byReplicaSets struct {
 	keepOld bool
 }
 
-// Summarize implements workload.Adapter.
+// Summarize implements adapter.Adapter.
 func (byReplicaSets) Summarize(object *unstructured.Unstructured) workload.Summary {
-	replicas, available := workload.Replicas(object), workload.Int(object, "status.availableReplicas")
-	observed := workload.IsObserved(object)
-	uniform := observed && workload.Int(object, "status.replicas") == replicas && workload.Int(object, "status.updatedReplicas") == replicas
+	replicas, available := adapter.Replicas(object), kube.Int(object, "status.availableReplicas")
+	observed := kube.IsObserved(object)
+	uniform := observed && kube.Int(object, "status.replicas") == replicas && kube.Int(object, "status.updatedReplicas") == replicas
 	// Limits that cannot be read allow nothing; Pins reports them.
 	bounds, _ := limitsOf(object)
 	return workload.Summary{
-		Replicas: replicas,
-		Revision: workload.TemplateOf(object).Digest(),
-		Observed: observed,
-		Rolls:    replicas > 0,
-		Uniform:  uniform,
-		Complete: uniform && available == replicas,
-		Serving:  available >= max(replicas-bounds.unavailable, min(replicas, 1)),
+		Replicas:    replicas,
+		Revision:    hold.TemplateOf(object).Digest(),
+		Observed:    observed,
+		UpdatesPods: replicas > 0,
+		AllUpdated:  uniform,
+		Complete:    uniform && available == replicas,
+		Serving:     available >= max(replicas-bounds.unavailable, min(replicas, 1)),
 	}
 }
 
-// Pins implements workload.Adapter.
-func (byReplicaSets) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
+// Pins implements adapter.Adapter.
+func (byReplicaSets) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 	if _, err := limitsOf(object); err != nil {
 		return nil, err
 	}
-	pins := workload.Fields{
+	pins := kube.Fields{
 		pausedField:         true,
 		strategyTypeField:   string(appsv1.RecreateDeploymentStrategyType),
 		maxSurgeField:       nil,
 		maxUnavailableField: nil,
 	}
-	pins.KeepHistory(object)
+	hold.KeepHistory(pins, object)
 	return pins, nil
 }
 
@@ -94,21 +97,21 @@ type limits struct {
 // limitsOf resolves the strategy as the stock controller does. It also checks
 // it, because the API server never sees a strategy that is written during a hold.
 func limitsOf(object *unstructured.Unstructured) (limits, error) {
-	switch strategy := workload.Field(object, strategyTypeField); strategy {
+	switch strategy := kube.Field(object, strategyTypeField); strategy {
 	case string(appsv1.RollingUpdateDeploymentStrategyType):
 	case string(appsv1.RecreateDeploymentStrategyType):
-		if workload.Field(object, rollingUpdateField) != nil {
+		if kube.Field(object, rollingUpdateField) != nil {
 			return limits{}, errors.New(rollingUpdateField + ": may not be set when the strategy type is Recreate")
 		}
 	default:
 		return limits{}, fmt.Errorf("%s: %q is neither RollingUpdate nor Recreate", strategyTypeField, strategy)
 	}
 
-	if err := workload.CheckCounts(object, maxSurgeField, maxUnavailableField); err != nil {
+	if err := adapter.CheckCounts(object, maxSurgeField, maxUnavailableField); err != nil {
 		return limits{}, err
 	}
 	quarter := intstr.FromString("25%")
-	surge, unavailable := workload.Count(object, maxSurgeField, quarter), workload.Count(object, maxUnavailableField, quarter)
+	surge, unavailable := adapter.Count(object, maxSurgeField, quarter), adapter.Count(object, maxUnavailableField, quarter)
 	switch percent, _ := strconv.Atoi(strings.TrimSuffix(unavailable.StrVal, "%")); {
 	case percent > 100:
 		return limits{}, errors.New(maxUnavailableField + ": may not be more than 100%")
@@ -116,7 +119,7 @@ func limitsOf(object *unstructured.Unstructured) (limits, error) {
 		return limits{}, errors.New(maxUnavailableField + ": may not be 0 when maxSurge is 0")
 	}
 
-	replicas := workload.Int(object, "spec.replicas")
+	replicas := kube.Int(object, "spec.replicas")
 	resolved := limits{surge: workload.Resolve(surge, replicas, true), unavailable: workload.Resolve(unavailable, replicas, false)}
 	if resolved == (limits{}) {
 		resolved.unavailable = 1

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
@@ -16,7 +17,7 @@ type move struct {
 	share *share
 }
 
-// Ensure implements workload.Driver.
+// Ensure implements adapter.Driver.
 func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	// The stable revision is recorded before any pod changes, since pickStable goes by the pods.
 	if err := d.record(ctx, target); err != nil {
@@ -129,13 +130,13 @@ func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool
 	return pruned, nil
 }
 
-// HandBack implements workload.Driver.
+// HandBack implements adapter.Driver.
 func (d *driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	// The stock controller takes an outdated record of the size for a scaling
 	// event, and may then never roll.
 	desired := strconv.Itoa(int(d.replicas))
 	for _, rs := range append([]*replicaSet{d.updated}, d.old...) {
-		if rs.desired != "" && workload.HoldOf(d.object.Unstructured) != nil {
+		if rs.desired != "" && hold.Of(d.object.Unstructured) != nil {
 			if err := d.resize(ctx, rs, rs.wanted, desired); err != nil {
 				return err
 			}

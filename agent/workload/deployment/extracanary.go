@@ -10,7 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -19,23 +22,23 @@ import (
 // Deployment's spec.paused, replicas, selector and template.
 type ExtraCanary struct{}
 
-// Summarize implements workload.Adapter.
+// Summarize implements adapter.Adapter.
 func (ExtraCanary) Summarize(object *unstructured.Unstructured) workload.Summary {
 	return byReplicaSets{}.Summarize(object)
 }
 
-// Pins implements workload.Adapter.
-func (ExtraCanary) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
-	pins := workload.Fields{pausedField: true}
+// Pins implements adapter.Adapter.
+func (ExtraCanary) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	pins := kube.Fields{pausedField: true}
 	if object.GroupVersionKind().Group == appsv1.GroupName {
-		pins.KeepHistory(object)
+		hold.KeepHistory(pins, object)
 	}
 	return pins, nil
 }
 
 // canaryDriver is a workload with its extra canaries.
 type canaryDriver struct {
-	object *workload.Object
+	object *adapter.Object
 	// owned is the workload as its owner wrote it, and state what that tells.
 	owned *unstructured.Unstructured
 	state workload.State
@@ -53,14 +56,14 @@ type canaryDriver struct {
 	stablePods []workload.Pod
 }
 
-// Inspect implements workload.Adapter.
-func (a ExtraCanary) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
+// Inspect implements adapter.Adapter.
+func (a ExtraCanary) Inspect(ctx context.Context, object *adapter.Object) (adapter.Driver, error) {
 	return a.InspectWith(ctx, watches{}, object)
 }
 
 // InspectWith implements Inspector.
-func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *workload.Object) (workload.Driver, error) {
-	d := &canaryDriver{object: object, owned: workload.AsOwnerWrote(object.Unstructured), state: object.State()}
+func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error) {
+	d := &canaryDriver{object: object, owned: hold.AsOwnerWrote(object.Unstructured), state: object.State()}
 	canaries, err := reader.Canaries(ctx, object, rollouts.CanaryDeploymentLabel+"="+d.stableName())
 	if err != nil {
 		return nil, err
@@ -68,7 +71,7 @@ func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *workl
 	slices.SortFunc(canaries, func(a, b *unstructured.Unstructured) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	for _, canary := range canaries {
 		switch {
-		case workload.OwnerOf(canary) != object.GetUID():
+		case kube.OwnerOf(canary) != object.GetUID():
 		case d.current == nil && canary.GetDeletionTimestamp() == nil && canary.GetAnnotations()[canaryTemplateAnnotation] == d.state.Template:
 			d.current = canary
 		default:
@@ -92,7 +95,7 @@ func (d *canaryDriver) inspectPods(ctx context.Context, reader Reader) (err erro
 	if d.current == nil {
 		return nil
 	}
-	canary := &workload.Object{Unstructured: d.current, Access: d.object.Access}
+	canary := &adapter.Object{Unstructured: d.current, Access: d.object.Access}
 	if d.pods, err = reader.Pods(ctx, canary); err != nil {
 		return err
 	}
@@ -126,11 +129,11 @@ func (d *canaryDriver) inspectStablePods(ctx context.Context, reader Reader) err
 	return err
 }
 
-// Progress implements workload.Driver.
+// Progress implements adapter.Driver.
 func (d *canaryDriver) Progress() workload.Progress {
 	progress := workload.Progress{
 		UpdatedHash:   d.hash,
-		PausedByOwner: workload.Field(d.owned, pausedField) == true,
+		PausedByOwner: kube.Field(d.owned, pausedField) == true,
 		Outdated:      d.state.Replicas,
 		StablePods:    d.stablePods,
 		Refusal:       d.refusal,
@@ -142,39 +145,39 @@ func (d *canaryDriver) Progress() workload.Progress {
 		progress.StableHash, progress.Reverted = own.StableHash, own.Reverted
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
 		// A hold that begins in the middle of a rolling update leaves that where it is.
-		if progress.Strays = own.Abandoned; own.StableHash != own.UpdatedHash {
-			progress.Strays += own.Updated
+		if progress.OtherRevisionPods = own.Abandoned; own.StableHash != own.UpdatedHash {
+			progress.OtherRevisionPods += own.Updated
 		}
 	} else if hold != nil {
 		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(hold.From, d.state.Template), hold.From == d.state.Template
-		progress.StableReady = workload.Int(d.owned, "status.readyReplicas")
+		progress.StableReady = kube.Int(d.owned, "status.readyReplicas")
 	}
 
 	for _, other := range d.others {
 		// It stays until its last pod has gone.
-		progress.Abandoned += max(1, workload.Int(other, "status.replicas"))
+		progress.Abandoned += max(1, kube.Int(other, "status.replicas"))
 	}
 	if living := d.living(); len(living) > 0 {
-		progress.Leftover = fmt.Sprintf("its pods to take over from %s", workload.Describe(living[0]))
+		progress.Leftover = fmt.Sprintf("its pods to take over from %s", kube.Describe(living[0]))
 	}
 	if d.current != nil && d.state.Hold != nil {
-		wanted := workload.Replicas(d.current)
+		wanted := adapter.Replicas(d.current)
 		progress.UpdatedPods = d.pods
-		progress.Updated = max(wanted, workload.Int(d.current, "status.replicas"))
-		progress.UpdatedReady = min(wanted, workload.Int(d.current, "status.readyReplicas"))
-		progress.UpdatedAvailable = min(wanted, workload.Int(d.current, "status.availableReplicas"))
+		progress.Updated = max(wanted, kube.Int(d.current, "status.replicas"))
+		progress.UpdatedReady = min(wanted, kube.Int(d.current, "status.readyReplicas"))
+		progress.UpdatedAvailable = min(wanted, kube.Int(d.current, "status.availableReplicas"))
 	}
 	return progress
 }
 
-// StableTemplate implements workload.Driver.
+// StableTemplate implements adapter.Driver.
 func (d *canaryDriver) StableTemplate(ctx context.Context) (workload.Template, error) {
 	if d.sets == nil && d.state.Hold != nil {
 		// A custom kind keeps no history that the agent could read.
-		return d.state.Hold.Origin, nil
+		return hold.Of(d.object.Unstructured).Origin, nil
 	}
 	if d.sets == nil {
-		return workload.TemplateOf(d.owned), nil
+		return hold.TemplateOf(d.owned), nil
 	}
 	return d.sets.StableTemplate(ctx)
 }

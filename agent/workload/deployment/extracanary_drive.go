@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -19,7 +20,7 @@ const (
 	canaryPodLabel = rollouts.KeyPrefix + "fleetroll-canary"
 )
 
-// Ensure implements workload.Driver.
+// Ensure implements adapter.Driver.
 func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error {
 	if d.sets != nil {
 		if err := d.object.Edit(ctx, d.sets.labelStable); err != nil {
@@ -42,7 +43,7 @@ func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error
 		return nil
 	case d.current != nil && d.current.GetName() == wanted.GetName():
 		scaled := d.current.DeepCopy()
-		workload.Fields{"spec.replicas": int64(target.Updated)}.ApplyTo(scaled)
+		kube.Fields{"spec.replicas": int64(target.Updated)}.ApplyTo(scaled)
 		return d.object.Access.Patch(ctx, d.current, scaled)
 	case slices.ContainsFunc(d.others, func(other *unstructured.Unstructured) bool { return other.GetName() == wanted.GetName() }):
 		// Its namesake from before a retry is still being deleted.
@@ -56,12 +57,12 @@ func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error
 // template, so another template, or other metadata, makes another object.
 func (d *canaryDriver) canary(target workload.Target) *unstructured.Unstructured {
 	id := workload.Digest([]any{d.owned.GetUID(), d.state.Template, target.PodMetadata})[:5]
-	canary := workload.Stub(d.owned.GroupVersionKind(), d.owned.GetNamespace(), childName(d.owned, id))
+	canary := kube.Stub(d.owned.GroupVersionKind(), d.owned.GetNamespace(), childName(d.owned, id))
 	canary.SetLabels(map[string]string{rollouts.CanaryDeploymentLabel: d.stableName()})
 	canary.SetAnnotations(map[string]string{canaryTemplateAnnotation: d.state.Template})
 	canary.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(d.owned, d.owned.GroupVersionKind())})
-	workload.Fields{"spec": d.owned.Object["spec"]}.ApplyTo(canary)
-	workload.Fields{"spec.replicas": int64(target.Updated), pausedField: nil}.ApplyTo(canary)
+	kube.Fields{"spec": d.owned.Object["spec"]}.ApplyTo(canary)
+	kube.Fields{"spec.replicas": int64(target.Updated), pausedField: nil}.ApplyTo(canary)
 
 	// Label keys hold dots, so these cannot be dotted paths.
 	put := func(value string, path ...string) { _ = unstructured.SetNestedField(canary.Object, value, path...) }
@@ -82,10 +83,10 @@ func (d *canaryDriver) canary(target workload.Target) *unstructured.Unstructured
 	return canary
 }
 
-// HandBack implements workload.Driver. After a promotion, the canary keeps serving
+// HandBack implements adapter.Driver. After a promotion, the canary keeps serving
 // until the workload's own pods have been replaced.
 func (d *canaryDriver) HandBack(ctx context.Context, ending workload.Ending) error {
-	if ending != workload.Promoted || d.state.Hold == nil && d.state.Uniform && d.state.Serving {
+	if ending != workload.Promoted || d.state.Hold == nil && d.state.AllUpdated && d.state.Serving {
 		if err := d.remove(ctx, d.living()); err != nil {
 			return err
 		}

@@ -9,13 +9,16 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // driver is a Deployment with its ReplicaSets and pods.
 type driver struct {
-	object   *workload.Object
+	object   *adapter.Object
 	replicas int32
 	limits   limits
 	paused   bool
@@ -32,13 +35,13 @@ type driver struct {
 	pods   []workload.Pod
 }
 
-// Inspect implements workload.Adapter.
-func (a byReplicaSets) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
+// Inspect implements adapter.Adapter.
+func (a byReplicaSets) Inspect(ctx context.Context, object *adapter.Object) (adapter.Driver, error) {
 	return a.InspectWith(ctx, watches{}, object)
 }
 
 // InspectWith implements Inspector.
-func (a byReplicaSets) InspectWith(ctx context.Context, reader Reader, object *workload.Object) (workload.Driver, error) {
+func (a byReplicaSets) InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error) {
 	d, err := inspect(ctx, reader, object)
 	if err != nil {
 		return nil, err
@@ -49,8 +52,8 @@ func (a byReplicaSets) InspectWith(ctx context.Context, reader Reader, object *w
 }
 
 // inspect reads a Deployment's ReplicaSets, but not its pods.
-func inspect(ctx context.Context, reader Reader, object *workload.Object) (*driver, error) {
-	owned := workload.AsOwnerWrote(object.Unstructured)
+func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*driver, error) {
+	owned := hold.AsOwnerWrote(object.Unstructured)
 	bounds, err := limitsOf(owned)
 	if err != nil {
 		return nil, err
@@ -61,12 +64,12 @@ func inspect(ctx context.Context, reader Reader, object *workload.Object) (*driv
 	}
 	d := &driver{
 		object:   object,
-		replicas: workload.Int(owned, "spec.replicas"),
+		replicas: kube.Int(owned, "spec.replicas"),
 		limits:   bounds,
-		paused:   workload.Field(owned, pausedField) == true,
+		paused:   kube.Field(owned, pausedField) == true,
 	}
-	if hold := workload.HoldOf(object.Unstructured); hold != nil {
-		d.from = hold.From
+	if record := hold.Of(object.Unstructured); record != nil {
+		d.from = record.From
 	}
 	d.sort(slices.DeleteFunc(sets, func(rs *replicaSet) bool { return rs.owner != object.GetUID() }))
 	d.stable = d.pickStable(object.GetLabels()[rollouts.StableRevisionLabel])
@@ -75,7 +78,7 @@ func inspect(ctx context.Context, reader Reader, object *workload.Object) (*driv
 
 // sort tells the updated ReplicaSet from the old ones.
 func (d *driver) sort(sets []*replicaSet) {
-	template := workload.TemplateOf(d.object.Unstructured).Digest()
+	template := hold.TemplateOf(d.object.Unstructured).Digest()
 	slices.SortFunc(sets, func(a, b *replicaSet) int {
 		return cmp.Or(cmp.Compare(b.revision, a.revision), cmp.Compare(a.name, b.name))
 	})
@@ -111,7 +114,7 @@ func (d *driver) pickStable(recorded string) *replicaSet {
 	return nil
 }
 
-// Progress implements workload.Driver.
+// Progress implements adapter.Driver.
 func (d *driver) Progress() workload.Progress {
 	progress := workload.Progress{
 		UpdatedHash:      d.updated.hash,
@@ -123,7 +126,7 @@ func (d *driver) Progress() workload.Progress {
 		UpdatedPods:      d.podsOf(d.updated),
 		Refusal:          d.updated.refusal(),
 		Blocker:          d.blocker(),
-		Traits:           workload.Traits{RevisionLabel: appsv1.DefaultDeploymentUniqueLabelKey, SparesOne: true, KeepsOld: d.keepOld},
+		Traits:           workload.Traits{RevisionLabel: appsv1.DefaultDeploymentUniqueLabelKey, KeepsOneOldPod: true, KeepsOld: d.keepOld},
 	}
 	if d.stable != nil {
 		progress.StableHash, progress.StableReady, progress.StablePods = d.stable.hash, d.stable.ready, d.podsOf(d.stable)
@@ -161,17 +164,17 @@ func (d *driver) podsOf(rs *replicaSet) []workload.Pod {
 	return pods
 }
 
-// StableTemplate implements workload.Driver.
+// StableTemplate implements adapter.Driver.
 func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) {
 	switch d.stable {
 	case nil:
 		return nil, nil
 	case d.updated:
-		return workload.TemplateOf(d.object.Unstructured), nil
+		return hold.TemplateOf(d.object.Unstructured), nil
 	}
 	rs := d.stub(d.stable)
 	if err := d.object.Access.Client.Get(ctx, client.ObjectKeyFromObject(rs), rs); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", workload.Describe(rs), err)
+		return nil, fmt.Errorf("reading %s: %w", kube.Describe(rs), err)
 	}
-	return workload.TemplateOf(rs), nil
+	return hold.TemplateOf(rs), nil
 }

@@ -7,22 +7,23 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // Reader reads the objects around a Deployment. The agent watches them, and the simulation has them in memory.
 type Reader interface {
 	// ReplicaSets returns those that the owner's selector selects, in a slice that the caller may change.
-	ReplicaSets(ctx context.Context, owner *workload.Object) ([]*ReplicaSet, error)
+	ReplicaSets(ctx context.Context, owner *adapter.Object) ([]*ReplicaSet, error)
 	// Pods returns those that the owner's selector selects, oldest first.
-	Pods(ctx context.Context, owner *workload.Object) ([]workload.Pod, error)
+	Pods(ctx context.Context, owner *adapter.Object) ([]workload.Pod, error)
 	// Canaries returns the objects of the owner's kind that a label selector selects.
-	Canaries(ctx context.Context, owner *workload.Object, selector string) ([]*unstructured.Unstructured, error)
+	Canaries(ctx context.Context, owner *adapter.Object, selector string) ([]*unstructured.Unstructured, error)
 }
 
 // Inspector is implemented by every adapter of this package.
 type Inspector interface {
-	// InspectWith is workload.Adapter's Inspect, through a Reader.
-	InspectWith(ctx context.Context, reader Reader, object *workload.Object) (workload.Driver, error)
+	// InspectWith is adapter.Adapter's Inspect, through a Reader.
+	InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error)
 }
 
 // ReplicaSet is what DigestReplicaSet keeps of one.
@@ -31,7 +32,7 @@ type ReplicaSet = replicaSet
 // watches is the agent's Reader.
 type watches struct{}
 
-func (watches) ReplicaSets(ctx context.Context, owner *workload.Object) ([]*ReplicaSet, error) {
+func (watches) ReplicaSets(ctx context.Context, owner *adapter.Object) ([]*ReplicaSet, error) {
 	query, err := owner.Children(replicaSetKind)
 	if err != nil {
 		return nil, err
@@ -39,11 +40,11 @@ func (watches) ReplicaSets(ctx context.Context, owner *workload.Object) ([]*Repl
 	return watch.List(ctx, owner.Access.Pass, query, DigestReplicaSet)
 }
 
-func (watches) Pods(ctx context.Context, owner *workload.Object) ([]workload.Pod, error) {
+func (watches) Pods(ctx context.Context, owner *adapter.Object) ([]workload.Pod, error) {
 	return owner.Pods(ctx)
 }
 
-func (watches) Canaries(ctx context.Context, owner *workload.Object, selector string) ([]*unstructured.Unstructured, error) {
+func (watches) Canaries(ctx context.Context, owner *adapter.Object, selector string) ([]*unstructured.Unstructured, error) {
 	query := watch.Query{Kind: owner.GroupVersionKind(), Namespace: owner.GetNamespace(), Labels: selector}
 	return watch.List(ctx, owner.Access.Pass, query, watch.Whole)
 }

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -28,31 +30,31 @@ func (d *driver) record(ctx context.Context, target workload.Target) error {
 	return d.object.Edit(ctx, func(deployment *unstructured.Unstructured) {
 		d.labelStable(deployment)
 		for key, value := range annotations {
-			workload.SetAnnotation(deployment, key, value)
+			kube.SetAnnotation(deployment, key, value)
 		}
 	})
 }
 
 func (d *driver) labelStable(deployment *unstructured.Unstructured) {
 	if d.stable != nil {
-		workload.SetLabel(deployment, rollouts.StableRevisionLabel, d.stable.hash)
+		kube.SetLabel(deployment, rollouts.StableRevisionLabel, d.stable.hash)
 	}
 }
 
 func (d *driver) display(target workload.Target) map[string]any {
-	owned := workload.AsOwnerWrote(d.object.Unstructured)
+	owned := hold.AsOwnerWrote(d.object.Unstructured)
 	if d.keepOld {
 		return map[string]any{rollouts.OriginalStrategyAnnotation: map[string]any{
-			"maxSurge":                workload.Field(owned, maxSurgeField),
-			"maxUnavailable":          workload.Field(owned, maxUnavailableField),
-			"minReadySeconds":         workload.Int(owned, "spec.minReadySeconds"),
-			"progressDeadlineSeconds": workload.Field(owned, "spec.progressDeadlineSeconds"),
+			"maxSurge":                kube.Field(owned, maxSurgeField),
+			"maxUnavailable":          kube.Field(owned, maxUnavailableField),
+			"minReadySeconds":         kube.Int(owned, "spec.minReadySeconds"),
+			"progressDeadlineSeconds": kube.Field(owned, "spec.progressDeadlineSeconds"),
 		}}
 	}
 	return map[string]any{
 		rollouts.DeploymentStrategyAnnotation: map[string]any{
 			"rollingStyle":  rollouts.StylePartition,
-			"rollingUpdate": workload.Field(owned, rollingUpdateField),
+			"rollingUpdate": kube.Field(owned, rollingUpdateField),
 			"paused":        d.paused,
 			"partition":     target.Size,
 		},

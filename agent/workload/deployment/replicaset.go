@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 )
 
 // The stock controller's annotations on ReplicaSets.
@@ -46,25 +47,25 @@ type size struct {
 func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 	annotations := object.GetAnnotations()
 	revision, _ := strconv.ParseInt(annotations[revisionAnnotation], 10, 64)
-	wanted := workload.Int(object, "spec.replicas")
+	wanted := kube.Int(object, "spec.replicas")
 	return &replicaSet{
 		name:     object.GetName(),
 		version:  object.GetResourceVersion(),
 		uid:      object.GetUID(),
-		owner:    workload.OwnerOf(object),
+		owner:    kube.OwnerOf(object),
 		created:  object.GetCreationTimestamp().Time,
 		hash:     object.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey],
-		template: workload.TemplateOf(object).Digest(),
+		template: hold.TemplateOf(object).Digest(),
 		revision: revision,
 		desired:  annotations[desiredAnnotation],
-		failure:  workload.Complaint(object, string(appsv1.ReplicaSetReplicaFailure)),
-		observed: workload.IsObserved(object),
+		failure:  kube.ConditionMessage(object, string(appsv1.ReplicaSetReplicaFailure)),
+		observed: kube.IsObserved(object),
 		size: size{
 			wanted:   wanted,
-			existing: workload.Int(object, "status.replicas"),
+			existing: kube.Int(object, "status.replicas"),
 			// Pods above the wanted number are about to go.
-			ready:     min(wanted, workload.Int(object, "status.readyReplicas")),
-			available: min(wanted, workload.Int(object, "status.availableReplicas")),
+			ready:     min(wanted, kube.Int(object, "status.readyReplicas")),
+			available: min(wanted, kube.Int(object, "status.availableReplicas")),
 		},
 	}, nil
 }
@@ -93,26 +94,26 @@ func (rs *replicaSet) outranks(other *replicaSet) bool {
 // template, so that it carries on with it after the hand-back.
 func (d *driver) create(ctx context.Context, replicas int32, desired string) error {
 	hash, owner := d.updated.hash, d.object.Unstructured
-	rs := workload.Stub(replicaSetKind, owner.GetNamespace(), childName(owner, hash))
+	rs := kube.Stub(replicaSetKind, owner.GetNamespace(), childName(owner, hash))
 	rs.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())})
 
-	workload.TemplateOf(owner).ApplyTo(rs)
-	workload.Fields{
+	hold.TemplateOf(owner).ApplyTo(rs)
+	kube.Fields{
 		"spec.replicas":        int64(replicas),
-		"spec.minReadySeconds": workload.Field(owner, "spec.minReadySeconds"),
-		"spec.selector":        workload.Field(owner, "spec.selector"),
+		"spec.minReadySeconds": kube.Field(owner, "spec.minReadySeconds"),
+		"spec.selector":        kube.Field(owner, "spec.selector"),
 	}.ApplyTo(rs)
-	workload.Fields{
+	kube.Fields{
 		"spec.selector.matchLabels." + appsv1.DefaultDeploymentUniqueLabelKey:     hash,
 		"spec.template.metadata.labels." + appsv1.DefaultDeploymentUniqueLabelKey: hash,
 	}.ApplyTo(rs)
-	workload.Fields{"metadata.labels": workload.Field(rs, "spec.template.metadata.labels")}.ApplyTo(rs)
+	kube.Fields{"metadata.labels": kube.Field(rs, "spec.template.metadata.labels")}.ApplyTo(rs)
 
 	var latest int64
 	for _, old := range d.old {
 		latest = max(latest, old.revision)
 	}
-	workload.SetAnnotation(rs, revisionAnnotation, strconv.FormatInt(latest+1, 10))
+	kube.SetAnnotation(rs, revisionAnnotation, strconv.FormatInt(latest+1, 10))
 	d.annotateSize(rs, desired)
 	return d.object.Access.Create(ctx, rs)
 }
@@ -133,16 +134,16 @@ func (d *driver) resize(ctx context.Context, rs *replicaSet, replicas int32, des
 	// The revision stays in both forms, so that the patch never drops the whole map.
 	before.SetAnnotations(map[string]string{revisionAnnotation: "", desiredAnnotation: rs.desired})
 	after := before.DeepCopy()
-	workload.Fields{"spec.replicas": int64(replicas)}.ApplyTo(after)
+	kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(after)
 	d.annotateSize(after, desired)
 	return d.object.Access.Patch(ctx, before, after)
 }
 
 func (d *driver) annotateSize(rs *unstructured.Unstructured, desired string) {
-	workload.SetAnnotation(rs, desiredAnnotation, desired)
-	workload.SetAnnotation(rs, maxAnnotation, strconv.Itoa(int(d.replicas+d.limits.surge)))
+	kube.SetAnnotation(rs, desiredAnnotation, desired)
+	kube.SetAnnotation(rs, maxAnnotation, strconv.Itoa(int(d.replicas+d.limits.surge)))
 }
 
 func (d *driver) stub(rs *replicaSet) *unstructured.Unstructured {
-	return workload.Stub(replicaSetKind, d.object.GetNamespace(), rs.name)
+	return kube.Stub(replicaSetKind, d.object.GetNamespace(), rs.name)
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 // blocker looks at the new pods first. Old ones block too, by using up maxUnavailable.
 func (d *driver) blocker() string {
 	if d.latest == "" {
-		return workload.Describe(d.owned) + " has no revision for its template yet"
+		return kube.Describe(d.owned) + " has no revision for its template yet"
 	}
 	if refusal := d.refusal(); refusal != "" {
 		return refusal
@@ -29,12 +30,12 @@ func (d *driver) blocker() string {
 	case missing > 0 && isSequenced:
 		return fmt.Sprintf("pod %s has not been created", sequenced.Missing(d.owned, d.pods))
 	case missing > 0:
-		return fmt.Sprintf("%s has not created %d of its pods", workload.Describe(d.owned), missing)
+		return fmt.Sprintf("%s has not created %d of its pods", kube.Describe(d.owned), missing)
 	case len(available) < len(live):
 		latest := slices.MaxFunc(d.located(live), func(a, b workload.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
 		return fmt.Sprintf("pod %s is within minReadySeconds", latest.Name)
 	case d.facts.Paused:
-		return workload.Describe(d.owned) + " is paused by its owner"
+		return kube.Describe(d.owned) + " is paused by its owner"
 	default:
 		return ""
 	}
@@ -42,11 +43,11 @@ func (d *driver) blocker() string {
 
 // refusal reads OpenKruise's conditions, such as FailedScale for a quota.
 func (d *driver) refusal() string {
-	failure := workload.Complaint(d.owned, "Failed")
+	failure := kube.ConditionMessage(d.owned, "Failed")
 	if failure == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s cannot change its pods: %s", workload.Describe(d.owned), failure)
+	return fmt.Sprintf("%s cannot change its pods: %s", kube.Describe(d.owned), failure)
 }
 
 // located adds the node to the names of daemon pods, since the trouble is often the node's.

@@ -6,13 +6,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Ensure implements workload.Driver.
+// Ensure implements adapter.Driver.
 func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
-	if d.latest == "" || !workload.IsObserved(d.object.Unstructured) {
+	if d.latest == "" || !kube.IsObserved(d.object.Unstructured) {
 		return nil
 	}
 	if err := d.record(ctx); err != nil {
@@ -24,9 +25,9 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	case next.raiseGuard:
 		return d.raiseGuard(ctx, next.pins)
 	case next.lowerGuard:
-		return d.object.LowerGuard(ctx)
+		return d.object.SwapOutStable(ctx)
 	}
-	if moved, err := d.object.Repin(ctx, next.pins); moved || err != nil {
+	if moved, err := d.object.SetOverrides(ctx, next.pins); moved || err != nil {
 		return err
 	}
 	return d.delete(ctx, next.doomed)
@@ -42,22 +43,22 @@ func (d *driver) record(ctx context.Context) (err error) {
 		}
 	}
 	return d.object.Edit(ctx, func(object *unstructured.Unstructured) {
-		workload.SetLabel(object, rollouts.StableRevisionLabel, d.stable)
+		kube.SetLabel(object, rollouts.StableRevisionLabel, d.stable)
 		for key, value := range annotations {
-			workload.SetAnnotation(object, key, value)
+			kube.SetAnnotation(object, key, value)
 		}
 	})
 }
 
-func (d *driver) raiseGuard(ctx context.Context, pins workload.Fields) error {
+func (d *driver) raiseGuard(ctx context.Context, pins kube.Fields) error {
 	stable, err := d.StableTemplate(ctx)
 	if err != nil {
 		return err
 	}
 	if stable == nil {
-		return fmt.Errorf("the template of the stable revision %s is gone: revert %s to bring its pods back", d.stable, workload.Describe(d.owned))
+		return fmt.Errorf("the template of the stable revision %s is gone: revert %s to bring its pods back", d.stable, kube.Describe(d.owned))
 	}
-	return d.object.RaiseGuard(ctx, stable, d.updated, pins)
+	return d.object.SwapInStable(ctx, stable, d.updated, pins)
 }
 
 func (d *driver) delete(ctx context.Context, pods []workload.Pod) error {
@@ -69,14 +70,14 @@ func (d *driver) delete(ctx context.Context, pods []workload.Pod) error {
 	return nil
 }
 
-// HandBack implements workload.Driver.
+// HandBack implements adapter.Driver.
 func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 	// A pod that is made after the hand-back may be made below the owner's partition.
 	unfinished := len(d.pods.Stable)+len(d.pods.Abandoned) > 0 || count(d.pods.Updated) < d.facts.Replicas
 	switch {
 	case d.hold.Rollout == "":
 		return d.delete(ctx, d.stuck(d.pods))
-	case ending != workload.Dismissed && unfinished && d.facts.Withholds && !d.facts.Paused:
+	case ending != workload.Dismissed && unfinished && d.facts.PartitionedByOwner && !d.facts.Paused:
 		// The owner's own strategy would leave the release, or the revert, half done.
 		return d.Ensure(ctx, d.everyPod())
 	default:

@@ -8,20 +8,23 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // driver is a workload with its revisions and pods.
 type driver struct {
-	object *workload.Object
+	object *adapter.Object
 	// owned is the object as its owner wrote it.
 	owned  *unstructured.Unstructured
 	kind   Kind
 	traits Traits
 	facts  Facts
 	// hold is empty after the hand-back.
-	hold    workload.Hold
+	hold    hold.Record
 	history history
 
 	// latest is the revision of the template in force. It is empty until the controller has recorded it.
@@ -31,8 +34,8 @@ type driver struct {
 	pods            Census
 }
 
-// Inspect implements workload.Adapter.
-func (a Adapter) Inspect(ctx context.Context, object *workload.Object) (workload.Driver, error) {
+// Inspect implements adapter.Adapter.
+func (a Adapter) Inspect(ctx context.Context, object *adapter.Object) (adapter.Driver, error) {
 	revisions, err := readHistory(ctx, object)
 	if err != nil {
 		return nil, err
@@ -44,11 +47,11 @@ func (a Adapter) Inspect(ctx context.Context, object *workload.Object) (workload
 	return newDriver(a.Kind, object, revisions, pods), nil
 }
 
-func newDriver(kind Kind, object *workload.Object, revisions history, pods []workload.Pod) *driver {
-	owned := workload.AsOwnerWrote(object.Unstructured)
+func newDriver(kind Kind, object *adapter.Object, revisions history, pods []workload.Pod) *driver {
+	owned := hold.AsOwnerWrote(object.Unstructured)
 	d := &driver{object: object, owned: owned, kind: kind, traits: kind.Traits(), facts: kind.Read(owned), history: revisions}
-	if hold := workload.HoldOf(object.Unstructured); hold != nil {
-		d.hold = *hold
+	if record := hold.Of(object.Unstructured); record != nil {
+		d.hold = *record
 	}
 	pods = slices.DeleteFunc(pods, func(pod workload.Pod) bool { return pod.Owner != object.GetUID() })
 
@@ -59,11 +62,11 @@ func newDriver(kind Kind, object *workload.Object, revisions history, pods []wor
 	case !d.isGuarded():
 		d.updated = cmp.Or(d.latest, inForce)
 		d.stable = d.traits.labelValue(d.pickStable(recorded, inForce, pods))
-	case workload.IsObserved(object.Unstructured):
+	case kube.IsObserved(object.Unstructured):
 		// Admission may have made another revision of the stable template than it did before.
-		d.updated, d.stable = d.hold.Guard.Hash, cmp.Or(d.latest, recorded)
+		d.updated, d.stable = d.hold.Swap.Hash, cmp.Or(d.latest, recorded)
 	default:
-		d.updated, d.stable = d.hold.Guard.Hash, recorded
+		d.updated, d.stable = d.hold.Swap.Hash, recorded
 	}
 
 	d.pods = takeCensus(pods, d.updated, d.stable)
@@ -97,14 +100,14 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 }
 
 func (d *driver) isGuarded() bool {
-	return d.hold.Guard != nil
+	return d.hold.Swap != nil
 }
 
 func (d *driver) isReverted() bool {
 	return d.hold.From != "" && d.stable == d.updated
 }
 
-// Progress implements workload.Driver.
+// Progress implements adapter.Driver.
 func (d *driver) Progress() workload.Progress {
 	traits := d.traits.Traits
 	traits.RevisionLabel = d.revisionLabel()

@@ -6,7 +6,7 @@
 //
 //   - A controller that makes pods of its current revision, while that is the
 //     stable one, has the unwanted pods deleted within the owner's limits.
-//   - Any other gets the stable template under a workload.Guard, until all its
+//   - Any other gets the stable template under a hold.TemplateSwap, until all its
 //     pods are stable again.
 package podset
 
@@ -16,7 +16,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;delete
@@ -29,11 +32,11 @@ const ShutPartition int64 = math.MaxInt16
 type Kind interface {
 	Traits() Traits
 	Read(object *unstructured.Unstructured) Facts
-	// Pins is workload.Adapter's.
-	Pins(object *unstructured.Unstructured) (workload.Fields, error)
+	// Pins is adapter.Adapter's.
+	Overrides(object *unstructured.Unstructured) (kube.Fields, error)
 	// Admit returns the values of the pinned fields under which the controller
 	// comes to rest with the target's number of new pods.
-	Admit(object *unstructured.Unstructured, target workload.Target, pods Census) workload.Fields
+	Admit(object *unstructured.Unstructured, target workload.Target, pods Census) kube.Fields
 }
 
 // Sequenced is a Kind whose pods have names of their own, and whose controller
@@ -74,34 +77,34 @@ type Facts struct {
 	Latest string
 	// Current is the revision of pods that are made below the partition, if the kind has one.
 	Current string
-	// Rolls is workload.Summary's.
-	Rolls bool
-	// Withholds is true if the owner's strategy would leave old pods after a hand-back.
-	Withholds bool
-	Paused    bool
+	// UpdatesPods is workload.Summary's.
+	UpdatesPods bool
+	// PartitionedByOwner is true if the owner's strategy would leave old pods after a hand-back.
+	PartitionedByOwner bool
+	Paused             bool
 	// InPlace is true if the controller keeps a pod when it updates it.
 	InPlace bool
 }
 
-// Adapter is the workload.Adapter of a Kind.
+// Adapter is the adapter.Adapter of a Kind.
 type Adapter struct {
 	Kind
 }
 
-var _ workload.Adapter = Adapter{}
+var _ adapter.Adapter = Adapter{}
 
-// Summarize implements workload.Adapter.
+// Summarize implements adapter.Adapter.
 func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {
-	facts, observed := a.Read(object), workload.IsObserved(object)
+	facts, observed := a.Read(object), kube.IsObserved(object)
 	uniform := observed && facts.Existing == facts.Replicas && facts.Updated == facts.Replicas
 	summary := workload.Summary{
-		Replicas: facts.Replicas,
-		Revision: workload.TemplateOf(object).Digest(),
-		Observed: observed,
-		Rolls:    facts.Rolls,
-		Uniform:  uniform,
-		Complete: uniform && facts.Available == facts.Replicas,
-		Serving:  facts.Available >= max(facts.Replicas-facts.MaxUnavailable, min(facts.Replicas, 1)),
+		Replicas:    facts.Replicas,
+		Revision:    hold.TemplateOf(object).Digest(),
+		Observed:    observed,
+		UpdatesPods: facts.UpdatesPods,
+		AllUpdated:  uniform,
+		Complete:    uniform && facts.Available == facts.Replicas,
+		Serving:     facts.Available >= max(facts.Replicas-facts.MaxUnavailable, min(facts.Replicas, 1)),
 	}
 	// Until then, status may name the revision of an earlier template.
 	if observed {
@@ -112,19 +115,19 @@ func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {
 
 // ReadReplicated returns the facts that StatefulSets and CloneSets keep in the same fields.
 func ReadReplicated(object *unstructured.Unstructured) Facts {
-	replicas := workload.Replicas(object)
+	replicas := adapter.Replicas(object)
 	facts := Facts{
-		Replicas:  replicas,
-		Existing:  workload.Int(object, "status.replicas"),
-		Updated:   workload.Int(object, "status.updatedReplicas"),
-		Available: workload.Int(object, "status.availableReplicas"),
-		Delayed:   workload.Int(object, "spec.minReadySeconds") > 0,
-		Latest:    workload.String(object, "status.updateRevision"),
-		Current:   cmp.Or(workload.String(object, "status.currentRevision"), workload.String(object, "status.stableRevision")),
-		Rolls:     replicas > 0,
+		Replicas:    replicas,
+		Existing:    kube.Int(object, "status.replicas"),
+		Updated:     kube.Int(object, "status.updatedReplicas"),
+		Available:   kube.Int(object, "status.availableReplicas"),
+		Delayed:     kube.Int(object, "spec.minReadySeconds") > 0,
+		Latest:      kube.String(object, "status.updateRevision"),
+		Current:     cmp.Or(kube.String(object, "status.currentRevision"), kube.String(object, "status.stableRevision")),
+		UpdatesPods: replicas > 0,
 	}
-	if !facts.Delayed && workload.Field(object, "status.availableReplicas") == nil {
-		facts.Available = workload.Int(object, "status.readyReplicas")
+	if !facts.Delayed && kube.Field(object, "status.availableReplicas") == nil {
+		facts.Available = kube.Int(object, "status.readyReplicas")
 	}
 	return facts
 }

@@ -3,13 +3,14 @@ package podset
 import (
 	"slices"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 // move is the next thing to do. Pods are deleted only once the pins are in force.
 type move struct {
 	raiseGuard, lowerGuard bool
-	pins                   workload.Fields
+	pins                   kube.Fields
 	doomed                 []workload.Pod
 }
 
@@ -114,7 +115,7 @@ func (d *driver) wouldRelapse(target workload.Target) bool {
 		return false
 	}
 	if d.traits.PerNode {
-		return !d.hold.Guard.Template.SelectsNodesAs(workload.TemplateInForce(d.object.Unstructured))
+		return !d.hold.Swap.Template.SelectsNodesAs(workload.TemplateInForce(d.object.Unstructured))
 	}
 	return d.facts.Replicas == 0
 }

@@ -9,14 +9,17 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // toy is a kind whose one pinned field shows how many new pods it admits.
 type toy struct{ Kind }
 
-func (toy) Admit(_ *unstructured.Unstructured, target workload.Target, _ Census) workload.Fields {
-	return workload.Fields{"admitted": target.Updated}
+func (toy) Admit(_ *unstructured.Unstructured, target workload.Target, _ Census) kube.Fields {
+	return kube.Fields{"admitted": target.Updated}
 }
 
 // podsOf reads pods such as "v1,v2!,v2~", oldest first, and names them p0, p1 and
@@ -36,8 +39,8 @@ func podsOf(text string) []workload.Pod {
 // releasing returns a driver of four replicas on the way from v1 to v3.
 func releasing(traits Traits, pods string, edits ...func(*driver)) *driver {
 	d := &driver{
-		object: &workload.Object{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}},
-		kind:   toy{}, traits: traits, hold: workload.Hold{From: "before"},
+		object: &adapter.Object{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}},
+		kind:   toy{}, traits: traits, hold: hold.Record{Hold: workload.Hold{From: "before"}},
 		facts:  Facts{Replicas: 4, MaxUnavailable: 1, Current: "v1"},
 		latest: "v3", updated: "v3", stable: "v1",
 	}
@@ -75,14 +78,14 @@ func TestPlan(t *testing.T) {
 		abort   = workload.Target{Drain: true, Abort: true}
 		one     = workload.Target{Updated: 1}
 		two     = workload.Target{Updated: 2}
-		guarded = func(d *driver) { d.hold.Guard = &workload.Guard{} }
+		guarded = func(d *driver) { d.hold.Swap = &hold.TemplateSwap{} }
 		movedOn = func(d *driver) { d.facts.Current = "v3" }
 		atZero  = func(d *driver) { d.facts.Replicas = 0 }
 		roomy   = func(d *driver) { d.facts.MaxUnavailable = 3 }
 		inPlace = func(d *driver) { d.facts.InPlace = true }
 		revert  = func(d *driver) { d.updated = "v1" }
 		widened = func(d *driver) {
-			d.hold.Guard.Template = workload.Template{"spec": map[string]any{"tolerations": []any{"any"}}}
+			d.hold.Swap.Template = workload.Template{"spec": map[string]any{"tolerations": []any{"any"}}}
 		}
 	)
 	for name, test := range map[string]struct {

@@ -13,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 var revisionKind = appsv1.SchemeGroupVersion.WithKind("ControllerRevision")
@@ -45,7 +47,7 @@ func (t Traits) labelValue(name string) string {
 	return name
 }
 
-func readHistory(ctx context.Context, object *workload.Object) (history, error) {
+func readHistory(ctx context.Context, object *adapter.Object) (history, error) {
 	query, err := object.Children(revisionKind)
 	if err != nil {
 		return nil, err
@@ -59,13 +61,13 @@ func readHistory(ctx context.Context, object *workload.Object) (history, error) 
 }
 
 func digestRevision(object *unstructured.Unstructured) (revision, error) {
-	number, _ := workload.Field(object, "revision").(int64)
-	return revision{name: object.GetName(), owner: workload.OwnerOf(object), number: number, template: templateIn(object).Digest()}, nil
+	number, _ := kube.Field(object, "revision").(int64)
+	return revision{name: object.GetName(), owner: kube.OwnerOf(object), number: number, template: templateIn(object).Digest()}, nil
 }
 
 // templateIn reads a ControllerRevision, whose data is a patch that replaces the template.
 func templateIn(object *unstructured.Unstructured) workload.Template {
-	patch, _ := workload.Field(object, "data").(map[string]any)
+	patch, _ := kube.Field(object, "data").(map[string]any)
 	template := workload.TemplateInForce(&unstructured.Unstructured{Object: patch})
 	delete(template, "$patch")
 	return template
@@ -89,7 +91,7 @@ func (h history) age(name string) int {
 	return len(h)
 }
 
-// StableTemplate implements workload.Driver.
+// StableTemplate implements adapter.Driver.
 func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) {
 	switch {
 	case d.stable == "":
@@ -98,9 +100,9 @@ func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) 
 		return workload.TemplateInForce(d.object.Unstructured), nil
 	}
 	if age := d.history.age(d.stable); age < len(d.history) {
-		stored := workload.Stub(revisionKind, d.object.GetNamespace(), d.history[age].name)
+		stored := kube.Stub(revisionKind, d.object.GetNamespace(), d.history[age].name)
 		if err := d.object.Access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
-			return nil, fmt.Errorf("reading %s: %w", workload.Describe(stored), err)
+			return nil, fmt.Errorf("reading %s: %w", kube.Describe(stored), err)
 		}
 		if template := templateIn(stored); len(template) > 0 {
 			return template, nil

@@ -8,7 +8,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Progress implements workload.Driver.
+// Progress implements adapter.Driver.
 func (d *Driver) Progress() workload.Progress {
 	about := d.subject()
 	progress := workload.Progress{

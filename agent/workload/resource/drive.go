@@ -17,7 +17,7 @@ import (
 
 const maxMessageLength = 512
 
-// Ensure implements workload.Driver.
+// Ensure implements adapter.Driver.
 func (d *Driver) Ensure(ctx context.Context, target workload.Target) error {
 	if target.Abort {
 		return d.ask(ctx, rollouts.PluginRollback, workload.Target{Step: d.rollout.Status.Release().CurrentStepIndex, Drain: true, Abort: true})
@@ -25,7 +25,7 @@ func (d *Driver) Ensure(ctx context.Context, target workload.Target) error {
 	return d.ask(ctx, rollouts.PluginUpdate, workload.Target{Step: target.Step, Size: target.Size, Drain: target.Drain, Promote: target.Promote})
 }
 
-// HandBack implements workload.Driver. The resource has no other owner to go
+// HandBack implements adapter.Driver. The resource has no other owner to go
 // back to, so its template becomes the stable one, or else it is deleted.
 func (d *Driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	switch reached := d.reached(); {
@@ -42,7 +42,7 @@ func (d *Driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	}
 }
 
-// StableTemplate implements workload.Driver.
+// StableTemplate implements adapter.Driver.
 func (d *Driver) StableTemplate(context.Context) (workload.Template, error) {
 	return d.Stable(), nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/pluginhost"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/apis/plugin"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -38,7 +39,7 @@ type Driver struct {
 	podsDigest string
 }
 
-var _ workload.Driver = (*Driver)(nil)
+var _ adapter.Driver = (*Driver)(nil)
 
 // Inspect takes the plugin's last answer in, and reads the pods.
 func (r *Resource) Inspect(ctx context.Context, host *pluginhost.Host, session *Session) (*Driver, error) {
@@ -139,7 +140,7 @@ func (r *Resource) isDoomed() bool {
 func (d *Driver) State() workload.State {
 	state := d.Resource.State()
 	state.Progress = d.Progress()
-	state.Uniform = state.Outdated == 0
+	state.AllUpdated = state.Outdated == 0
 	if d.isDoomed() {
 		// Nothing is released to a resource that is about to go.
 		state.Hold = nil

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
@@ -52,8 +53,8 @@ type storedRecord struct {
 
 func digestRecord(object *unstructured.Unstructured) (storedRecord, error) {
 	stored := storedRecord{name: object.GetName(), uid: object.GetUID()}
-	stored.number, _ = workload.Field(object, "revision").(int64)
-	data, _ := workload.Field(object, "data").(map[string]any)
+	stored.number, _ = kube.Field(object, "revision").(int64)
+	data, _ := kube.Field(object, "data").(map[string]any)
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(data, &stored.record)
 	return stored, err
 }
@@ -88,7 +89,7 @@ func (r *Resource) save(ctx context.Context, next record) error {
 	if err != nil {
 		return err
 	}
-	object := workload.Stub(recordKind, r.rollout.Namespace, fmt.Sprintf("%s.%s.%d", r.rollout.Name, r.rollout.Spec.ResourcePlugin.Name, number))
+	object := kube.Stub(recordKind, r.rollout.Namespace, fmt.Sprintf("%s.%s.%d", r.rollout.Name, r.rollout.Spec.ResourcePlugin.Name, number))
 	object.SetLabels(r.recordLabels())
 	object.Object["revision"], object.Object["data"] = number, data
 	if err := r.Access.Create(ctx, object); err != nil {
@@ -102,7 +103,7 @@ func (r *Resource) save(ctx context.Context, next record) error {
 // deleteRecords goes oldest first, so that an old one is never the latest.
 func (r *Resource) deleteRecords(ctx context.Context) error {
 	for _, stored := range r.stored {
-		if err := r.Access.Delete(ctx, workload.Stub(recordKind, r.rollout.Namespace, stored.name), stored.uid); err != nil {
+		if err := r.Access.Delete(ctx, kube.Stub(recordKind, r.rollout.Namespace, stored.name), stored.uid); err != nil {
 			return err
 		}
 	}

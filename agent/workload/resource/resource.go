@@ -13,14 +13,17 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // Resource is a plugin's resource as its Rollout and its record tell of it.
 type Resource struct {
 	// Object is not stored. It has the Rollout's template, and selects the plugin's pods.
-	*workload.Object
+	*adapter.Object
 	rollout *rollouts.Rollout
 	record  record
 	// stored is oldest first, and empty until the plugin has been asked to make anything.
@@ -28,17 +31,17 @@ type Resource struct {
 }
 
 // Open reads what is known of a Rollout's resource without its plugin.
-func Open(ctx context.Context, access workload.Access, rollout *rollouts.Rollout) (*Resource, error) {
+func Open(ctx context.Context, access kube.Access, rollout *rollouts.Rollout) (*Resource, error) {
 	template, err := TemplateOf(&rollout.Spec)
 	if err != nil {
 		return nil, err
 	}
-	object := workload.Stub(rollouts.GroupVersion.WithKind("Rollout"), rollout.Namespace, rollout.Name)
+	object := kube.Stub(rollouts.GroupVersion.WithKind("Rollout"), rollout.Namespace, rollout.Name)
 	object.Object["spec"] = map[string]any{
 		"template": map[string]any(template),
 		"selector": map[string]any{"matchLabels": map[string]any{rollouts.PluginRolloutLabel: rollout.Name}},
 	}
-	r := &Resource{Object: &workload.Object{Unstructured: object, Access: access}, rollout: rollout}
+	r := &Resource{Object: &adapter.Object{Unstructured: object, Access: access}, rollout: rollout}
 	return r, r.readRecords(ctx)
 }
 
@@ -60,7 +63,7 @@ func (r *Resource) Exists() bool {
 
 // Template returns the Rollout's template.
 func (r *Resource) Template() workload.Template {
-	return workload.TemplateOf(r.Unstructured)
+	return hold.TemplateOf(r.Unstructured)
 }
 
 // Stable returns the last template that had the whole resource, or nil if there is no resource.
@@ -79,12 +82,12 @@ func (r *Resource) State() workload.State {
 		Template:   revision,
 		RolloutID:  cmp.Or(r.rollout.Labels[rollouts.RolloutIDKey], r.rollout.Annotations[rollouts.RolloutIDKey]),
 		Summary: workload.Summary{
-			Replicas: r.record.Replicas, Revision: revision, Observed: true, Rolls: true,
-			Uniform: settled, Complete: settled, Serving: last.Phase == rollouts.PluginSuccessful,
+			Replicas: r.record.Replicas, Revision: revision, Observed: true, UpdatesPods: true,
+			AllUpdated: settled, Complete: settled, Serving: last.Phase == rollouts.PluginSuccessful,
 		},
 	}
 	if !r.record.Created {
-		state.Unarmed = "it has yet to be created"
+		state.NotIntercepting = "it has yet to be created"
 	}
 	if r.isHeld() {
 		state.Hold = &workload.Hold{Rollout: r.rollout.Name, Style: r.rollout.Spec.Style(), From: r.Stable().Digest()}

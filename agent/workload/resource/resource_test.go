@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -21,7 +22,7 @@ func TestAnAnswerFromBeforeAReleaseDoesNotEndItsWayBack(t *testing.T) {
 		}
 		object := &unstructured.Unstructured{Object: map[string]any{}}
 		template.ApplyTo(object)
-		r := &Resource{Object: &workload.Object{Unstructured: object}, rollout: rollout, record: record{Stable: template, Created: true}}
+		r := &Resource{Object: &adapter.Object{Unstructured: object}, rollout: rollout, record: record{Stable: template, Created: true}}
 
 		if got := r.State().Complete; got != want {
 			t.Errorf("with Progressing %s, complete is %t", progressing, got)

@@ -6,7 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
 
@@ -19,10 +21,10 @@ type slot struct {
 
 // slotsOf returns the places of the pods, lowest ordinal first.
 func slotsOf(object *unstructured.Unstructured) []slot {
-	start := int64(workload.Int(object, "spec.ordinals.start"))
-	reserved, _ := workload.Field(object, "spec.reserveOrdinals").([]any)
+	start := int64(kube.Int(object, "spec.ordinals.start"))
+	reserved, _ := kube.Field(object, "spec.reserveOrdinals").([]any)
 	var slots []slot
-	for ordinal, replicas := start, int(workload.Replicas(object)); len(slots) < replicas; ordinal++ {
+	for ordinal, replicas := start, int(adapter.Replicas(object)); len(slots) < replicas; ordinal++ {
 		if !slices.ContainsFunc(reserved, func(entry any) bool { return reserves(entry, ordinal) }) {
 			slots = append(slots, slot{name: fmt.Sprintf("%s-%d", object.GetName(), ordinal), partition: ordinal - start})
 		}
@@ -61,10 +63,10 @@ func lowestPartition(slots []slot, updated []workload.Pod, wanted int) int64 {
 }
 
 func (kind) Stuck(object *unstructured.Unstructured, pods podset.Census) []workload.Pod {
-	if workload.String(object, typeField) == onDelete {
+	if kube.String(object, typeField) == onDelete {
 		return nil
 	}
-	partition, current := int64(workload.Int(object, partitionField)), podset.ReadReplicated(object).Current
+	partition, current := int64(kube.Int(object, partitionField)), podset.ReadReplicated(object).Current
 	live, stable, abandoned := byName(pods.Live()), byName(pods.Stable), byName(pods.Abandoned)
 
 	var stuck []workload.Pod

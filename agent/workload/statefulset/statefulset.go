@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
 
@@ -26,7 +28,7 @@ const (
 )
 
 // Partition returns the adapter of the partition style.
-func Partition() workload.Adapter {
+func Partition() adapter.Adapter {
 	return podset.Adapter{Kind: kind{}}
 }
 
@@ -40,39 +42,39 @@ func (kind) Traits() podset.Traits {
 
 func (kind) Read(object *unstructured.Unstructured) podset.Facts {
 	facts := podset.ReadReplicated(object)
-	manual := workload.String(object, typeField) == onDelete
-	policy := workload.String(object, rollingUpdateField+".podUpdatePolicy")
+	manual := kube.String(object, typeField) == onDelete
+	policy := kube.String(object, rollingUpdateField+".podUpdatePolicy")
 
-	facts.MaxUnavailable = max(1, workload.Resolve(workload.Count(object, rollingUpdateField+".maxUnavailable", intstr.FromInt32(1)), facts.Replicas, false))
-	facts.Delayed = facts.Delayed || workload.Int(object, rollingUpdateField+".minReadySeconds") > 0
-	facts.Rolls = facts.Rolls && !manual
-	facts.Withholds = manual || workload.IsPositive(object, partitionField)
-	facts.Paused = workload.Field(object, rollingUpdateField+".paused") == true
+	facts.MaxUnavailable = max(1, workload.Resolve(adapter.Count(object, rollingUpdateField+".maxUnavailable", intstr.FromInt32(1)), facts.Replicas, false))
+	facts.Delayed = facts.Delayed || kube.Int(object, rollingUpdateField+".minReadySeconds") > 0
+	facts.UpdatesPods = facts.UpdatesPods && !manual
+	facts.PartitionedByOwner = manual || adapter.IsPositive(object, partitionField)
+	facts.Paused = kube.Field(object, rollingUpdateField+".paused") == true
 	facts.InPlace = policy == "InPlaceIfPossible" || policy == "InPlaceOnly"
 	return facts
 }
 
-func (kind) Pins(object *unstructured.Unstructured) (workload.Fields, error) {
-	pins := workload.Fields{partitionField: podset.ShutPartition}
-	switch strategy := workload.String(object, typeField); strategy {
+func (kind) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	pins := kube.Fields{partitionField: podset.ShutPartition}
+	switch strategy := kube.String(object, typeField); strategy {
 	case "", rollingUpdate:
 	case onDelete:
-		if workload.Field(object, rollingUpdateField) != nil {
+		if kube.Field(object, rollingUpdateField) != nil {
 			return nil, errors.New(rollingUpdateField + ": may not be set when the strategy type is OnDelete")
 		}
 		pins[typeField] = rollingUpdate
 	default:
 		return nil, fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", typeField, strategy)
 	}
-	if err := workload.CheckCounts(object, partitionField); err != nil {
+	if err := adapter.CheckCounts(object, partitionField); err != nil {
 		return nil, err
 	}
 	return pins, nil
 }
 
-func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) workload.Fields {
+func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
 	var partition int64
-	switch replicas := workload.Replicas(object); {
+	switch replicas := adapter.Replicas(object); {
 	case target.Updated == 0 && !target.Promote:
 		partition = podset.ShutPartition
 	case target.Updated >= replicas:
@@ -81,10 +83,10 @@ func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pod
 	default:
 		partition = lowestPartition(slotsOf(object), pods.Updated, int(target.Updated))
 	}
-	return workload.Fields{partitionField: partition}
+	return kube.Fields{partitionField: partition}
 }
 
 // isUnordered reports whether the partition is a number of pods, and not an ordinal.
 func isUnordered(object *unstructured.Unstructured) bool {
-	return workload.Field(object, rollingUpdateField+".unorderedUpdate") != nil
+	return kube.Field(object, rollingUpdateField+".unorderedUpdate") != nil
 }

@@ -6,13 +6,14 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/podset"
 )
 
-func ofFive(fields workload.Fields) *unstructured.Unstructured {
+func ofFive(fields kube.Fields) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: map[string]any{}}
-	workload.Fields{"metadata.name": "web", "spec.replicas": int64(5), "status.currentRevision": "web-v1"}.ApplyTo(object)
+	kube.Fields{"metadata.name": "web", "spec.replicas": int64(5), "status.currentRevision": "web-v1"}.ApplyTo(object)
 	fields.ApplyTo(object)
 	return object
 }
@@ -27,7 +28,7 @@ func pods(revision string, ready bool, ordinals ...string) []workload.Pod {
 
 func TestAdmit(t *testing.T) {
 	for name, test := range map[string]struct {
-		spec    workload.Fields
+		spec    kube.Fields
 		updated []string
 		wanted  int32
 		want    int64
@@ -39,13 +40,13 @@ func TestAdmit(t *testing.T) {
 		"pods that a revert never left count":   {updated: []string{"0", "1", "2"}, wanted: 4, want: 4},
 		"a pod that scaling left lower counts":  {updated: []string{"2"}, wanted: 1, want: 5},
 		"a pod that is scaled away does not":    {updated: []string{"5"}, wanted: 1, want: 4},
-		"the partition is relative to start":    {spec: workload.Fields{"spec.ordinals.start": int64(7)}, updated: []string{"11"}, wanted: 2, want: 3},
-		"reserved ordinals are passed over":     {spec: workload.Fields{"spec.reserveOrdinals": []any{int64(0), "2-3"}}, wanted: 2, want: 6},
-		"without an order it is a count of old": {spec: workload.Fields{rollingUpdateField + ".unorderedUpdate": map[string]any{}}, updated: []string{"0"}, wanted: 2, want: 3},
+		"the partition is relative to start":    {spec: kube.Fields{"spec.ordinals.start": int64(7)}, updated: []string{"11"}, wanted: 2, want: 3},
+		"reserved ordinals are passed over":     {spec: kube.Fields{"spec.reserveOrdinals": []any{int64(0), "2-3"}}, wanted: 2, want: 6},
+		"without an order it is a count of old": {spec: kube.Fields{rollingUpdateField + ".unorderedUpdate": map[string]any{}}, updated: []string{"0"}, wanted: 2, want: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := kind{}.Admit(ofFive(test.spec), workload.Target{Updated: test.wanted}, podset.Census{Updated: pods("web-v2", true, test.updated...)})
-			NewWithT(t).Expect(got).To(Equal(workload.Fields{partitionField: test.want}))
+			NewWithT(t).Expect(got).To(Equal(kube.Fields{partitionField: test.want}))
 		})
 	}
 }
@@ -66,17 +67,17 @@ func TestStuck(t *testing.T) {
 		"one outside the step stays":               {4, podset.Census{Stable: append(pods("web-v1", false, "3", "4"), lower...)}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(kind{}.Stuck(ofFive(workload.Fields{partitionField: test.partition}), test.pods)).To(Equal(test.want))
+			NewWithT(t).Expect(kind{}.Stuck(ofFive(kube.Fields{partitionField: test.partition}), test.pods)).To(Equal(test.want))
 		})
 	}
 }
 
 func TestPinsRefuseWhatCouldNotBeHandedBack(t *testing.T) {
-	for refusal, spec := range map[string]workload.Fields{
+	for refusal, spec := range map[string]kube.Fields{
 		"neither RollingUpdate nor OnDelete": {typeField: "Sometimes"},
 		"may not be set":                     {typeField: onDelete, partitionField: int64(1)},
 		"not a number or a percentage":       {partitionField: int64(-1)},
 	} {
-		NewWithT(t).Expect(kind{}.Pins(ofFive(spec))).Error().To(MatchError(ContainSubstring(refusal)))
+		NewWithT(t).Expect(kind{}.Overrides(ofFive(spec))).Error().To(MatchError(ContainSubstring(refusal)))
 	}
 }

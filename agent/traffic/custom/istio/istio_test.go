@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -87,24 +87,24 @@ func TestSplit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			spec := sitetest.Parse[object](t, expand(test.spec))
+			spec := scopetest.Parse[object](t, expand(test.spec))
 			backend := Backend{Namespace: "shop", Stable: "web", Canary: cmp.Or(test.canary, "web-canary")}
-			err := backend.Split(spec, sitetest.Parse[*rollouts.TrafficSplit](t, cmp.Or(test.split, `{weight: 20}`)))
+			err := backend.Split(spec, scopetest.Parse[*rollouts.TrafficSplit](t, cmp.Or(test.split, `{weight: 20}`)))
 			if test.wantErr != "" {
 				g.Expect(err).To(MatchError(ContainSubstring(test.wantErr)))
 				return
 			}
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(spec).To(BeComparableTo(sitetest.Parse[object](t, expand(test.want))))
+			g.Expect(spec).To(BeComparableTo(scopetest.Parse[object](t, expand(test.want))))
 		})
 	}
 }
 
 func TestAddCanarySubset(t *testing.T) {
-	spec := sitetest.Parse[object](t, `{host: web, subsets: [{name: base}]}`)
+	spec := scopetest.Parse[object](t, `{host: web, subsets: [{name: base}]}`)
 	AddCanarySubset(spec)
 	AddCanarySubset(spec)
-	NewWithT(t).Expect(spec).To(Equal(sitetest.Parse[object](t, `{host: web, subsets: [{name: base}, {name: canary, labels: {istio.service.tag: gray}}]}`)))
+	NewWithT(t).Expect(spec).To(Equal(scopetest.Parse[object](t, `{host: web, subsets: [{name: base}, {name: canary, labels: {istio.service.tag: gray}}]}`)))
 }
 
 func TestAnyWeightsKeepTheirSharesAndComeBack(t *testing.T) {
@@ -125,7 +125,7 @@ func TestAnyWeightsKeepTheirSharesAndComeBack(t *testing.T) {
 		first, second, percent := 1+random.IntN(50), random.IntN(50), random.Int32N(101)
 		other := []int{100 - first - second, random.IntN(10)}[random.IntN(2)]
 		document := fmt.Sprintf(`{http: [{route: [{WEB, weight: %d}, {API, weight: %d}, {destination: {host: web, subset: b}, weight: %d}]}]}`, first, other, second)
-		original := sitetest.Parse[object](t, expand(document))
+		original := scopetest.Parse[object](t, expand(document))
 		written := runtime.DeepCopyJSON(original)
 		g.Expect(backend.Split(written, &rollouts.TrafficSplit{Weight: &percent})).To(Succeed())
 

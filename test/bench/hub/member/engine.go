@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/hold"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -53,8 +53,8 @@ func (c *cluster) fail(namespace, message string) error {
 // runEngine does all that the grant allows.
 func (a *app) runEngine() {
 	if a.digested != a.workload {
-		if a.digested, a.revision = a.workload, ""; workload.HoldOf(a.workload) != nil {
-			a.revision = workload.TemplateOf(a.workload).Digest()
+		if a.digested, a.revision = a.workload, ""; hold.Of(a.workload) != nil {
+			a.revision = hold.TemplateOf(a.workload).Digest()
 		}
 	}
 	a.rollout.Status = rollouts.RolloutStatus{ObservedGeneration: a.rollout.Generation, Phase: rollouts.PhaseHealthy}
@@ -65,7 +65,7 @@ func (a *app) runEngine() {
 	switch grant := a.rollout.Spec.Grant; {
 	case grant.Revision != a.revision:
 	case grant.Mode == rollouts.GrantRestore || int(grant.Step) > len(a.rollout.Spec.Strategy.Progression().Steps):
-		a.workload = workload.AsOwnerWrote(a.workload)
+		a.workload = hold.AsOwnerWrote(a.workload)
 		return
 	case grant.Mode == rollouts.GrantAbort:
 		release.Attempt, release.CurrentStepState = grant.Attempt, rollouts.StepAborted

@@ -7,11 +7,11 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/sitetest"
+	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-func TestVet(t *testing.T) {
+func TestValidate(t *testing.T) {
 	expand := strings.NewReplacer("$a", "{name: a, value: v}", "$b", "{name: b, value: v}").Replace
 	for name, test := range map[string]struct{ class, split, warned, refused string }{
 		"a weight, a header and a cookie": {split: `{weight: 5, matches: [{headers: [$a]}, {headers: [{name: canary-by-cookie, value: c}]}]}`},
@@ -30,7 +30,7 @@ func TestVet(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			warnings, errs := Vet(rollouts.IngressRouting{ClassType: test.class}, sitetest.Parse[*rollouts.TrafficSplit](t, expand(test.split)), nil)
+			warnings, errs := Validate(rollouts.IngressRouting{ClassType: test.class}, scopetest.Parse[*rollouts.TrafficSplit](t, expand(test.split)), nil)
 			g := NewWithT(t)
 			g.Expect(fieldsOf(warnings)).To(Equal(test.warned))
 			g.Expect(fieldsOf(messagesOf(errs))).To(Equal(test.refused))

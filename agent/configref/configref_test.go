@@ -1,13 +1,15 @@
-package workload
+package configref
 
 import (
 	"fmt"
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-func TestNeeds(t *testing.T) {
+func TestOf(t *testing.T) {
 	const mounts = "containers: [{volumeMounts: [{name: a}, {name: b}], envFrom: [{secretRef: {name: env}}]}]\n"
 	for name, test := range map[string]struct{ spec, want string }{
 		"the environment of any container, once each": {
@@ -33,7 +35,7 @@ func TestNeeds(t *testing.T) {
 			if err := yaml.Unmarshal([]byte(test.spec), &spec); err != nil {
 				t.Fatal(err)
 			}
-			if got := fmt.Sprint(Template{"spec": spec}.Needs()); got != test.want {
+			if got := fmt.Sprint(Of(workload.Template{"spec": spec})); got != test.want {
 				t.Errorf("it needs %s, want %s", got, test.want)
 			}
 		})

@@ -1,4 +1,4 @@
-package workload
+package hold
 
 import (
 	"cmp"

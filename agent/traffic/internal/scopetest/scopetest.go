@@ -1,5 +1,5 @@
-// Package sitetest gives a router's unit tests a site that exists only in memory.
-package sitetest
+// Package scopetest gives a router's unit tests a scope that exists only in memory.
+package scopetest
 
 import (
 	"context"
@@ -17,19 +17,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-// Namespace is the namespace of every site.
+// Namespace is the namespace of every scope.
 const Namespace = "shop"
 
 var configMapKind = schema.GroupVersionKind{Version: "v1", Kind: "ConfigMap"}
 
-// New returns a site of the Service web that holds the objects, and the client
+// New returns a scope of the Service web that holds the objects, and the client
 // behind it. It serves ConfigMaps and the objects' kinds, and takes no writes but dry runs.
-func New(t *testing.T, objects ...*unstructured.Unstructured) (traffic.Site, *dynamicfake.FakeDynamicClient) {
+func New(t *testing.T, objects ...*unstructured.Unstructured) (traffic.Scope, *dynamicfake.FakeDynamicClient) {
 	t.Helper()
 	mapper := meta.NewDefaultRESTMapper(nil)
 	listKinds := map[schema.GroupVersionResource]string{}
@@ -58,8 +58,8 @@ func New(t *testing.T, objects ...*unstructured.Unstructured) (traffic.Site, *dy
 		watcher.Begin(reconcile.Request{}).End()
 		queue.ShutDown()
 	})
-	return traffic.Site{
-		Access:        workload.Access{Pass: pass, Client: &DryRunner{}},
+	return traffic.Scope{
+		Access:        kube.Access{Pass: pass, Client: &DryRunner{}},
 		Namespace:     Namespace,
 		Owner:         metav1.OwnerReference{APIVersion: "rollouts.kruise.io/v1beta1", Kind: "Rollout", Name: "web", UID: "rollout-uid"},
 		StableService: "web",
@@ -71,7 +71,7 @@ func New(t *testing.T, objects ...*unstructured.Unstructured) (traffic.Site, *dy
 type DryRunner struct {
 	client.Client
 	// Defaults are filled in.
-	Defaults workload.Fields
+	Defaults kube.Fields
 	Calls    int
 }
 
@@ -97,7 +97,7 @@ func Parse[T any](t *testing.T, document string) T {
 
 // Scripts returns a ConfigMap that holds one script.
 func Scripts(namespace, key, source string) *unstructured.Unstructured {
-	configMap := workload.Stub(configMapKind, namespace, "kruise-rollout-configuration")
+	configMap := kube.Stub(configMapKind, namespace, "kruise-rollout-configuration")
 	configMap.Object["data"] = map[string]any{key: source}
 	return configMap
 }

@@ -1,4 +1,4 @@
-package workload
+package kube
 
 import (
 	"reflect"
@@ -18,8 +18,8 @@ func (f Fields) ApplyTo(object *unstructured.Unstructured) {
 	}
 }
 
-// HeldBy reports whether an object has all the values.
-func (f Fields) HeldBy(object *unstructured.Unstructured) bool {
+// MatchedBy reports whether an object has all the values.
+func (f Fields) MatchedBy(object *unstructured.Unstructured) bool {
 	for path, value := range f {
 		if !reflect.DeepEqual(Field(object, path), value) {
 			return false
@@ -30,7 +30,8 @@ func (f Fields) HeldBy(object *unstructured.Unstructured) bool {
 
 // Field returns the value at a dotted path, or nil. It is not a copy.
 func Field(object *unstructured.Unstructured, path string) any {
-	return lookup(object.Object, path)
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, strings.Split(path, ".")...)
+	return value
 }
 
 // Int returns the number at a dotted path, or 0.
@@ -51,8 +52,8 @@ func IsObserved(object *unstructured.Unstructured) bool {
 	return observed >= object.GetGeneration()
 }
 
-// Complaint returns the message of the first true condition whose type has a prefix, or nothing.
-func Complaint(object *unstructured.Unstructured, typePrefix string) string {
+// ConditionMessage returns the message of the first true condition whose type has a prefix, or nothing.
+func ConditionMessage(object *unstructured.Unstructured, typePrefix string) string {
 	conditions, _ := Field(object, "status.conditions").([]any)
 	for _, item := range conditions {
 		condition, _ := item.(map[string]any)
@@ -62,11 +63,6 @@ func Complaint(object *unstructured.Unstructured, typePrefix string) string {
 		}
 	}
 	return ""
-}
-
-func lookup(object map[string]any, path string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(object, strings.Split(path, ".")...)
-	return value
 }
 
 // set also drops the maps that a removal leaves empty: an empty block is not

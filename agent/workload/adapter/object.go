@@ -1,4 +1,4 @@
-package workload
+package adapter
 
 import (
 	"cmp"
@@ -10,7 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -18,30 +21,34 @@ import (
 // it is changed only through its methods.
 type Object struct {
 	*unstructured.Unstructured
-	Access  Access
+	Access  kube.Access
 	Adapter Adapter
 }
 
 // State returns what the object alone tells the planner.
-func (o *Object) State() State {
-	state := State{
+func (o *Object) State() workload.State {
+	state := workload.State{
 		Found:      true,
 		Generation: o.GetGeneration(),
-		Template:   TemplateOf(o.Unstructured).Digest(),
+		Template:   hold.TemplateOf(o.Unstructured).Digest(),
 		RolloutID:  cmp.Or(o.GetLabels()[rollouts.RolloutIDKey], o.GetAnnotations()[rollouts.RolloutIDKey]),
-		Hold:       HoldOf(o.Unstructured),
-		Summary:    o.Adapter.Summarize(AsOwnerWrote(o.Unstructured)),
+		Summary:    o.Adapter.Summarize(hold.AsOwnerWrote(o.Unstructured)),
 	}
-	if state.Hold != nil && state.Hold.Guard != nil {
+	record := hold.Of(o.Unstructured)
+	if record == nil {
+		return state
+	}
+	state.Hold = &record.Hold
+	if record.Swap != nil {
 		// The workload's status is about the template that stands in.
-		state.Revision, state.Uniform, state.Complete = state.Hold.Guard.Revision, false, false
+		state.Revision, state.AllUpdated, state.Complete = record.Swap.Revision, false, false
 	}
 	return state
 }
 
 // Children returns the query for the objects of a kind that the workload's selector selects.
 func (o *Object) Children(kind schema.GroupVersionKind) (watch.Query, error) {
-	raw, _ := Field(o.Unstructured, "spec.selector").(map[string]any)
+	raw, _ := kube.Field(o.Unstructured, "spec.selector").(map[string]any)
 	spec := &metav1.LabelSelector{}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw, spec); err != nil {
 		return watch.Query{}, fmt.Errorf("reading spec.selector: %w", err)
@@ -69,14 +76,23 @@ func (o *Object) Replace(ctx context.Context, changed *unstructured.Unstructured
 	return nil
 }
 
-// Repin gives pinned fields other values, and reports whether any had to change.
-func (o *Object) Repin(ctx context.Context, pins Fields) (changed bool, err error) {
-	hold := HoldOf(o.Unstructured)
-	if hold == nil || pins.HeldBy(o.Unstructured) {
+// Swap is Replace for a template that stands in for the owner's, or is the owner's again.
+func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured, manager string) error {
+	if err := o.Access.Swap(ctx, o.Unstructured, changed, manager); err != nil {
+		return err
+	}
+	o.Unstructured = changed
+	return nil
+}
+
+// SetOverrides gives overridden fields other values, and reports whether any had to change.
+func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (changed bool, err error) {
+	record := hold.Of(o.Unstructured)
+	if record == nil || overrides.MatchedBy(o.Unstructured) {
 		return false, nil
 	}
 	moved := o.DeepCopy()
-	if err := hold.move(moved, pins); err != nil {
+	if err := record.Write(moved, overrides); err != nil {
 		return false, err
 	}
 	return true, o.Replace(ctx, moved)
@@ -84,10 +100,10 @@ func (o *Object) Repin(ctx context.Context, pins Fields) (changed bool, err erro
 
 // Unhold restores the owner's values and removes the hold's keys, in one write.
 func (o *Object) Unhold(ctx context.Context) error {
-	if HoldOf(o.Unstructured) == nil {
+	if hold.Of(o.Unstructured) == nil {
 		return nil
 	}
-	if err := o.Replace(ctx, AsOwnerWrote(o.Unstructured)); err != nil {
+	if err := o.Replace(ctx, hold.AsOwnerWrote(o.Unstructured)); err != nil {
 		return err
 	}
 	return o.Access.Disown(ctx, o.Unstructured)

@@ -1,4 +1,5 @@
-package workload
+// Package configref finds the ConfigMaps and Secrets that a pod template refers to, and checks that they exist.
+package configref
 
 import (
 	"cmp"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/fleetroll/fleetroll/agent/watch"
+	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 // The same rights on Secrets would open all their data, so operators grant those themselves.
@@ -26,31 +28,23 @@ const (
 	secretsStoreDriver = "secrets-store.csi.k8s.io" //nolint:gosec // The name of a driver.
 )
 
-// Need is a ConfigMap or a Secret without which a pod cannot start.
-type Need struct {
+// Ref is a ConfigMap or a Secret without which a pod cannot start.
+type Ref struct {
 	Kind, Name string
 }
 
 // String gives the kind and name, as messages show them.
-func (n Need) String() string {
-	return n.Kind + " " + n.Name
+func (r Ref) String() string {
+	return r.Kind + " " + r.Name
 }
 
-// Shortage is what stands between a template and running pods.
-type Shortage struct {
-	// Missing names the needs that do not exist.
-	Missing string
-	// Unchecked says why that is not known of some other. Doubt never holds a way back up.
-	Unchecked string
-}
-
-// Needs returns what the template's pods need, in order. A plugin's template that is not a pod's needs nothing.
-func (t Template) Needs() []Need {
+// Of returns a template's required references, in order. A plugin's template that is not a pod's has none.
+func Of(t workload.Template) []Ref {
 	var template corev1.PodTemplateSpec
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(t, &template); err != nil {
 		return nil
 	}
-	var all needs
+	var all refs
 	mounted := map[string]bool{}
 	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
 		all.addEnvironment(&container)
@@ -66,73 +60,73 @@ func (t Template) Needs() []Need {
 			makesSecrets = makesSecrets || volume.CSI != nil && volume.CSI.Driver == secretsStoreDriver
 		}
 	}
-	all = slices.DeleteFunc(all, func(need Need) bool { return makesSecrets && need.Kind == secretKind })
-	slices.SortFunc(all, func(a, b Need) int { return cmp.Compare(a.String(), b.String()) })
+	all = slices.DeleteFunc(all, func(ref Ref) bool { return makesSecrets && ref.Kind == secretKind })
+	slices.SortFunc(all, func(a, b Ref) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.Compact(all)
 }
 
-type needs []Need
+type refs []Ref
 
-func (n *needs) add(kind, name string, optional *bool) {
+func (r *refs) add(kind, name string, optional *bool) {
 	if name != "" && !ptr.Deref(optional, false) {
-		*n = append(*n, Need{Kind: kind, Name: name})
+		*r = append(*r, Ref{Kind: kind, Name: name})
 	}
 }
 
-func (n *needs) addEnvironment(container *corev1.Container) {
+func (r *refs) addEnvironment(container *corev1.Container) {
 	for _, source := range container.EnvFrom {
 		if ref := source.ConfigMapRef; ref != nil {
-			n.add(configMapKind, ref.Name, ref.Optional)
+			r.add(configMapKind, ref.Name, ref.Optional)
 		}
 		if ref := source.SecretRef; ref != nil {
-			n.add(secretKind, ref.Name, ref.Optional)
+			r.add(secretKind, ref.Name, ref.Optional)
 		}
 	}
 	for _, variable := range container.Env {
 		source := ptr.Deref(variable.ValueFrom, corev1.EnvVarSource{})
 		if ref := source.ConfigMapKeyRef; ref != nil {
-			n.add(configMapKind, ref.Name, ref.Optional)
+			r.add(configMapKind, ref.Name, ref.Optional)
 		}
 		if ref := source.SecretKeyRef; ref != nil {
-			n.add(secretKind, ref.Name, ref.Optional)
+			r.add(secretKind, ref.Name, ref.Optional)
 		}
 	}
 }
 
-func (n *needs) addVolume(volume *corev1.Volume) {
+func (r *refs) addVolume(volume *corev1.Volume) {
 	switch {
 	case volume.ConfigMap != nil:
-		n.add(configMapKind, volume.ConfigMap.Name, volume.ConfigMap.Optional)
+		r.add(configMapKind, volume.ConfigMap.Name, volume.ConfigMap.Optional)
 	case volume.Secret != nil:
-		n.add(secretKind, volume.Secret.SecretName, volume.Secret.Optional)
+		r.add(secretKind, volume.Secret.SecretName, volume.Secret.Optional)
 	case volume.CSI != nil && volume.CSI.NodePublishSecretRef != nil:
-		n.add(secretKind, volume.CSI.NodePublishSecretRef.Name, nil)
+		r.add(secretKind, volume.CSI.NodePublishSecretRef.Name, nil)
 	case volume.Projected != nil:
 		for _, source := range volume.Projected.Sources {
 			if ref := source.ConfigMap; ref != nil {
-				n.add(configMapKind, ref.Name, ref.Optional)
+				r.add(configMapKind, ref.Name, ref.Optional)
 			}
 			if ref := source.Secret; ref != nil {
-				n.add(secretKind, ref.Name, ref.Optional)
+				r.add(secretKind, ref.Name, ref.Optional)
 			}
 		}
 	}
 }
 
-// Check looks for needs in a namespace. They stay watched as long as each pass checks them.
-func (a Access) Check(ctx context.Context, namespace string, needs []Need) Shortage {
+// Check looks for refs in a namespace. They stay watched as long as each pass checks them.
+func Check(ctx context.Context, pass *watch.Pass, namespace string, refs []Ref) workload.MissingRefs {
 	var missing []string
 	var unchecked string
-	for _, need := range needs {
-		exists, err := watch.Exists(ctx, a.Pass, corev1.SchemeGroupVersion.WithKind(need.Kind), types.NamespacedName{Namespace: namespace, Name: need.Name})
+	for _, ref := range refs {
+		exists, err := watch.Exists(ctx, pass, corev1.SchemeGroupVersion.WithKind(ref.Kind), types.NamespacedName{Namespace: namespace, Name: ref.Name})
 		switch {
 		case apierrors.IsForbidden(err):
-			unchecked = cmp.Or(unchecked, fmt.Sprintf("cannot tell whether %s exists: the agent may not get and watch it", need))
+			unchecked = cmp.Or(unchecked, fmt.Sprintf("cannot tell whether %s exists: the agent may not get and watch it", ref))
 		case err != nil:
-			unchecked = cmp.Or(unchecked, fmt.Sprintf("cannot tell whether %s exists: %s", need, err))
+			unchecked = cmp.Or(unchecked, fmt.Sprintf("cannot tell whether %s exists: %s", ref, err))
 		case !exists:
-			missing = append(missing, need.String())
+			missing = append(missing, ref.String())
 		}
 	}
-	return Shortage{Missing: strings.Join(missing, " and "), Unchecked: unchecked}
+	return workload.MissingRefs{Missing: strings.Join(missing, " and "), Unchecked: unchecked}
 }

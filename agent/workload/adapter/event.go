@@ -1,4 +1,4 @@
-package workload
+package adapter
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
@@ -31,7 +32,7 @@ type Event struct {
 // They stay watched as long as each pass asks.
 func (o *Object) LastEvent(ctx context.Context, about types.UID) (Event, error) {
 	query := watch.Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: o.GetNamespace(), Fields: "involvedObject.uid=" + string(about)}
-	events, err := watch.List(ctx, o.Access.Pass, query, digestEvent)
+	events, err := watch.List(ctx, o.Access.Pass, query, parseEvent)
 	if len(events) == 0 {
 		return Event{}, err
 	}
@@ -47,10 +48,10 @@ func (o *Object) LastEvent(ctx context.Context, about types.UID) (Event, error) 
 	}), nil
 }
 
-func digestEvent(object *unstructured.Unstructured) (Event, error) {
+func parseEvent(object *unstructured.Unstructured) (Event, error) {
 	event := &corev1.Event{}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, event); err != nil {
-		return Event{}, fmt.Errorf("reading %s: %w", Describe(object), err)
+		return Event{}, fmt.Errorf("reading %s: %w", kube.Describe(object), err)
 	}
 	times := []time.Time{event.LastTimestamp.Time, event.EventTime.Time}
 	if event.Series != nil {

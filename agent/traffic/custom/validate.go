@@ -7,10 +7,10 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Vet names the parts of a step that a VirtualService cannot express. It refuses
+// Validate names the parts of a step that a VirtualService cannot express. It refuses
 // none, as Kruise Rollouts accepts them all. A script is given the whole step,
 // and is not judged.
-func Vet(ref rollouts.ObjectRef, split *rollouts.TrafficSplit, step *field.Path) (warnings []string, errs field.ErrorList) {
+func Validate(ref rollouts.ObjectRef, split *rollouts.TrafficSplit, step *field.Path) (warnings []string, errs field.ErrorList) {
 	if split == nil || ref.GroupVersionKind().GroupKind() != istio.VirtualServiceKind {
 		return nil, nil
 	}

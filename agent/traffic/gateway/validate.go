@@ -17,8 +17,8 @@ var (
 	plainPath = regexp.MustCompile(`^/(?:[-A-Za-z0-9/._~!$&'()*+,;=:@]|%[0-9a-fA-F]{2})*$`)
 )
 
-// Vet reports what no HTTPRoute can express of a step.
-func Vet(split *rollouts.TrafficSplit, ownService bool, step *field.Path) (warnings []string, errs field.ErrorList) {
+// Validate reports what no HTTPRoute can express of a step.
+func Validate(split *rollouts.TrafficSplit, ownService bool, step *field.Path) (warnings []string, errs field.ErrorList) {
 	if split == nil {
 		return nil, nil
 	}

@@ -1,4 +1,4 @@
-package workload
+package kube
 
 import (
 	"context"
@@ -12,20 +12,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Swap is Replace for a template that stands in for the owner's, or is the owner's again.
+// Swap is Patch for a template that stands in for the owner's, or is the owner's again.
 // Every field stays with whoever applied it, and none with the agent's manager. Otherwise
 // the owner's server-side revert would conflict, or leave behind the fields that it drops.
-func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured, manager string) error {
+func (a Access) Swap(ctx context.Context, stored, changed *unstructured.Unstructured, manager string) error {
 	// The cache keeps no managed fields.
-	before := Stub(o.GroupVersionKind(), o.GetNamespace(), o.GetName())
-	if err := o.Access.Client.Get(ctx, client.ObjectKeyFromObject(before), before); err != nil {
+	before := Stub(stored.GroupVersionKind(), stored.GetNamespace(), stored.GetName())
+	if err := a.Client.Get(ctx, client.ObjectKeyFromObject(before), before); err != nil {
 		return fmt.Errorf("reading %s: %w", Describe(before), err)
 	}
-	if err := o.Replace(ctx, changed); err != nil {
+	if err := a.Patch(ctx, stored, changed); err != nil {
 		return err
 	}
 	latest := changed.DeepCopy()
-	err := o.Access.patchManagedFields(ctx, latest, func(entries []metav1.ManagedFieldsEntry) ([]byte, error) {
+	err := a.patchManagedFields(ctx, latest, func(entries []metav1.ManagedFieldsEntry) ([]byte, error) {
 		if operations := giveBack(before.GetManagedFields(), changed.GetManagedFields(), entries); len(operations) > 0 {
 			return json.Marshal(operations)
 		}
@@ -34,7 +34,7 @@ func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured, m
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("giving back the fields of %s: %w", Describe(before), err)
 	}
-	return o.Access.disownAs(ctx, latest, manager)
+	return a.disownAs(ctx, latest, manager)
 }
 
 type operation struct {

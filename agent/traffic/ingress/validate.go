@@ -10,9 +10,9 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Vet names the parts of a step that a built-in class cannot express. A class
+// Validate names the parts of a step that a built-in class cannot express. A class
 // that only a script knows is given the whole step, and is not judged.
-func Vet(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *field.Path) (warnings []string, errs field.ErrorList) {
+func Validate(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *field.Path) (warnings []string, errs field.ErrorList) {
 	name := cmp.Or(ref.ClassType, defaultClass)
 	class, known := builtIn[name]
 	if !known || split == nil {

@@ -1,4 +1,4 @@
-package workload_test
+package hold_test
 
 import (
 	"testing"
@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/statefulset"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -18,14 +20,14 @@ func template(image string) workload.Template {
 	return workload.Template{"spec": map[string]any{"containers": []any{map[string]any{"name": "app", "image": image}}}}
 }
 
-func with(object *unstructured.Unstructured, fields workload.Fields) *unstructured.Unstructured {
+func with(object *unstructured.Unstructured, fields kube.Fields) *unstructured.Unstructured {
 	object = object.DeepCopy()
 	fields.ApplyTo(object)
 	return object
 }
 
 func withImage(object *unstructured.Unstructured, image string) *unstructured.Unstructured {
-	return with(object, workload.Fields{"spec.template": map[string]any(template(image))})
+	return with(object, kube.Fields{"spec.template": map[string]any(template(image))})
 }
 
 func manifest(image string) *unstructured.Unstructured {
@@ -34,19 +36,19 @@ func manifest(image string) *unstructured.Unstructured {
 
 func admit(g Gomega, stored, incoming *unstructured.Unstructured) *unstructured.Unstructured {
 	adapter := statefulset.Partition()
-	held, err := workload.Held(adapter, stored, workload.Intent(adapter, stored, incoming), workload.Hold{Rollout: "web", Style: rollouts.StylePartition})
+	held, err := hold.Apply(adapter, stored, hold.Intent(adapter, stored, incoming), workload.Hold{Rollout: "web", Style: rollouts.StylePartition})
 	g.Expect(err).NotTo(HaveOccurred())
 	return held
 }
 
 // atStep returns v2 held over v1, with the partition moved as the engine moves it.
-func atStep(g Gomega, moved int64, guard *workload.Guard) *unstructured.Unstructured {
-	held := with(admit(g, manifest("v1"), manifest("v2")), workload.Fields{partition: moved})
-	hold := workload.HoldOf(held)
-	hold.Pinned[partition], hold.Guard = moved, guard
-	record, err := json.Marshal(hold)
+func atStep(g Gomega, moved int64, guard *hold.TemplateSwap) *unstructured.Unstructured {
+	held := with(admit(g, manifest("v1"), manifest("v2")), kube.Fields{partition: moved})
+	record := hold.Of(held)
+	record.Overrides[partition], record.Swap = moved, guard
+	encoded, err := json.Marshal(record)
 	g.Expect(err).NotTo(HaveOccurred())
-	workload.SetAnnotation(held, rollouts.HoldAnnotation, string(record))
+	kube.SetAnnotation(held, rollouts.HoldAnnotation, string(encoded))
 	return held
 }
 
@@ -54,7 +56,7 @@ func TestWritesDuringAHold(t *testing.T) {
 	g := NewWithT(t)
 	stepped := atStep(g, 2, nil)
 	stepped.SetResourceVersion("7")
-	guarded := withImage(atStep(g, 0, &workload.Guard{Template: template("v2")}), "v1")
+	guarded := withImage(atStep(g, 0, &hold.TemplateSwap{Template: template("v2")}), "v1")
 
 	type outcome struct {
 		InForce, Owners           string
@@ -66,30 +68,30 @@ func TestWritesDuringAHold(t *testing.T) {
 	}{
 		"the same manifest keeps the step": {stepped, manifest("v2"), outcome{"v2", "v2", int64(2), nil}},
 		"a new template starts shut":       {stepped, manifest("v3"), outcome{"v3", "v3", int64(32767), nil}},
-		"the owner's partition is saved":   {stepped, with(stepped, workload.Fields{partition: int64(1)}), outcome{"v2", "v2", int64(2), int64(1)}},
+		"the owner's partition is saved":   {stepped, with(stepped, kube.Fields{partition: int64(1)}), outcome{"v2", "v2", int64(2), int64(1)}},
 		"a second call of the webhook does not take its own pin for the owner's": {
 			stepped, admit(g, stepped, manifest("v3")), outcome{"v3", "v3", int64(32767), nil},
 		},
 		"nor does it forget the owner's edit": {
-			stepped, admit(g, stepped, with(stepped, workload.Fields{partition: int64(1)})), outcome{"v2", "v2", int64(2), int64(1)},
+			stepped, admit(g, stepped, with(stepped, kube.Fields{partition: int64(1)})), outcome{"v2", "v2", int64(2), int64(1)},
 		},
 		"a copy from an earlier step is not the owner's word": {atStep(g, 1, nil), stepped, outcome{"v2", "v2", int64(1), nil}},
 		"the same manifest keeps the guard":                   {guarded, manifest("v2"), outcome{"v1", "v2", int64(0), nil}},
-		"a patch of another field keeps the guard":            {guarded, with(guarded, workload.Fields{"spec.replicas": int64(9)}), outcome{"v1", "v2", int64(0), nil}},
+		"a patch of another field keeps the guard":            {guarded, with(guarded, kube.Fields{"spec.replicas": int64(9)}), outcome{"v1", "v2", int64(0), nil}},
 		"a new template ends the guard":                       {guarded, withImage(guarded, "v3"), outcome{"v3", "v3", int64(32767), nil}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			held := admit(g, test.stored, test.incoming)
-			owned := workload.AsOwnerWrote(held)
+			owned := hold.AsOwnerWrote(held)
 			g.Expect(outcome{
 				InForce:        workload.TemplateInForce(held).Images()["app"],
-				Owners:         workload.TemplateOf(held).Images()["app"],
-				Partition:      workload.Field(held, partition),
-				OwnerPartition: workload.Field(owned, partition),
+				Owners:         hold.TemplateOf(held).Images()["app"],
+				Partition:      kube.Field(held, partition),
+				OwnerPartition: kube.Field(owned, partition),
 			}).To(Equal(test.want))
-			g.Expect(workload.TemplateInForce(owned)).To(Equal(workload.TemplateOf(held)))
-			g.Expect(workload.HoldOf(held).From).To(Equal(template("v1").Digest()))
+			g.Expect(workload.TemplateInForce(owned)).To(Equal(hold.TemplateOf(held)))
+			g.Expect(hold.Of(held).From).To(Equal(template("v1").Digest()))
 		})
 	}
 }
@@ -102,22 +104,22 @@ func TestADamagedRecordIsNoHold(t *testing.T) {
 		`{"style": "Partition", "saved": {"spec.paused": null}, "guard": {}}`,
 	} {
 		object := manifest("v1")
-		workload.SetAnnotation(object, rollouts.HoldAnnotation, record)
-		NewWithT(t).Expect(workload.HoldOf(object)).To(BeNil(), record)
+		kube.SetAnnotation(object, rollouts.HoldAnnotation, record)
+		NewWithT(t).Expect(hold.Of(object)).To(BeNil(), record)
 	}
 }
 
 func TestACopyTakenMidReleaseLosesItsPins(t *testing.T) {
 	g := NewWithT(t)
-	intent := workload.Intent(statefulset.Partition(), manifest("v2"), atStep(g, 2, nil))
+	intent := hold.Intent(statefulset.Partition(), manifest("v2"), atStep(g, 2, nil))
 	g.Expect(intent).To(Equal(manifest("v2")))
 }
 
 func TestTheStableTemplateIsKeptWhereHistoryIsNot(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(workload.HoldOf(admit(g, manifest("v1"), manifest("v2"))).Origin).To(BeNil())
+	g.Expect(hold.Of(admit(g, manifest("v1"), manifest("v2"))).Origin).To(BeNil())
 
-	forgetful := with(manifest("v1"), workload.Fields{"spec.revisionHistoryLimit": nil})
+	forgetful := with(manifest("v1"), kube.Fields{"spec.revisionHistoryLimit": nil})
 	held := admit(g, forgetful, withImage(forgetful, "v2"))
-	g.Expect(workload.HoldOf(admit(g, held, withImage(held, "v3"))).Origin).To(Equal(template("v1")))
+	g.Expect(hold.Of(admit(g, held, withImage(held, "v3"))).Origin).To(Equal(template("v1")))
 }

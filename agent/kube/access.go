@@ -1,10 +1,12 @@
-package workload
+// Package kube reads and writes unstructured objects, and manages who owns their fields.
+package kube
 
 import (
 	"context"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -89,4 +91,12 @@ func Stub(kind schema.GroupVersionKind, namespace, name string) *unstructured.Un
 // Describe gives an object's kind and name, as messages show them.
 func Describe(object *unstructured.Unstructured) string {
 	return object.GetKind() + " " + object.GetName()
+}
+
+// OwnerOf returns the UID of an object's controller, if it has one.
+func OwnerOf(object metav1.Object) types.UID {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+		return owner.UID
+	}
+	return ""
 }

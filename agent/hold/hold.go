@@ -1,0 +1,202 @@
+// Package hold is the format of a hold: the field overrides that keep a workload's own
+// controller from making new pods, and the record of what its owner wrote.
+package hold
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// Record is stored in an annotation of a held workload, in the same write as
+// the overrides. So the workload alone is enough to hand it back.
+type Record struct {
+	workload.Hold
+	// Saved holds the owner's values of the overridden fields.
+	Saved kube.Fields `json:"saved"`
+	// SavedAtVersion is the resource version over which Saved last changed. By it the webhook
+	// knows its own answer, when the API server calls it again for the same write.
+	SavedAtVersion string `json:"amends,omitempty"`
+	// Overrides holds the values that stand in their place.
+	Overrides kube.Fields `json:"pinned,omitempty"`
+	// Origin is the template that From names. It is kept only for a workload
+	// whose own history may not last as long as the hold.
+	Origin workload.Template `json:"origin,omitempty"`
+	// Swap is set while the stable template stands in for the owner's.
+	Swap *TemplateSwap `json:"guard,omitempty"`
+}
+
+// TemplateSwap is the owner's template, kept here while the stable one stands in for
+// it. Some controllers make pods of no other template than the one in force.
+type TemplateSwap struct {
+	Template workload.Template `json:"template"`
+	// Revision and Hash are Summary.Revision and Progress.UpdatedHash of the template.
+	Revision string `json:"revision"`
+	Hash     string `json:"hash"`
+}
+
+// Overrider is the part of an adapter that a hold needs.
+type Overrider interface {
+	// Overrides returns the values that keep the kind's own controller from making any
+	// new pod. It gets the object as its owner wrote it, and fails if that could
+	// not be handed back.
+	Overrides(object *unstructured.Unstructured) (kube.Fields, error)
+}
+
+const (
+	historyLimitField = "spec.revisionHistoryLimit"
+	// reliableHistory is the least limit under which the stable revision outlasts a release.
+	reliableHistory = 3
+)
+
+// KeepHistory adds the override that keeps a controller from pruning the stable revision
+// while that has no pods, which would prevent a rollback.
+func KeepHistory(overrides kube.Fields, object *unstructured.Unstructured) {
+	if kube.Int(object, historyLimitField) < reliableHistory {
+		overrides[historyLimitField] = int64(reliableHistory)
+	}
+}
+
+// holdAnnotations and holdLabels are on a workload only while it is held.
+var (
+	holdAnnotations = []string{
+		rollouts.HoldAnnotation,
+		rollouts.InProgressAnnotation,
+		rollouts.DeploymentStrategyAnnotation,
+		rollouts.DeploymentExtraStatusAnnotation,
+		rollouts.OriginalStrategyAnnotation,
+	}
+	holdLabels = []string{rollouts.StableRevisionLabel}
+)
+
+// Of returns an object's hold, or nil if it has none, or a damaged one.
+func Of(object *unstructured.Unstructured) *Record {
+	record := &Record{}
+	if err := json.Unmarshal([]byte(object.GetAnnotations()[rollouts.HoldAnnotation]), record); err != nil || !record.isSound() {
+		return nil
+	}
+	return record
+}
+
+// isSound reports whether the agent could have written a hold. Handing back any other would damage the workload.
+func (r *Record) isSound() bool {
+	for path := range r.Saved {
+		rest, isInSpec := strings.CutPrefix(path, "spec.")
+		if field, _, _ := strings.Cut(rest, "."); !isInSpec || field == "selector" || field == "template" || field == "replicas" {
+			return false
+		}
+	}
+	return r.Style != "" && len(r.Saved) > 0 && (r.Swap == nil || len(r.Swap.Template) > 0)
+}
+
+// AsOwnerWrote returns a copy of an object without its hold.
+func AsOwnerWrote(object *unstructured.Unstructured) *unstructured.Unstructured {
+	owned := object.DeepCopy()
+	if record := Of(object); record != nil {
+		record.Saved.ApplyTo(owned)
+		if record.Swap != nil {
+			record.Swap.Template.ApplyTo(owned)
+		}
+	}
+	dropHoldKeys(owned)
+	return owned
+}
+
+// Apply returns an intent in its held form, ready to replace stored. Claim gives
+// the Rollout and style for a new hold, and any attempt.
+func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim workload.Hold) (*unstructured.Unstructured, error) {
+	overrides, err := adapter.Overrides(intent)
+	if err != nil {
+		return nil, err
+	}
+	held := intent.DeepCopy()
+	before := TemplateOf(stored).Digest()
+	changed := before != TemplateOf(intent).Digest()
+
+	record := Record{Hold: claim}
+	record.Saved = kube.Fields{}
+	for path := range overrides {
+		record.Saved[path] = kube.Field(intent, path)
+	}
+	if earlier := Of(stored); earlier != nil {
+		record.Style, record.From, record.Origin, record.SavedAtVersion = earlier.Style, earlier.From, earlier.Origin, earlier.SavedAtVersion
+		if !reflect.DeepEqual(record.Saved, earlier.Saved) {
+			record.SavedAtVersion = stored.GetResourceVersion()
+		}
+		if record.Attempt == "" {
+			record.Attempt = earlier.Attempt
+		}
+		copyHoldKeys(stored, held)
+		for path := range overrides {
+			// The engine moves some overrides with the steps. A new template starts them anew.
+			if _, overridden := earlier.Saved[path]; overridden && !changed {
+				overrides[path] = kube.Field(stored, path)
+			}
+		}
+		if earlier.Swap != nil && !changed {
+			record.Swap = earlier.Swap
+			workload.TemplateInForce(stored).ApplyTo(held)
+		}
+	}
+	if changed && record.From == "" {
+		record.From = before
+		if _, overridden := overrides[historyLimitField]; !overridden && kube.Int(intent, historyLimitField) < reliableHistory {
+			record.Origin = TemplateOf(stored)
+		}
+	}
+	return held, record.mark(held, overrides)
+}
+
+// mark marks an object as held, and writes the overrides and the record.
+func (r Record) mark(object *unstructured.Unstructured, overrides kube.Fields) error {
+	marker, err := json.Marshal(map[string]string{"rolloutName": r.Rollout})
+	if err != nil {
+		return err
+	}
+	kube.SetAnnotation(object, rollouts.InProgressAnnotation, string(marker))
+	return r.Write(object, overrides)
+}
+
+// Write gives overridden fields other values, and writes the record.
+func (r Record) Write(object *unstructured.Unstructured, overrides kube.Fields) error {
+	overridden := kube.Fields{}
+	maps.Copy(overridden, r.Overrides)
+	maps.Copy(overridden, overrides)
+	r.Overrides = overridden
+	record, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	overrides.ApplyTo(object)
+	kube.SetAnnotation(object, rollouts.HoldAnnotation, string(record))
+	return nil
+}
+
+func dropHoldKeys(object *unstructured.Unstructured) {
+	copyHoldKeys(&unstructured.Unstructured{}, object)
+}
+
+func copyHoldKeys(from, to *unstructured.Unstructured) {
+	annotations, labels := from.GetAnnotations(), from.GetLabels()
+	for _, key := range holdAnnotations {
+		kube.SetAnnotation(to, key, annotations[key])
+	}
+	for _, key := range holdLabels {
+		kube.SetLabel(to, key, labels[key])
+	}
+}
+
+// TemplateOf returns a copy of an object's template as its owner wrote it, even while the stable one is swapped in.
+func TemplateOf(object *unstructured.Unstructured) workload.Template {
+	if record := Of(object); record != nil && record.Swap != nil {
+		return record.Swap.Template
+	}
+	return workload.TemplateInForce(object)
+}
