@@ -10,17 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/watch"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-)
-
-// The field managers of the agent's own writes. The webhook lets these through,
-// because they bring their hold with them, and the way back must not need it.
-const (
-	EngineManager = "fleetroll-agent"
-	LinkManager   = "fleetroll-link"
 )
 
 // Access is one pass's way to the cluster. Reads through Pass show the writes made here.
@@ -50,23 +44,25 @@ func (a Access) Create(ctx context.Context, object *unstructured.Unstructured) e
 		return fmt.Errorf("creating %s: %w", Describe(object), err)
 	}
 	a.Pass.Wrote(object)
+	logWrite(ctx, "create", object)
 	return nil
 }
 
 // Patch writes the difference between two forms of an object, and leaves the
 // result in after. It conflicts if before has a resource version that is no longer the latest.
-func (a Access) Patch(ctx context.Context, before, after *unstructured.Unstructured) error {
+func (a Access) Patch(ctx context.Context, before, after *unstructured.Unstructured, options ...client.PatchOption) error {
 	if equality.Semantic.DeepEqual(before.Object, after.Object) {
 		return nil
 	}
-	var options []client.MergeFromOption
+	var lock []client.MergeFromOption
 	if before.GetResourceVersion() != "" {
-		options = append(options, client.MergeFromWithOptimisticLock{})
+		lock = append(lock, client.MergeFromWithOptimisticLock{})
 	}
-	if err := a.Client.Patch(ctx, after, client.MergeFromWithOptions(before, options...)); err != nil {
+	if err := a.Client.Patch(ctx, after, client.MergeFromWithOptions(before, lock...), options...); err != nil {
 		return fmt.Errorf("updating %s: %w", Describe(before), err)
 	}
 	a.Pass.Wrote(after)
+	logWrite(ctx, "patch", after)
 	return nil
 }
 
@@ -76,7 +72,13 @@ func (a Access) Delete(ctx context.Context, object *unstructured.Unstructured, u
 		return fmt.Errorf("deleting %s: %w", Describe(object), err)
 	}
 	a.Pass.Deleted(object, uid)
+	logWrite(ctx, "delete", object)
 	return nil
+}
+
+// logWrite leaves it to the caller to put the attempt and the cause on the context's logger.
+func logWrite(ctx context.Context, verb string, object *unstructured.Unstructured, more ...any) {
+	ctrl.LoggerFrom(ctx).Info("Wrote an object", append([]any{"verb", verb, "object", Describe(object)}, more...)...)
 }
 
 // Stub returns an object that has only its type and name.

@@ -180,7 +180,7 @@ func (m *member) apply(ctx context.Context, plan follow.Plan) error {
 		return err
 	}
 	if plan.Write.Attempt == "" {
-		return m.object.Swap(ctx, held, kube.LinkManager)
+		return m.object.Swap(ctx, held)
 	}
 	return m.object.Replace(ctx, held)
 }

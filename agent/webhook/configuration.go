@@ -21,6 +21,7 @@ const (
 	configurationName = "fleetroll-agent"
 	webhookDomain     = ".fleetroll.io"
 	workloadPath      = "/hold-workload"
+	swapPath          = "/transfer-swapped-fields"
 	rolloutPath       = "/validate-rollout"
 
 	// velaLabel is how KubeVela selects a workload for the webhook.
@@ -60,6 +61,10 @@ func (e endpoint) byTypeLabel(suffix string, resources []schema.GroupVersionReso
 		// A replaced manifest lacks our label. If the agent is down, it labels the workload on its return.
 		e.onWorkloads("keep-label"+suffix, dropsLabel, resources).WithObjectSelector(labelled).
 			WithFailurePolicy(admissionregistrationv1.Ignore).WithTimeoutSeconds(2),
+		// A rollback must not need the webhook. Without it, the agent transfers the fields in a second write.
+		e.onUpdates("transfer-fields"+suffix, swapPath, resources).WithObjectSelector(labelled).
+			WithMatchConditions(admissionapply.MatchCondition().WithName("a-swap").WithExpression(writtenBy(kube.SwapManager))).
+			WithFailurePolicy(admissionregistrationv1.Ignore).WithTimeoutSeconds(2),
 	}
 }
 
@@ -73,24 +78,29 @@ func (e endpoint) holding(name string, resources []schema.GroupVersionResource) 
 	changesRelease := strings.Join([]string{
 		"object.?spec.?template != oldObject.?spec.?template",
 		changed("annotations", rollouts.RolloutIDKey, rollouts.InProgressAnnotation, rollouts.HoldAnnotation, hold.ProbeAnnotation),
+		// The removal of the mark alone, as by a revert, needs no answer.
+		fmt.Sprintf("object.metadata.?annotations[?'%s'].hasValue() && %s", rollouts.DeferredAnnotation, changed("annotations", rollouts.DeferredAnnotation)),
 		fmt.Sprintf("%s && (%s || %s)", held, specChanged, changed("labels", rollouts.StableRevisionLabel, rollouts.WorkloadTypeLabel)),
 	}, " || ")
 	return e.onWorkloads(name, changesRelease, resources).WithFailurePolicy(admissionregistrationv1.Fail)
 }
 
 func (e endpoint) onWorkloads(name, condition string, resources []schema.GroupVersionResource) *admissionapply.MutatingWebhookApplyConfiguration {
-	webhook := admissionapply.MutatingWebhook().
-		WithName(name+webhookDomain).
-		WithClientConfig(e.clientConfig(workloadPath)).
-		WithAdmissionReviewVersions("v1").
-		WithSideEffects(admissionregistrationv1.SideEffectClassNone).
+	return e.onUpdates(name, workloadPath, resources).
 		// A later webhook may change the template too.
 		WithReinvocationPolicy(admissionregistrationv1.IfNeededReinvocationPolicy).
 		WithMatchConditions(
-			admissionapply.MatchCondition().WithName("not-the-agent").WithExpression(
-				fmt.Sprintf("!(request.?options.?fieldManager.orValue('') in ['%s', '%s'])", kube.EngineManager, kube.LinkManager)),
+			admissionapply.MatchCondition().WithName("not-the-agent").WithExpression("!"+writtenBy(kube.EngineManager, kube.LinkManager, kube.SwapManager)),
 			admissionapply.MatchCondition().WithName("matters").WithExpression(condition),
 		)
+}
+
+func (e endpoint) onUpdates(name, path string, resources []schema.GroupVersionResource) *admissionapply.MutatingWebhookApplyConfiguration {
+	webhook := admissionapply.MutatingWebhook().
+		WithName(name + webhookDomain).
+		WithClientConfig(e.clientConfig(path)).
+		WithAdmissionReviewVersions("v1").
+		WithSideEffects(admissionregistrationv1.SideEffectClassNone)
 	for _, resource := range resources {
 		webhook.WithRules(admissionapply.RuleWithOperations().
 			WithOperations(admissionregistrationv1.Update).WithAPIGroups(resource.Group).WithAPIVersions(resource.Version).WithResources(resource.Resource))
@@ -129,4 +139,9 @@ func (e endpoint) onRollouts(name string, operations ...admissionregistrationv1.
 // changed returns CEL that is true if a write changes any of the labels or annotations.
 func changed(block string, keys ...string) string {
 	return fmt.Sprintf("['%[2]s'].exists(k, object.metadata.?%[1]s[?k] != oldObject.metadata.?%[1]s[?k])", block, strings.Join(keys, "', '"))
+}
+
+// writtenBy returns CEL that is true if a write has one of the field managers.
+func writtenBy(managers ...string) string {
+	return fmt.Sprintf("(request.?options.?fieldManager.orValue('') in ['%s'])", strings.Join(managers, "', '"))
 }

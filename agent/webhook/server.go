@@ -108,6 +108,7 @@ func (s *Server) Setup(ctx context.Context, manager ctrl.Manager, direct client.
 		return err
 	}
 	s.Register(workloadPath, &admission.Webhook{Handler: workloadHandler{reader: direct}})
+	s.Register(swapPath, &admission.Webhook{Handler: admission.HandlerFunc(transferSwapped)})
 	s.Register(rolloutPath, &admission.Webhook{Handler: rolloutHandler})
 	s.Register(conversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
 

@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -26,11 +27,8 @@ type workloadHandler struct {
 }
 
 func (h workloadHandler) Handle(ctx context.Context, request admission.Request) admission.Response {
-	stored, incoming := &unstructured.Unstructured{}, &unstructured.Unstructured{}
-	if err := stored.UnmarshalJSON(request.OldObject.Raw); err != nil {
-		return admission.Errored(http.StatusBadRequest, err)
-	}
-	if err := incoming.UnmarshalJSON(request.Object.Raw); err != nil {
+	stored, incoming, err := decodeUpdate(request)
+	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	if request.DryRun != nil && *request.DryRun && hold.AnswerProbe(incoming) {
@@ -73,11 +71,20 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 // Admit returns what is to be stored for a write, and any warning for the writer. It may
 // change incoming. Rollout is nil if the workload has no active one.
 func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured, now time.Time) (admitted *unstructured.Unstructured, warning string, err error) {
-	if warning, err = keepTemplate(rollout, stored, incoming, now); err != nil {
+	written := workload.TemplateInForce(incoming)
+	if hold.AnswerDeferred(stored, incoming) {
+		warning = fmt.Sprintf("%s keeps its pod template, because template %s was rolled back or waits for its turn: "+
+			"retry the release, or remove the annotation %s", kube.Describe(stored), hold.Deferred(stored), rollouts.DeferredAnnotation)
+	} else if warning, err = keepTemplate(rollout, stored, incoming, now); err != nil {
 		return nil, "", err
 	}
-	admitted, err = intercept(rollout, stored, incoming)
-	return admitted, warning, err
+	if admitted, err = intercept(rollout, stored, incoming); err != nil {
+		return nil, "", err
+	}
+	if inForce := workload.TemplateInForce(admitted).Digest(); inForce != written.Digest() && inForce == workload.TemplateInForce(stored).Digest() {
+		hold.KeepMergeBase(stored, admitted, written)
+	}
+	return admitted, warning, nil
 }
 
 // intercept holds a write, or ends its hold.
@@ -132,6 +139,9 @@ func startsRelease(rollout *rollouts.Rollout, adapter adapter.Adapter, stored, i
 	switch {
 	case rollout.Spec.Grant != nil:
 		return !after.IsRestartOf(before)
+	case hold.Deferred(incoming) != "" && after.Digest() == before.Digest():
+		// The deferred template starts no release, even under a new rollout id.
+		return false
 	case isMarked(incoming) && hold.Of(incoming) == nil:
 		return true
 	case id != "":
@@ -144,6 +154,21 @@ func startsRelease(rollout *rollouts.Rollout, adapter adapter.Adapter, stored, i
 func isMarked(object *unstructured.Unstructured) bool {
 	_, marked := object.GetAnnotations()[rollouts.InProgressAnnotation]
 	return marked
+}
+
+// transferSwapped leaves the fields of the agent's own swap of a template to the owner's tool, in the same write.
+func transferSwapped(_ context.Context, request admission.Request) admission.Response {
+	stored, incoming, err := decodeUpdate(request)
+	if err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	incoming.SetManagedFields(hold.TransferSwapped(stored.GetManagedFields(), incoming.GetManagedFields()))
+	return patched(request, incoming)
+}
+
+func decodeUpdate(request admission.Request) (stored, incoming *unstructured.Unstructured, err error) {
+	stored, incoming = &unstructured.Unstructured{}, &unstructured.Unstructured{}
+	return stored, incoming, errors.Join(stored.UnmarshalJSON(request.OldObject.Raw), incoming.UnmarshalJSON(request.Object.Raw))
 }
 
 func patched(request admission.Request, object *unstructured.Unstructured) admission.Response {

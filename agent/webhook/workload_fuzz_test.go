@@ -144,7 +144,7 @@ func admit(t *testing.T, cluster onlyRollouts, stored, incoming *unstructured.Un
 // damageHold spoils one of the annotations that the agent keeps on a workload.
 func damageHold(t *testing.T, in *fuzzing.Input, object *unstructured.Unstructured) {
 	t.Helper()
-	key := fuzzing.Pick(in, rollouts.HoldAnnotation, rollouts.HoldAnnotation, rollouts.InProgressAnnotation, rollouts.SetAsideAnnotation, rollouts.DeploymentStrategyAnnotation)
+	key := fuzzing.Pick(in, rollouts.HoldAnnotation, rollouts.HoldAnnotation, rollouts.InProgressAnnotation, rollouts.SetAsideAnnotation, rollouts.DeferredAnnotation, rollouts.DeploymentStrategyAnnotation)
 	value := in.JSON(2, "template", "spec", "spec.paused", "spec.selector", "spec.replicas", "spec.template", "metadata.name", "kind")
 	record := fuzzing.As[map[string]any](t, hold.Of(object))
 	if record != nil {

@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
-	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // Object is a workload as one pass read it. It may be shared with the cache, so
@@ -31,7 +29,7 @@ func (o *Object) State() workload.State {
 		Found:      true,
 		Generation: o.GetGeneration(),
 		Template:   hold.TemplateOf(o.Unstructured).Digest(),
-		RolloutID:  cmp.Or(o.GetLabels()[rollouts.RolloutIDKey], o.GetAnnotations()[rollouts.RolloutIDKey]),
+		RolloutID:  hold.RolloutID(o.Unstructured),
 		Summary:    o.Adapter.Summarize(hold.AsOwnerWrote(o.Unstructured)),
 	}
 	record := hold.Of(o.Unstructured)
@@ -76,15 +74,6 @@ func (o *Object) Replace(ctx context.Context, changed *unstructured.Unstructured
 	return nil
 }
 
-// Swap is Replace for a template that stands in for the owner's, or is the owner's again.
-func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured, manager string) error {
-	if err := o.Access.Swap(ctx, o.Unstructured, changed, manager); err != nil {
-		return err
-	}
-	o.Unstructured = changed
-	return nil
-}
-
 // SetOverrides gives overridden fields other values, and reports whether any had to change.
 func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (changed bool, err error) {
 	record := hold.Of(o.Unstructured)
@@ -98,7 +87,7 @@ func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (chang
 	return true, o.Replace(ctx, moved)
 }
 
-// Unhold restores the owner's values and removes the hold's keys, in one write.
+// Unhold restores the owner's values and removes the hold's keys, in one write. It then gives up the engine's fields.
 func (o *Object) Unhold(ctx context.Context) error {
 	if hold.Of(o.Unstructured) == nil {
 		return nil
@@ -106,5 +95,8 @@ func (o *Object) Unhold(ctx context.Context) error {
 	if err := o.Replace(ctx, hold.AsOwnerWrote(o.Unstructured)); err != nil {
 		return err
 	}
-	return o.Access.Disown(ctx, o.Unstructured)
+	// A swap's fields are left only if the webhook was out of reach, and the agent then stopped between its two writes.
+	return o.Access.EditOwners(ctx, o.Unstructured, func(owners kube.Owners) kube.Owners {
+		return hold.TransferSwapped(owners, owners).Without(kube.EngineManager)
+	})
 }

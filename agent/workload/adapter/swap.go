@@ -4,12 +4,36 @@ import (
 	"context"
 	"errors"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 var errNotHeld = errors.New("the workload is not held")
+
+// SetTemplate stores another template, held, and defers one or, given nil, none.
+func (o *Object) SetTemplate(ctx context.Context, template, deferred workload.Template, claim workload.Hold) error {
+	changed, err := hold.WithTemplate(o.Adapter, o.Unstructured, template, deferred, claim)
+	if err != nil {
+		return err
+	}
+	return o.Swap(ctx, changed)
+}
+
+// Swap is Replace for a template that stands in for the owner's, or is the owner's again.
+// The merge base of the owner's tool follows, so that its next apply is exact.
+func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured) error {
+	hold.ExtendLastApplied(changed, workload.TemplateInForce(o.Unstructured))
+	if err := o.Access.Patch(ctx, o.Unstructured, changed, client.FieldOwner(kube.SwapManager)); err != nil {
+		return err
+	}
+	o.Unstructured = changed
+	// The webhook transfers the fields within that write. This one is made only if it could not be reached.
+	return o.Access.EditOwners(ctx, changed, func(owners kube.Owners) kube.Owners { return hold.TransferSwapped(owners, owners) })
+}
 
 // SwapInStable puts the stable template in force and moves the overrides, in one write.
 // Hash is the revision label value of the owner's template.
@@ -42,5 +66,5 @@ func (o *Object) enforce(ctx context.Context, record hold.Record, template workl
 	if err := record.Write(changed, overrides); err != nil {
 		return err
 	}
-	return o.Swap(ctx, changed, kube.EngineManager)
+	return o.Swap(ctx, changed)
 }

@@ -19,6 +19,8 @@ const (
 	InProgressAnnotation = KeyPrefix + "in-progressing"
 	// HoldAnnotation is the agent's own record of a hold.
 	HoldAnnotation = KeyPrefix + "fleetroll-hold"
+	// DeferredAnnotation names a pod template that was rolled back or has to wait. A write of that template keeps the stored one.
+	DeferredAnnotation = KeyPrefix + "fleetroll-deferred"
 	// SetAsideAnnotation holds the latest pod template that was written while a grant kept another.
 	SetAsideAnnotation = KeyPrefix + "fleetroll-set-aside"
 	// DeploymentStrategyAnnotation shows the owner's strategy of a Deployment in a partition release.
