@@ -29,11 +29,11 @@ func (r *Reconciler) checkClaim(ctx context.Context, rollout *rollouts.Rollout) 
 	return nil
 }
 
-// wakeRivals lets a second Rollout for a workload take over from a deleted one.
-func (r *Reconciler) wakeRivals(ctx context.Context, deleted event.DeleteEvent, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) {
-	// A rival retries by itself if this fails.
-	rivals, _ := hold.Claimants(ctx, r.rollouts, deleted.Object.GetNamespace(), asRollout(deleted.Object).Spec.WorkloadRef)
-	for i := range rivals {
-		queue.Add(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&rivals[i])})
+// wakeClaimants lets a second Rollout for a workload take over from a deleted one.
+func (r *Reconciler) wakeClaimants(ctx context.Context, deleted event.DeleteEvent, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) {
+	// Each retries by itself if this fails.
+	claimants, _ := hold.Claimants(ctx, r.rollouts, deleted.Object.GetNamespace(), asRollout(deleted.Object).Spec.WorkloadRef)
+	for i := range claimants {
+		queue.Add(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&claimants[i])})
 	}
 }

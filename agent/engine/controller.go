@@ -42,17 +42,17 @@ type Reconciler struct {
 	plugins          *pluginhost.Host
 	recorder         events.EventRecorder
 	clock            clock.PassiveClock
-	notes            reconciling.States[note]
+	states           reconciling.States[reconcileState]
 }
 
-// note is what one pass tells the next. Losing it loses nothing but a little time.
-type note struct {
-	fault        string
+// reconcileState is what one pass tells the next. Losing it loses nothing but a little time.
+type reconcileState struct {
+	lastError    string
 	uptime       uptime
 	statusWrites debounce.Timer
 	notice       takeover.Notice
 	plugin       resource.Session
-	stableNeeds  stableNeeds
+	stableRefs   stableRefs
 }
 
 // Setup adds the controller to a manager. Direct must not be cached.
@@ -74,7 +74,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 	}
 	return ctrl.NewControllerManagedBy(manager).
 		For(&rollouts.Rollout{}).
-		Watches(&rollouts.Rollout{}, handler.Funcs{DeleteFunc: r.wakeRivals}).
+		Watches(&rollouts.Rollout{}, handler.Funcs{DeleteFunc: r.wakeClaimants}).
 		WatchesRawSource(r.watcher).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(8)).
@@ -88,55 +88,57 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	rollout := &rollouts.Rollout{}
 	if err := r.rollouts.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
-		r.notes.Forget(request)
+		r.states.Forget(request)
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	note := r.notes.For(request)
+	memory := r.states.For(request)
 
 	access := kube.Access{Pass: pass, Client: r.direct}
-	if why, err := leftToKruise(ctx, access, rollout); err != nil {
-		note.uptime = uptime{}
-		return ctrl.Result{}, err
-	} else if why != "" {
-		note.uptime = uptime{}
-		return r.standAside(ctx, rollout, why, note)
+	why, err := leftToKruise(ctx, access, rollout)
+	if err != nil || why != "" {
+		memory.uptime = uptime{}
+		if err != nil {
+			return ctrl.Result{}, err
+		}
+		return r.leaveToKruise(withCause(ctx, "", rollouts.ReasonLeftToKruise), rollout, why, memory)
 	}
-	note.notice = takeover.Notice{}
-	seen := r.observe(ctx, access, rollout, note)
+	memory.notice = takeover.Notice{}
+	seen := r.observe(ctx, access, rollout, memory)
 	if apierrors.IsConflict(seen.err) {
 		return reconciling.Retry(seen.err)
 	}
-	seen.state.MissingRefs = seen.shortage(ctx, rollout, &note.stableNeeds)
+	seen.state.MissingRefs = seen.missingRefs(ctx, rollout, &memory.stableRefs)
 	untilWarnings := seen.addWarnings(ctx, &rollout.Status, r.clock.Now())
 	if seen.state.Problem != "" {
-		note.uptime = uptime{}
+		memory.uptime = uptime{}
 	} else {
-		note.uptime.observe(r.clock.Now())
+		memory.uptime.observe(r.clock.Now())
 	}
 	routes := network.Of(access, rollout)
 	plan := progress.Decide(progress.Input{
 		Rollout:      rollout,
 		Workload:     seen.state,
 		Network:      routes.Observe(ctx, rollout.Status.Traffic, seen.state),
-		Answers:      r.runner.Results(request),
-		Fault:        note.fault,
-		WatchedSince: note.uptime.since,
+		Results:      r.runner.Results(request),
+		LastError:    memory.lastError,
+		WatchedSince: memory.uptime.since,
 		Now:          r.clock.Now(),
 	})
-	note.uptime.expect(r.clock.Now(), plan.Wait)
-	unsaved, err := r.save(ctx, rollout, plan, note)
+	memory.uptime.expect(r.clock.Now(), plan.Wait)
+	ctx = withPlan(ctx, plan)
+	unsaved, err := r.save(ctx, rollout, plan, memory)
 	if err != nil {
 		return reconciling.Retry(err)
 	}
-	r.runner.Sync(ctx, request, plan.Probes)
+	r.runner.Sync(ctx, request, plan.Queries)
 
 	// A route that cannot be written must not keep the pods from following the plan.
 	err = errors.Join(routes.Ensure(ctx, plan.Status.Traffic), act(ctx, seen, plan))
-	if fault := reconciling.ErrorText(err); fault != note.fault && !apierrors.IsConflict(err) {
-		note.fault, unsaved = fault, progressDelay
+	if text := reconciling.ErrorText(err); text != memory.lastError && !apierrors.IsConflict(err) {
+		memory.lastError, unsaved = text, progressDelay
 	}
 	if err := errors.Join(seen.err, err); err != nil {
 		return reconciling.Retry(err)
@@ -147,7 +149,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 func act(ctx context.Context, seen observation, plan progress.Plan) error {
 	switch {
 	case plan.HandBack != nil && seen.driver == nil:
-		// The pods cannot be read, and the way back must not depend on that.
+		// The pods cannot be read, and the hand-back must not depend on that.
 		return seen.object.Unhold(ctx)
 	case plan.HandBack != nil:
 		return seen.driver.HandBack(ctx, *plan.HandBack)

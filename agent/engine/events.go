@@ -1,43 +1,70 @@
 package engine
 
 import (
-	corev1 "k8s.io/api/core/v1"
+	"cmp"
+	"context"
 
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/fleetroll/fleetroll/agent/progress"
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
+// withCause returns a context under which every write is logged with its attempt and its cause.
+func withCause(ctx context.Context, attempt, cause string) context.Context {
+	return ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx).WithValues("attempt", attempt, "cause", cause))
+}
+
+// withPlan gives a plan's failure as the cause, or else its stage. With no grant, the rollout id names the attempt.
+func withPlan(ctx context.Context, plan progress.Plan) context.Context {
+	release, cause := plan.Status.Release(), string(stage.Of(&plan.Status))
+	switch {
+	case plan.Status.Phase != rollouts.PhaseProgressing:
+		cause = string(plan.Status.Phase)
+	case release.Failure != nil:
+		cause = release.Failure.Reason
+	}
+	return withCause(ctx, cmp.Or(release.Attempt, release.ObservedRolloutID), cause)
+}
+
 // milestone is the part of a status whose change is worth an Event.
 type milestone struct {
 	phase       rollouts.Phase
+	stage       stage.Stage
 	progressing string
 	stalled     corev1.ConditionStatus
 	revision    string
 	step        int32
-	state       rollouts.StepState
-	stage       rollouts.FinalisingStep
+	cleanUp     rollouts.FinalisingStep
 }
 
 func milestoneOf(status *rollouts.RolloutStatus) milestone {
 	reached := milestone{
 		phase:       status.Phase,
+		stage:       stage.Of(status),
 		progressing: status.Condition(rollouts.ConditionProgressing).Reason,
 		stalled:     status.Condition(rollouts.ConditionStalled).Status,
 	}
 	if status.Phase == rollouts.PhaseProgressing {
 		release := status.Release()
-		reached.revision, reached.stage = release.Revision, release.FinalisingStep
-		reached.step, reached.state = release.CurrentStepIndex, release.CurrentStepState
+		reached.revision, reached.step, reached.cleanUp = release.Revision, release.CurrentStepIndex, release.FinalisingStep
 	}
 	return reached
 }
 
-// announce records a saved transition, so that `kubectl describe` reads as the release's history.
-func (r *Reconciler) announce(rollout *rollouts.Rollout, before *rollouts.RolloutStatus) {
+// announce logs a saved status. A transition is an Event too, so that `kubectl describe` reads as the release's history.
+func (r *Reconciler) announce(ctx context.Context, rollout *rollouts.Rollout, before *rollouts.RolloutStatus) {
 	status := &rollout.Status
-	if milestoneOf(before) == milestoneOf(status) {
+	from, to := milestoneOf(before), milestoneOf(status)
+	log := ctrl.LoggerFrom(ctx).WithValues("stage", to.stage, "step", to.step, "revision", to.revision, "message", status.Message)
+	if from == to {
+		log.Info("Saved the Rollout's status")
 		return
 	}
+	log.Info("Saved a transition", "phase", to.phase, "fromStage", from.stage, "fromStep", from.step)
 	eventType, reason := corev1.EventTypeNormal, string(status.Phase)
 	if stalled := status.Condition(rollouts.ConditionStalled); stalled.Status == corev1.ConditionTrue {
 		eventType, reason = corev1.EventTypeWarning, stalled.Reason

@@ -27,9 +27,9 @@ type observation struct {
 	err error
 }
 
-func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *rollouts.Rollout, note *note) observation {
+func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *rollouts.Rollout, memory *reconcileState) observation {
 	if rollout.Spec.ResourcePlugin != nil {
-		return r.observeResource(ctx, access, rollout, &note.plugin)
+		return r.observeResource(ctx, access, rollout, &memory.plugin)
 	}
 	var seen observation
 	if seen.err = r.checkClaim(ctx, rollout); seen.err == nil {
@@ -46,12 +46,12 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 
 	seen.state = seen.object.State()
 	if rollout.IsActive() {
-		if !isArmed(rollout) {
+		if !isIntercepting(rollout) {
 			if err := catalog.Check(ctx, seen.object); err != nil {
-				return seen.unfit(rollout, err)
+				return seen.unusable(rollout, err)
 			}
 		}
-		seen.err = arm(ctx, seen.object, rollout)
+		seen.err = intercept(ctx, seen.object, rollout)
 		seen.state.NotIntercepting = reconciling.ErrorText(seen.err)
 	}
 	if seen.state.Hold == nil && !progress.InRelease(&rollout.Status) {
@@ -59,15 +59,15 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 	}
 	driver, err := seen.object.Adapter.Inspect(ctx, seen.object)
 	if err != nil {
-		return seen.unfit(rollout, err)
+		return seen.unusable(rollout, err)
 	}
 	seen.driver, seen.state.Progress = driver, driver.Progress()
 	return seen
 }
 
-// unfit reports a workload that cannot be driven. One that its controller has
-// yet to look at may mend by itself, so it does not stall the Rollout.
-func (seen observation) unfit(rollout *rollouts.Rollout, cause error) observation {
+// unusable reports a workload that cannot be driven. One that its controller has
+// yet to look at may turn usable by itself, so it does not stall the Rollout.
+func (seen observation) unusable(rollout *rollouts.Rollout, cause error) observation {
 	seen.err = fmt.Errorf("cannot drive %s: %w", rollout.Spec.WorkloadRef, cause)
 	if seen.state.Hold == nil && kube.Field(seen.object.Unstructured, "status") == nil {
 		seen.state.NotIntercepting = cause.Error()

@@ -7,10 +7,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetroll/fleetroll/agent/progress"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/debounce"
 )
@@ -21,7 +23,7 @@ const progressDelay = 500 * time.Millisecond
 // save writes a decision to the Rollout. Every write is conditional, so that an
 // approval made meanwhile is never overwritten. It returns the time after which
 // anything that it left unsaved is due.
-func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan progress.Plan, note *note) (time.Duration, error) {
+func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan progress.Plan, memory *reconcileState) (time.Duration, error) {
 	if rollout.DeletionTimestamp.IsZero() {
 		err := r.editMetadata(ctx, rollout, func() {
 			controllerutil.AddFinalizer(rollout, rollouts.Finalizer)
@@ -31,7 +33,9 @@ func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan p
 			return 0, err
 		}
 	}
-	unsaved, err := r.saveStatus(ctx, rollout, plan.Status, note)
+	unsaved, err := memory.statusWrites.Write(changeOf(&rollout.Status, &plan.Status), progressDelay, r.clock.Now(), func() error {
+		return r.writeStatus(ctx, rollout, plan.Status)
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -46,33 +50,36 @@ func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan p
 	})
 }
 
-func (r *Reconciler) saveStatus(ctx context.Context, rollout *rollouts.Rollout, status rollouts.RolloutStatus, note *note) (time.Duration, error) {
-	change := debounce.Urgent
-	if equality.Semantic.DeepEqual(rollout.Status, status) {
-		change = debounce.None
-	} else if progress.IsMereProgress(&rollout.Status, &status) {
-		change = debounce.Minor
+func changeOf(stored, next *rollouts.RolloutStatus) debounce.Change {
+	switch {
+	case equality.Semantic.DeepEqual(stored, next):
+		return debounce.None
+	case status.IsMinorChange(stored, next):
+		return debounce.Minor
+	default:
+		return debounce.Urgent
 	}
-	return note.statusWrites.Write(change, progressDelay, r.clock.Now(), func() error { return r.writeStatus(ctx, rollout, status) })
 }
 
-func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout, status rollouts.RolloutStatus) error {
+func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout, next rollouts.RolloutStatus) error {
 	before := rollout.Status
-	rollout.Status = status
+	rollout.Status = next
 	if err := r.rollouts.Status().Update(ctx, rollout); err != nil {
 		return fmt.Errorf("saving the status: %w", err)
 	}
-	r.announce(rollout, &before)
+	r.announce(ctx, rollout, &before)
 	return nil
 }
 
 func (r *Reconciler) editMetadata(ctx context.Context, rollout *rollouts.Rollout, edit func()) error {
 	before := rollout.DeepCopy()
-	if edit(); equality.Semantic.DeepEqual(before.ObjectMeta, rollout.ObjectMeta) {
+	edit()
+	if equality.Semantic.DeepEqual(before.ObjectMeta, rollout.ObjectMeta) {
 		return nil
 	}
 	if err := r.rollouts.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("saving the metadata: %w", err)
 	}
+	ctrl.LoggerFrom(ctx).Info("Saved the Rollout's annotations and finalizer")
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
-	"github.com/fleetroll/fleetroll/agent/progress"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
@@ -25,13 +25,13 @@ func leftToKruise(ctx context.Context, access kube.Access, rollout *rollouts.Rol
 	return cmp.Or(obstacle, takeover.Unfinished(rollout, object)), err
 }
 
-// standAside says why in the status, and writes nothing else.
-func (r *Reconciler) standAside(ctx context.Context, rollout *rollouts.Rollout, why string, note *note) (ctrl.Result, error) {
-	status := progress.StandAside(rollout, why, r.clock.Now())
-	if equality.Semantic.DeepEqual(rollout.Status, status) {
+// leaveToKruise says why in the status, and writes nothing else.
+func (r *Reconciler) leaveToKruise(ctx context.Context, rollout *rollouts.Rollout, why string, memory *reconcileState) (ctrl.Result, error) {
+	next := status.LeftToKruise(rollout, why, r.clock.Now())
+	if equality.Semantic.DeepEqual(rollout.Status, next) {
 		return ctrl.Result{}, nil
 	}
-	wait, err := note.notice.Post(why, rollout.Generation, r.clock.Now(), func() error { return r.writeStatus(ctx, rollout, status) })
+	wait, err := memory.notice.Post(why, rollout.Generation, r.clock.Now(), func() error { return r.writeStatus(ctx, rollout, next) })
 	if err != nil {
 		return reconciling.Retry(err)
 	}

@@ -16,12 +16,12 @@ import (
 func measure(values ...float64) action {
 	return func(t *testing.T, w *world) {
 		t.Helper()
-		if len(w.plan.Probes) == 0 {
+		if len(w.plan.Queries) == 0 {
 			w.pass(w.plan.Wait)
 			w.reconcile()
 		}
-		if len(w.plan.Probes) != 1 || w.plan.Probes[0].Expr != `errors{hash="v2"}` {
-			t.Fatalf("it asks for %v, and says %q", w.plan.Probes, w.rollout.Status.Message)
+		if len(w.plan.Queries) != 1 || w.plan.Queries[0].Expr != `errors{hash="v2"}` {
+			t.Fatalf("it asks for %v, and says %q", w.plan.Queries, w.rollout.Status.Message)
 		}
 		var answer analysis.Result
 		for _, value := range values {
@@ -29,7 +29,7 @@ func measure(values ...float64) action {
 		}
 		w.pass(time.Millisecond)
 		// The answer stays, as it does until a decision is saved.
-		w.answers = analysis.Results{w.plan.Probes[0]: answer}
+		w.results = analysis.Results{w.plan.Queries[0]: answer}
 	}
 }
 
@@ -39,7 +39,7 @@ func TestAnalysis(t *testing.T) {
 		rollback = "onFailure: Rollback\n"
 		granted  = "grant: {attempt: a, revision: v2, step: 1}"
 		failed   = "analysis errors failed at step 1: 2 is above the max of 1"
-		wayOut   = "; waiting for a revert, a new revision or a retry"
+		remedy   = "; waiting for a revert, a new revision or a retry"
 		atFirst  = "step 1 of 2 is ready; "
 		atSecond = "step 2 of 2 is ready; "
 		none     = "analysis errors has 0 of 2 good measurements"
@@ -63,13 +63,13 @@ func TestAnalysis(t *testing.T) {
 		"an approval waits for the analysis":   {manual, []action{v2, approve, good}, outcome{Message: atFirst + half, Pods: one, Wait: interval}},
 		"and is not lost":                      {manual, []action{v2, approve, good, good}, outcome{Message: atSecond + none, Pods: all}},
 		"a pass is no approval":                {manual, []action{v2, good, good}, outcome{Message: atFirst + "waiting for approval", Pods: one, Wait: interval}},
-		"a bad measurement in the pause stops": {manual, []action{v2, good, good, bad}, outcome{Message: failed + wayOut, Pods: one, Stalled: true}},
-		"or aborts":                            {manual + rollback, []action{v2, bad}, outcome{Message: "aborted, as " + failed + wayOut, Pods: back, Stalled: true}},
+		"a bad measurement in the pause stops": {manual, []action{v2, good, good, bad}, outcome{Message: failed + remedy, Pods: one, Stalled: true}},
+		"or aborts":                            {manual + rollback, []action{v2, bad}, outcome{Message: "aborted, as " + failed + remedy, Pods: back, Stalled: true}},
 		"a retry measures anew":                {manual, []action{v2, good, bad, request(rollouts.RetryAnnotation)}, outcome{Message: atFirst + none, Pods: one}},
 		"so does an approval of a failure":     {manual, []action{v2, bad, approve}, outcome{Message: atFirst + none, Pods: one}},
 		"a gate that is removed holds no more": {manual, []action{v2, approve, edit("analysis: []")}, outcome{Message: "the release is complete", Pods: all}},
 		"an abort waits for no answer": {
-			manual, []action{v2, request(rollouts.AbortAnnotation)}, outcome{Message: "aborted, as an abort was requested" + wayOut, Pods: back, Stalled: true},
+			manual, []action{v2, request(rollouts.AbortAnnotation)}, outcome{Message: "aborted, as an abort was requested" + remedy, Pods: back, Stalled: true},
 		},
 		"nor does a revert": {manual, []action{v2, write("v1")}, outcome{Message: "the release was rolled back", Pods: back}},
 		"the pause runs beside the analysis": {
@@ -81,7 +81,7 @@ func TestAnalysis(t *testing.T) {
 		"until the deadline": {
 			automatic + rollback + "progressDeadlineSeconds: 5",
 			[]action{v2, nothing, wait(5 * time.Second)},
-			outcome{Message: "aborted, as analysis errors was inconclusive for 5s at step 1: no data: the query matches no series" + wayOut, Pods: back, Stalled: true},
+			outcome{Message: "aborted, as analysis errors was inconclusive for 5s at step 1: no data: the query matches no series" + remedy, Pods: back, Stalled: true},
 		},
 		"good measurements use none of it": {automatic + "progressDeadlineSeconds: 5", []action{v2, good, good}, outcome{Message: atSecond + none, Pods: all}},
 		"no gate passes on zero pods": {
@@ -114,7 +114,7 @@ func TestAnalysis(t *testing.T) {
 		},
 		"and then goes": {blueGreen, []action{v2, approve, good, good}, outcome{Message: "the release is complete", Pods: all}},
 		"a bad green goes instead": {
-			blueGreen + rollback, []action{v2, approve, good, bad}, outcome{Message: "aborted, as " + failed + wayOut, Pods: back, Stalled: true},
+			blueGreen + rollback, []action{v2, approve, good, bad}, outcome{Message: "aborted, as " + failed + remedy, Pods: back, Stalled: true},
 		},
 		"a grant does not lift the analysis": {manual + granted, []action{v2, edit("grant: {step: 2}")}, outcome{Message: atFirst + none, Pods: one}},
 		"it goes on at the gate": {
@@ -141,7 +141,7 @@ func TestAPluginsStepIsMeasuredOnceThePluginAgrees(t *testing.T) {
 	w.plugin = &workload.PluginState{Podless: true}
 	w.write("v2")
 	w.settle(t)
-	g.Expect(w.plan.Probes).To(BeEmpty())
+	g.Expect(w.plan.Queries).To(BeEmpty())
 
 	for _, value := range []float64{0, 2} {
 		w.plugin.Reached = w.plan.Ensure
@@ -174,7 +174,7 @@ func TestOnlyReadyStepsAreMeasured(t *testing.T) {
 	w := newWorld(t, 10, `analysis: [{name: errors, query: up, max: "1"}]`+"\n"+canary("{replicas: 2}"))
 	w.write("broken")
 	w.settle(t)
-	if len(w.plan.Probes) > 0 {
-		t.Errorf("it asks for %v before the step is ready", w.plan.Probes)
+	if len(w.plan.Queries) > 0 {
+		t.Errorf("it asks for %v before the step is ready", w.plan.Queries)
 	}
 }

@@ -4,71 +4,104 @@ import (
 	"cmp"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
-// runClock returns the time that the deadline of a release that is not ready counts from, and the best progress so far.
-//
-// Progress restarts the clock, so 10 pods at 5 s each pass a deadline of 30 s. Only a new best is progress:
-// if the available pods go 1, 2, 1, 2, the clock restarts at the first 2 alone.
-func runClock(in Input, release rollouts.CanaryStatus) (*metav1.Time, *rollouts.PodProgress) {
-	w, since, best := in.Workload, release.NotReadySince, release.BestProgress
-	current := rollouts.PodProgress{Available: w.UpdatedAvailable, Outdated: w.Outdated, Abandoned: w.Abandoned}
+// watchDeadline fails a step that has had a blocker, and no progress, for too long,
+// whether it never was ready or has stopped being so. It also returns the time that is left.
+func watchDeadline(in Input, s stage.State, wait stage.Wait) (stage.State, time.Duration) {
+	if wait.Blocker == "" {
+		s.NotReadySince = nil
+		return s, 0
+	}
+	s = runClock(in, s)
+	// A step that is not allowed its pods cannot be late with them.
+	isAllowed := s.Stage != stage.Pending || mayBegin(in, s)
+	if in.Rollout.Spec.ProgressDeadlineSeconds == nil || s.Failure != nil || !isAllowed {
+		return s, 0
+	}
+	s, left := timeLeft(in, s)
+	if left == 0 {
+		s.Failure = status.Failure(report(in, s, wait), rollouts.ReasonDeadlineExceeded)
+	}
+	return s, left
+}
+
+// timeHandBack times what follows a hand-back. It is too late to abort, but not to say so.
+func timeHandBack(in Input, d decision) decision {
+	s := runClock(in, d.state)
 	switch {
 	case in.Rollout.Spec.ProgressDeadlineSeconds == nil:
-		return cmp.Or(since, timing.Stamp(in.Now)), nil
-	case since == nil:
-		return timing.Stamp(in.Now), &current
-	case release.Failure != nil:
-		return since, best
-	case best == nil:
-		best = &current
+		d.state = s
+	case s.WasOverdue && !in.Now.Before(deadline(in, s)):
+		// A restart of the agent does not take that back. Only progress does.
+		d.state, d.wait.Overdue = s, true
+	default:
+		d.state, d.actions.Wait = timeLeft(in, s)
+		d.wait.Overdue = d.actions.Wait == 0
 	}
-	next := rollouts.PodProgress{
+	return d
+}
+
+// runClock starts the clock that a deadline goes by, and restarts it on progress. So 10 pods at 5 s each pass
+// a deadline of 30 s. Only a new best is progress: if the available pods go 1, 2, 1, 2, only the first 2 is.
+func runClock(in Input, s stage.State) stage.State {
+	w := in.Workload
+	current := rollouts.PodProgress{Available: w.UpdatedAvailable, Outdated: w.Outdated, Abandoned: w.Abandoned}
+	if s.NotReadySince == nil {
+		s.NotReadySince, s.BestProgress = timing.Stamp(in.Now), nil
+	}
+	if in.Rollout.Spec.ProgressDeadlineSeconds == nil {
+		return s
+	}
+	best := *cmp.Or(s.BestProgress, &current)
+	s.BestProgress = &rollouts.PodProgress{
 		Available: max(best.Available, current.Available),
 		Outdated:  min(best.Outdated, current.Outdated),
 		Abandoned: min(best.Abandoned, current.Abandoned),
 	}
-	if next != *best {
-		since = timing.Stamp(in.Now)
+	if *s.BestProgress != best {
+		s.NotReadySince = timing.Stamp(in.Now)
 	}
-	return since, &next
+	return s
 }
 
-// leaveOutAbsence restarts a clock that began before the agent's last outage.
-func leaveOutAbsence(in Input, since *metav1.Time) *metav1.Time {
-	if since.Time.Before(in.WatchedSince) {
-		return timing.Stamp(in.WatchedSince)
+// timeLeft returns the time until the deadline. A clock that began before the agent's last outage starts anew.
+func timeLeft(in Input, s stage.State) (stage.State, time.Duration) {
+	if s.NotReadySince.Time.Before(in.WatchedSince) {
+		s.NotReadySince = timing.Stamp(in.WatchedSince)
 	}
-	return since
+	return s, timeUntil(in, deadline(in, s))
 }
 
-// restartGateClocks keeps the agent's absence from counting as time in which a metric gate was inconclusive.
-func restartGateClocks(gates []rollouts.AnalysisStatus, watchedSince time.Time) {
-	start := timing.MicroStamp(watchedSince)
-	for i := range gates {
-		if gates[i].InconclusiveSince.Before(start) {
-			gates[i].InconclusiveSince = start
-		}
-	}
+func deadline(in Input, s stage.State) time.Time {
+	return s.NotReadySince.Add(seconds(in.Rollout.Spec.ProgressDeadlineSeconds))
 }
 
 // PauseEnd returns when the timed pause of the current step ends. It is the zero time
 // unless the step is ready, and has a timed pause.
 func PauseEnd(rollout *rollouts.Rollout) time.Time {
-	release, strategy := rollout.Status.Release(), &rollout.Spec.Strategy
-	isResting := release.CurrentStepState == rollouts.StepPaused || release.CurrentStepState == rollouts.StepReady
-	// A client may have written any step into the status.
-	isStep := release.CurrentStepIndex >= 1 && int(release.CurrentStepIndex) <= len(strategy.Progression().Steps)
-	if !isResting || !isStep || release.LastUpdateTime == nil {
+	s := stage.Decode(rollout, time.Time{})
+	if !s.Stage.IsPastReady() || rollout.Spec.Strategy.PauseAfter(s.CurrentStepIndex).Duration == nil {
 		return time.Time{}
 	}
-	duration := strategy.PauseAfter(release.CurrentStepIndex).Duration
-	if duration == nil {
-		return time.Time{}
-	}
-	return after(release.LastUpdateTime, *duration)
+	return pauseEnd(&rollout.Spec, s)
+}
+
+func pauseEnd(spec *rollouts.RolloutSpec, s stage.State) time.Time {
+	return s.LastUpdateTime.Add(pauseLength(spec, s))
+}
+
+// pauseLength is 0 for a pause that waits for approval.
+func pauseLength(spec *rollouts.RolloutSpec, s stage.State) time.Duration {
+	return seconds(spec.Strategy.PauseAfter(s.CurrentStepIndex).Duration)
+}
+
+func seconds(count *int32) time.Duration {
+	return time.Duration(ptr.Deref(count, 0)) * time.Second
 }

@@ -1,17 +1,19 @@
 // Package progress is the step planner: the one state machine of a Rollout, for
 // every kind of workload and every style.
 //
-// Decide is a pure function. It passes through as many states as the pods allow,
-// so only the state in which it comes to rest is ever written.
+// Decide decodes the status into a stage.State, takes in what has happened outside, and passes through as
+// many stages as it can, so only the one in which it comes to rest is ever written. Every function
+// takes the input and a state by value, and returns what follows from them.
 package progress
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis"
@@ -23,10 +25,10 @@ type Input struct {
 	Rollout  *rollouts.Rollout
 	Workload workload.State
 	Network  workload.Network
-	// Answers are those that have come to the Probes of earlier Plans.
-	Answers analysis.Results
-	// Fault is the error of the last action, if it failed.
-	Fault string
+	// Results are those that have come to the Queries of earlier Plans.
+	Results analysis.Results
+	// LastError is that of the last action, if it failed.
+	LastError string
 	// WatchedSince is since when this process has been leading, and able to read the workload. No deadline counts the time before.
 	WatchedSince time.Time
 	Now          time.Time
@@ -36,109 +38,93 @@ type Input struct {
 // which the first is to set the network as status.traffic has it.
 type Plan struct {
 	Status rollouts.RolloutStatus
+	Actions
+	// Decided is false while the workload cannot be judged, and requests must wait.
+	Decided bool
+	// Finalized is true once a deleted Rollout may go.
+	Finalized bool
+}
 
+// Actions are what to do once the status is saved.
+type Actions struct {
 	// Ensure is what the pods should move toward.
 	Ensure *workload.Target
 	// Labels puts new pods in their batches.
 	Labels []PodLabel
 	// HandBack asks to return the workload to its own controller.
 	HandBack *workload.Ending
-	// Probes are the measurements that are due.
-	Probes []analysis.Query
-	// Decided is false while the workload cannot be judged, and requests must wait.
-	Decided bool
-	// Finalized is true once a deleted Rollout may go.
-	Finalized bool
+	// Queries are the measurements that are due.
+	Queries []analysis.Query
 	// Wait is the time after which the decision changes by itself, or 0 for never.
 	Wait time.Duration
 }
 
-// machine is one decision in the making.
-type machine struct {
-	Input
-	spec   *rollouts.RolloutSpec
-	steps  []rollouts.Step
-	status rollouts.RolloutStatus
-	// release is the sub-status, which is put back into status at the end.
-	release rollouts.CanaryStatus
-	// glassBroken is true if the release runs as if it had no grant.
-	glassBroken bool
-	// stalled is the reason why nothing moves without a person, if that is so.
-	stalled string
-	// awaitsConfig is true if the way back waits for a ConfigMap or a Secret.
-	awaitsConfig bool
-	// undecided is true if the workload's controller has yet to catch up.
-	undecided bool
-	// unrouted says what the network has yet to do, after the last call of route.
-	unrouted string
-	// rerouted is true once this decision has changed the network's setting.
-	rerouted bool
-	// gates is where the current step's analysis stands.
-	gates analysis.Verdict
-	plan  Plan
+// decision is a state in which a Rollout comes to rest, why it does, and what to do there.
+type decision struct {
+	state   stage.State
+	wait    stage.Wait
+	actions Actions
 }
 
 // Decide returns a Rollout's next status, and what to do to its workload.
 func Decide(in Input) Plan {
 	in.Workload.RolloutID = cmp.Or(in.Workload.RolloutID, in.Rollout.Annotations[rollouts.SpecRolloutIDAnnotation])
-	in, glassBroken := withGlassBroken(in)
-	m := &machine{
-		glassBroken: glassBroken,
-		Input:       in,
-		spec:        &in.Rollout.Spec,
-		steps:       in.Rollout.Spec.Strategy.Progression().Steps,
-		status:      *in.Rollout.Status.DeepCopy(),
-		release:     in.Rollout.Status.Release(),
+	breakGlass := isBreakGlass(in)
+	if breakGlass {
+		in.Rollout = in.Rollout.DeepCopy()
+		in.Rollout.Spec.Grant, in.Rollout.Spec.Strategy.Paused = nil, false
 	}
-	switch {
+	stored := stage.Decode(in.Rollout, in.Now)
+
+	var d decision
+	switch w := in.Workload; {
 	case !in.Rollout.DeletionTimestamp.IsZero():
-		m.terminate()
-	case m.spec.Disabled:
-		m.disable()
-	case in.Workload.Problem != "":
-		m.reportProblem()
-	case !in.Workload.Found:
-		m.awaitWorkload()
-	case in.Workload.Hold != nil:
-		m.drive()
+		d = terminate(in, stored)
+	case in.Rollout.Spec.Disabled:
+		d = disable(in, stored)
+	case w.Problem != "":
+		d = awaitUsableWorkload(stored)
+	case !w.Found:
+		d = awaitWorkload(in, stored)
+	case w.Hold == nil:
+		d = decideUnheld(in, stored)
+	case !w.Observed:
+		d = waitFor(stored, stage.ForController)
 	default:
-		m.rest()
+		d = decideHeld(in, stored, breakGlass)
 	}
-	m.reportPlugin()
-	m.warnOfShortage()
-	m.plan.Status = m.finalStatus()
-	m.plan.Decided = !m.undecided && in.Workload.Problem == ""
-	return m.plan
+
+	// What a plugin has said outlasts each release, and a pass that cannot see the plugin.
+	d.state.ResourcePluginStatus = stored.ResourcePluginStatus
+	if plugin := in.Workload.Plugin; plugin != nil {
+		d.state.ResourcePluginStatus = plugin.Answers
+	}
+	if network := d.wait.Network; network != nil {
+		d.actions.Wait = timing.Sooner(d.actions.Wait, timeUntil(in, network.Until))
+	}
+	return Plan{
+		Status:    status.Build(report(in, d.state, d.wait)),
+		Actions:   d.actions,
+		Decided:   d.wait.For != stage.ForController && in.Workload.Problem == "",
+		Finalized: d.state.Phase == rollouts.PhaseTerminating && d.wait.For == "",
+	}
 }
 
 // InRelease reports whether a Rollout has a release that has not ended, and so
 // needs its workload inspected even if that is no longer held.
 func InRelease(status *rollouts.RolloutStatus) bool {
-	return isTrue(status.Condition(rollouts.ConditionProgressing))
+	return status.Condition(rollouts.ConditionProgressing).Status == corev1.ConditionTrue
 }
 
-func (m *machine) say(format string, args ...any) {
-	m.status.Message = fmt.Sprintf(format, args...)
+func waitFor(s stage.State, reason stage.Reason) decision {
+	return decision{state: s, wait: stage.Wait{For: reason}}
 }
 
-func (m *machine) stamp() *metav1.Time {
-	return timing.Stamp(m.Now)
+func report(in Input, s stage.State, wait stage.Wait) status.Input {
+	return status.Input{Rollout: in.Rollout, Workload: in.Workload, Network: in.Network, LastError: in.LastError, State: s, Wait: wait, Now: in.Now}
 }
 
-// elapsed reports whether a period is over, and otherwise plans to look again then.
-func (m *machine) elapsed(since *metav1.Time, seconds int32) bool {
-	return seconds == 0 || m.reached(after(since, seconds))
-}
-
-func (m *machine) reached(moment time.Time) bool {
-	left := moment.Sub(m.Now)
-	if left <= 0 {
-		return true
-	}
-	m.plan.Wait = timing.Sooner(m.plan.Wait, left)
-	return false
-}
-
-func after(since *metav1.Time, seconds int32) time.Time {
-	return since.Add(time.Duration(seconds) * time.Second)
+// timeUntil returns 0 for a moment that has come, and for the zero time.
+func timeUntil(in Input, moment time.Time) time.Duration {
+	return max(0, moment.Sub(in.Now))
 }

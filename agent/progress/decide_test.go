@@ -20,6 +20,10 @@ type outcome struct {
 	Stalled bool
 }
 
+func isTrue(condition rollouts.Condition) bool {
+	return condition.Status == "True"
+}
+
 func canary(steps string) string {
 	return "strategy: {canary: {steps: [" + steps + "]}}\n"
 }
@@ -68,7 +72,7 @@ func TestDecide(t *testing.T) {
 		granted  = " is ready; waiting for the next step to be granted"
 		deadline = "progressDeadlineSeconds: 60\n"
 		late     = "step 1 of 3 was not ready within 60s: a pod is not ready"
-		wayOut   = "; waiting for a revert, a new revision or a retry"
+		remedy   = "; waiting for a revert, a new revision or a retry"
 	)
 	threeSteps := canary("{replicas: 1}, {replicas: 50%}, {replicas: 100%}")
 	timed := canary("{replicas: 1, pause: {duration: 300}}, {replicas: 50%, pause: {duration: 300}}, {replicas: 100%}")
@@ -158,12 +162,12 @@ func TestDecide(t *testing.T) {
 		"a missed deadline stops": {
 			threeSteps + deadline,
 			[]action{write("broken"), wait(time.Minute)},
-			outcome{Message: late + wayOut, Pods: pods{"v1": 10, "broken unready": 1}, Stalled: true},
+			outcome{Message: late + remedy, Pods: pods{"v1": 10, "broken unready": 1}, Stalled: true},
 		},
 		"or aborts": {
 			threeSteps + deadline + "onFailure: Rollback",
 			[]action{write("broken"), wait(time.Minute)},
-			outcome{Message: "aborted, as " + late + wayOut, Pods: pods{"v1": 10}, Stalled: true},
+			outcome{Message: "aborted, as " + late + remedy, Pods: pods{"v1": 10}, Stalled: true},
 		},
 		"a pause for approval uses none of the deadline": {
 			threeSteps + deadline, []action{v2, wait(time.Hour), approve}, outcome{Message: "step 2 of 3" + approval, Pods: pods{"v1": 5, "v2": 5}},
@@ -171,7 +175,7 @@ func TestDecide(t *testing.T) {
 		"a promotion can miss the deadline and be aborted": {
 			canary("{replicas: 1}") + deadline + "onFailure: Rollback",
 			[]action{v2, breaks("v2"), approve, wait(time.Minute)},
-			outcome{Message: "aborted, as the promotion was not ready within 60s: a pod is not ready" + wayOut, Pods: pods{"v1": 10}, Stalled: true},
+			outcome{Message: "aborted, as the promotion was not ready within 60s: a pod is not ready" + remedy, Pods: pods{"v1": 10}, Stalled: true},
 		},
 		"a retry after an abort starts at step 1": {
 			threeSteps,

@@ -1,132 +1,85 @@
 package progress
 
 import (
-	"cmp"
-	"fmt"
+	"slices"
+	"time"
 
 	"github.com/fleetroll/fleetroll/agent/podhealth"
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
-// takeFailureRequests acts on requests to abort and to retry.
-func (m *machine) takeFailureRequests() {
-	switch {
-	case m.takeAbort():
-	case !m.isAsked(rollouts.RetryAnnotation) || m.spec.Grant != nil:
-	case m.isAborted():
-		m.begin()
-		m.observeWorkload()
-		m.observePods()
-	default:
-		m.overruleFailure()
+// judgePods fails a release whose new pods crash, or cannot start. It also returns when that may change by itself.
+func judgePods(in Input, s stage.State) (stage.State, time.Duration) {
+	// A rollback waits for nothing, and so is not judged.
+	if s.Failure != nil || isBatchRollback(s) || s.Stage == stage.Finalising || in.Workload.StableHash == in.Workload.UpdatedHash {
+		return s, 0
+	}
+	verdict := podhealth.Judge(healthInput(in, s))
+	s.PodHealth, s.Failure = verdict.Status, verdict.Failure
+	return s, verdict.Wait
+}
+
+func healthInput(in Input, s stage.State) podhealth.Input {
+	w := in.Workload
+	return podhealth.Input{
+		Spec: in.Rollout.Spec.PodHealth, Stored: s.PodHealth,
+		New: w.UpdatedPods, Old: w.StablePods, Replicas: w.Replicas, Tolerated: tolerated(in), Refusal: w.Refusal, Now: in.Now,
 	}
 }
 
-// takeAbort reports whether an abort is asked for.
-func (m *machine) takeAbort() bool {
-	switch {
-	case m.grant().Mode == rollouts.GrantAbort:
-		m.fail(rollouts.ReasonGrantRevoked, "the grant was revoked", true)
-	case m.isAsked(rollouts.AbortAnnotation):
-		m.fail(rollouts.ReasonAbortRequested, "an abort was requested", true)
-	default:
-		return false
+// watchPlugin fails a release that its plugin has failed.
+func watchPlugin(in Input, s stage.State) stage.State {
+	if plugin := in.Workload.Plugin; s.Failure == nil && plugin != nil && plugin.Failure != "" {
+		s.Failure = status.Failure(report(in, s, stage.Wait{}), rollouts.ReasonPluginFailed)
 	}
-	return true
+	return s
 }
 
-func (m *machine) isAsked(annotation string) bool {
-	return m.Rollout.Annotations[annotation] == m.release.Revision
+// gates is where a step's analysis stands.
+type gates struct {
+	analysis.Verdict
+	// reason is empty unless the analysis holds the step.
+	reason  stage.Reason
+	queries []analysis.Query
 }
 
-// watchDeadline fails a release whose pods have not been ready for too long,
-// whether they never were or have stopped being so.
-func (m *machine) watchDeadline() {
-	if m.isAborted() {
-		return
+// analyse judges the metric gates of a step, from when it is ready until it is left.
+// They run beside its pause, and no approval lifts them.
+func analyse(in Input, s stage.State) (stage.State, gates) {
+	w, spec := in.Workload, &in.Rollout.Spec
+	if !s.Stage.IsPastReady() || s.Failure != nil {
+		return s, gates{}
 	}
-	m.takePluginFailure()
-	state := m.release.CurrentStepState
-	// A pause keeps a step from leaving its state, and must not use up its deadline.
-	underWay := (state == rollouts.StepUpgrade || state == rollouts.StepTrafficRouting) && !m.spec.Strategy.Paused
-	if m.isReady() && !underWay && !m.isUnroutable() {
-		m.release.NotReadySince = nil
-	} else {
-		m.markNotReady()
+	if len(spec.Analysis) == 0 || isBatchRollback(s) {
+		s.Analysis = nil
+		return s, gates{}
+	}
+	s.Analysis = slices.Clone(s.Analysis)
+	if w.Replicas == 0 || w.UpdatedAvailable == 0 {
+		analysis.Suspend(s.Analysis)
+		// An empty workload is no evidence to the grant's writer, and must not hold up those that are.
+		return s, gates{reason: waitIf(w.Replicas > 0 || spec.Grant == nil, stage.ForPodsToMeasure)}
 	}
 
-	deadline := m.spec.ProgressDeadlineSeconds
-	// A release that is not allowed its pods cannot be late with them.
-	allowed := state != rollouts.StepBeforeUpgrade || m.mayBegin()
-	timed := deadline != nil && allowed && m.release.NotReadySince != nil && m.release.Failure == nil
-	if timed {
-		m.release.NotReadySince = leaveOutAbsence(m.Input, m.release.NotReadySince)
+	// The agent's absence is not time in which a gate was inconclusive.
+	for i := range s.Analysis {
+		if watched := timing.MicroStamp(in.WatchedSince); s.Analysis[i].InconclusiveSince.Before(watched) {
+			s.Analysis[i].InconclusiveSince = watched
+		}
 	}
-	if timed && m.elapsed(m.release.NotReadySince, *deadline) {
-		m.fail(rollouts.ReasonDeadlineExceeded, fmt.Sprintf("%s was not ready within %ds: %s", m.stepName(), *deadline, cmp.Or(m.blocker(), m.podCounts())), false)
+	queries, values := analysis.QueryCache{Results: in.Results}, analysis.RolloutVariables(in.Rollout, s.CanaryStatus)
+	judged := analysis.Input{Stored: s.Analysis, Step: s.CurrentStepIndex, DeadlineSeconds: spec.ProgressDeadlineSeconds, Now: in.Now}
+	for _, gate := range spec.Analysis {
+		judged.Gates = append(judged.Gates, queries.Gate(gate.MetricGate, gate.Query, values))
 	}
-	if failure := m.release.Failure; failure != nil {
-		m.fail(failure.Reason, failure.Message, m.spec.OnFailure == rollouts.FailurePolicyRollback)
+	verdict := analysis.Judge(judged)
+	s.Analysis, s.Failure = verdict.Statuses, verdict.Failure
+	if s.Failure != nil {
+		return s, gates{}
 	}
-}
-
-// markNotReady starts the time that a deadline counts, unless it runs already.
-func (m *machine) markNotReady() {
-	m.release.NotReadySince, m.release.BestProgress = runClock(m.Input, m.release)
-}
-
-// fail keeps the first cause.
-func (m *machine) fail(reason, message string, abort bool) {
-	if m.release.Failure == nil {
-		m.release.Failure = &rollouts.Failure{Reason: reason, Message: message}
-	}
-	// A rollback in batches has no better revision to return to, so it only stops.
-	m.release.Failure.Aborted = m.release.Failure.Aborted || abort && m.release.ExemptReplicas == nil
-}
-
-// overruleFailure lets a failed release go on, on a person's word. Under a grant
-// that word belongs to the grant's writer.
-func (m *machine) overruleFailure() {
-	if m.spec.Grant == nil && m.release.Failure != nil {
-		m.release.Failure, m.release.NotReadySince = nil, nil
-		m.forgetInterruptions()
-		m.release.PodHealth = podhealth.Reset(m.healthInput())
-		analysis.Reset(m.release.Analysis)
-	}
-}
-
-func (m *machine) isAborted() bool {
-	return m.release.Failure != nil && m.release.Failure.Aborted
-}
-
-// wasAborted reports whether the release that was last written had been aborted.
-func (m *machine) wasAborted() bool {
-	failure := m.Rollout.Status.Release().Failure
-	return failure != nil && failure.Aborted && InRelease(&m.Rollout.Status)
-}
-
-// abort returns the pods to the stable revision. The template stays, and so does the hold.
-func (m *machine) abort() {
-	m.release.ReleasedReplicas, m.release.FinalisingStep = nil, ""
-	m.release.NextStepIndex = m.stepAfter(m.release.CurrentStepIndex)
-
-	if !m.retreat() {
-		m.enter(rollouts.StepAborting)
-		m.markNotReady()
-		m.release.Message = cmp.Or(m.blocker(), "new pods have yet to go")
-		m.say("aborting, as %s; waiting, as %s", m.release.Failure.Message, m.release.Message)
-		return
-	}
-	m.enter(rollouts.StepAborted)
-	m.release.NotReadySince, m.release.Message = nil, ""
-	m.stalled = m.release.Failure.Reason
-	m.say("aborted, as %s; %s", m.release.Failure.Message, m.wayOut())
-}
-
-func (m *machine) wayOut() string {
-	if m.spec.Grant != nil {
-		return "waiting for a new grant or another template"
-	}
-	return "waiting for a revert, a new revision or a retry"
+	return s, gates{Verdict: verdict, reason: waitIf(verdict.Waiting != "", stage.ForAnalysis), queries: queries.Requested}
 }

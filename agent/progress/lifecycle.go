@@ -1,153 +1,147 @@
 package progress
 
 import (
+	"cmp"
+
+	"github.com/fleetroll/fleetroll/agent/progress/routing"
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
-// reset forgets everything: there is no workload to have a release.
-func (m *machine) reset(format string, args ...any) {
-	m.status = rollouts.RolloutStatus{Phase: rollouts.PhaseInitial}
-	m.release = rollouts.CanaryStatus{}
-	m.say(format, args...)
-}
+// initial remembers nothing: there is no workload to have a release.
+var initial = stage.State{Stage: stage.Idle, Phase: rollouts.PhaseInitial}
 
 // awaitWorkload leaves nothing in the network for a workload that is gone.
-func (m *machine) awaitWorkload() {
-	if m.clearNetwork() {
-		m.reset("waiting for %s to be created", m.spec.Subject())
+func awaitWorkload(in Input, s stage.State) decision {
+	if d := restoreNetwork(in, s); d.wait.For != "" {
+		return d
 	}
+	return waitFor(initial, stage.ForWorkload)
 }
 
-// reportProblem holds a release where it is while the workload is out of reach.
-func (m *machine) reportProblem() {
-	if InRelease(&m.status) {
-		m.say("%s", m.Workload.Problem)
-		m.release.Message = m.Workload.Problem
-	} else {
-		m.reset("%s", m.Workload.Problem)
+// awaitUsableWorkload keeps a release where it is while the workload is out of reach.
+func awaitUsableWorkload(s stage.State) decision {
+	if !s.Stage.InRelease() {
+		s = initial
 	}
-	m.stalled = rollouts.ReasonUnusableWorkload
+	return waitFor(s, stage.ForUsableWorkload)
 }
 
-// rest handles a workload that is in its owner's hands.
-func (m *machine) rest() {
-	if InRelease(&m.status) {
-		ending := workload.Reverted
-		if m.isFinalising() {
-			ending = workload.Promoted
+// decideUnheld handles a workload that is in its owner's hands.
+func decideUnheld(in Input, s stage.State) decision {
+	if s.Stage.InRelease() {
+		d := finishHandBack(in, s)
+		if d.wait.For != "" {
+			return timeHandBack(in, d)
 		}
-		if m.handBack(ending) || !m.unpinAfterRevert() {
-			m.watchLeftover()
-			return
-		}
-		m.conclude()
-		m.setCondition(rollouts.ConditionSucceeded, ending == workload.Promoted && m.release.ExemptReplicas == nil, "")
+		s = conclude(in, d.state)
 	}
-	if m.Workload.NotIntercepting != "" {
-		m.reset("waiting until changes to %s are held: %s", m.spec.Subject(), m.Workload.NotIntercepting)
-		return
+	if in.Workload.NotIntercepting != "" {
+		return waitFor(initial, stage.ForWebhook)
 	}
+	s.Phase, s.RolloutHash = rollouts.PhaseHealthy, Hash(&in.Rollout.Spec)
+	s.CurrentStepIndex, s.LastUpdateTime = cmp.Or(s.CurrentStepIndex, lastStep(in)), cmp.Or(s.LastUpdateTime, timing.Stamp(in.Now))
+	if in.Workload.Observed {
+		s = observeRevision(in, s)
+	}
+	return decision{state: s}
+}
 
-	m.status.Phase = rollouts.PhaseHealthy
-	if m.release.CurrentStepIndex == 0 {
-		m.release.CurrentStepIndex = m.lastStep()
+// finishHandBack waits for what a release has left behind in a workload that is no longer held.
+func finishHandBack(in Input, s stage.State) decision {
+	ending := workload.Reverted
+	if s.Stage == stage.Finalising {
+		ending = workload.Promoted
 	}
-	m.enter(rollouts.StepCompleted)
-	m.release.NextStepIndex = noNextStep
-	m.release.RolloutHash = Hash(m.spec)
-	if m.Workload.Observed {
-		m.observeWorkload()
+	if d := handBack(in, s, ending); d.wait.For != "" {
+		return d
 	}
+	// After a revert, the pin keeps requests from the new pods until the workload's own controller has removed them.
+	w, goal := in.Workload, withdrawnGoal(in, s)
+	hasOtherPods := !w.AllUpdated || w.Abandoned > 0
+	if goal.Pin == "" || goal.Pin != w.StableHash || !hasOtherPods {
+		return restoreNetwork(in, s)
+	}
+	network := route(in, s, goal)
+	d := waitAt(s, network, stage.ForRevertedPodsToGo)
+	if network.Wait != nil {
+		d.wait.Blocker = stage.ForNetwork
+	}
+	return d
+}
 
-	switch succeeded := m.status.Condition(rollouts.ConditionSucceeded); {
-	case succeeded.Type == "":
-		m.say("the next change to %s starts a release", m.spec.Subject())
-	case isTrue(succeeded):
-		m.say("the release is complete")
+func conclude(in Input, s stage.State) stage.State {
+	if s.Stage != stage.Finalising {
+		return s.Enter(stage.RolledBack, in.Now)
+	}
+	s.Stage = stage.Succeeded
+	if isBatchRollback(s) {
+		s.Stage = stage.RolledBack
+	}
+	return s
+}
+
+func disable(in Input, s stage.State) decision {
+	s.Phase = rollouts.PhaseDisabling
+	d := restoreAndHandBack(in, s, workload.Dismissed)
+	if d.wait.For == "" {
+		d.state.Phase = rollouts.PhaseDisabled
+	}
+	return dismissIfDone(d)
+}
+
+func terminate(in Input, s stage.State) decision {
+	s.Phase = rollouts.PhaseTerminating
+	w := in.Workload
+	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
+	mustRemovePods := w.PromotesByHandBack || w.Plugin != nil || s.Traffic != nil
+	switch {
+	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil:
+		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
+	case mustRemovePods && w.Problem == "":
+		return dismissIfDone(rollBack(in, s))
 	default:
-		m.say("the release was rolled back")
+		return dismissIfDone(restoreNetwork(in, s))
 	}
 }
 
-func (m *machine) disable() {
-	m.status.Phase = rollouts.PhaseDisabling
-	if !m.clearNetwork() || m.handBack(workload.Dismissed) {
-		return
+// dismissIfDone ends a release with no outcome, once nothing is awaited.
+func dismissIfDone(d decision) decision {
+	if d.wait.For == "" && d.state.Stage.InRelease() {
+		d.state.Stage = stage.Idle
 	}
-	m.conclude()
-	m.status.Phase = rollouts.PhaseDisabled
-	m.say("disabled: changes to %s are not held", m.spec.Subject())
+	return d
 }
 
-func (m *machine) terminate() {
-	m.status.Phase = rollouts.PhaseTerminating
-	if m.letGo() {
-		m.setCondition(rollouts.ConditionTerminating, true, rollouts.ReasonInTerminating)
-		return
+func restoreAndHandBack(in Input, s stage.State, ending workload.Ending) decision {
+	d := restoreNetwork(in, s)
+	if d.wait.For != "" {
+		return d
 	}
-	m.conclude()
-	m.setCondition(rollouts.ConditionTerminating, false, rollouts.ReasonCompleted)
-	m.say("deleted")
-	m.plan.Finalized = true
+	return handBack(in, d.state, ending)
 }
 
-// letGo plans what a deleted Rollout owes its workload, and reports whether any of that is left to do.
-func (m *machine) letGo() bool {
-	w := m.Workload
-	if m.spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil {
-		return !m.clearNetwork() || m.handBack(workload.Dismissed)
+// restoreNetwork gives Services and routes back. It awaits nothing once that is done.
+func restoreNetwork(in Input, s stage.State) decision {
+	network := route(in, s, routing.Setting{})
+	if network.Wait == nil {
+		return waitAt(s, network, "")
 	}
-	// Nothing would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
-	if w.Problem != "" || !w.PromotesByHandBack && w.Plugin == nil && m.status.Traffic == nil {
-		return !m.clearNetwork()
-	}
-	m.say("removing the new pods; %s stays held%s", m.spec.Subject(), text.InBrackets(m.blocker()))
-	return !m.retreat()
+	return waitAt(s, network, stage.ForNetworkRestored)
 }
 
-// watchLeftover times what follows a hand-back. It is too late to abort, but not to say so.
-func (m *machine) watchLeftover() {
-	deadline := m.spec.ProgressDeadlineSeconds
-	m.markNotReady()
-	if deadline != nil && m.status.Condition(rollouts.ConditionStalled).Reason != rollouts.ReasonDeadlineExceeded {
-		m.release.NotReadySince = leaveOutAbsence(m.Input, m.release.NotReadySince)
-	}
-	if deadline != nil && m.elapsed(m.release.NotReadySince, *deadline) {
-		m.stalled = rollouts.ReasonDeadlineExceeded
-	}
-}
-
-// handBack plans to return the workload, and reports whether any of that is left to do.
-func (m *machine) handBack(ending workload.Ending) bool {
-	switch w := m.Workload; {
+// handBack returns the workload to its own controller. It awaits nothing once that is done.
+func handBack(in Input, s stage.State, ending workload.Ending) decision {
+	switch w := in.Workload; {
 	case w.Hold != nil:
-		m.say("handing %s back%s", m.spec.Subject(), text.InBrackets(m.Fault))
+		return decision{state: s, wait: stage.Wait{For: stage.ForHandBack}, actions: Actions{HandBack: &ending}}
 	case w.Leftover != "":
-		m.say("%s is handed back; waiting for %s%s", m.spec.Subject(), w.Leftover, text.InBrackets(m.blocker()))
-	case !w.Found && w.Problem != "" && InRelease(&m.status):
-		m.say("cannot hand %s back: %s", m.spec.Subject(), w.Problem)
-		m.stalled = rollouts.ReasonUnusableWorkload
-		return true
+		return decision{state: s, wait: stage.Wait{For: stage.ForLeftover}, actions: Actions{HandBack: &ending}}
+	case !w.Found && w.Problem != "" && s.Stage.InRelease():
+		return waitFor(s, stage.ForHandBackAccess)
 	default:
-		return false
+		return decision{state: s}
 	}
-	m.plan.HandBack = &ending
-	if InRelease(&m.status) {
-		m.release.FinalisingStep = rollouts.FinalisingResume
-	}
-	return true
-}
-
-// conclude ends the release, if there is one.
-func (m *machine) conclude() {
-	if !InRelease(&m.status) {
-		return
-	}
-	m.setCondition(rollouts.ConditionProgressing, false, rollouts.ReasonCompleted)
-	m.release.FinalisingStep = rollouts.FinalisingEnd
-	m.release.NextStepIndex = noNextStep
-	m.release.Message = ""
-	m.release.NotReadySince = nil
 }

@@ -245,7 +245,7 @@ func TestNoRequestFails(t *testing.T) {
 		}
 		w.settle(t)
 		if status := w.rollout.Status; status.Phase != rollouts.PhaseHealthy || status.Traffic != nil || describe(w.written) != "untouched" {
-			t.Fatalf("the way back is closed: %s", w.snapshot())
+			t.Fatalf("the revert does not end: %s", w.snapshot())
 		}
 	})
 }

@@ -1,84 +1,136 @@
 package progress
 
 import (
-	"cmp"
-
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+// stepTarget returns the pods that there should be at a stage. The promotion is one more step.
+func stepTarget(in Input, s stage.State) workload.Target {
+	size := widestStep(in, s)
+	target := workload.Target{Step: s.CurrentStepIndex, Updated: count(in, s, size), Size: size, Drain: replacesAbandoned(in), Exempt: exempt(in, s)}
+	if s.Stage.IsPromotion() {
+		target.Step = lastStep(in) + 1
+	}
+	return target
+}
+
+// podsToEnsure is the step's target, less what would do harm now.
+func podsToEnsure(st step) workload.Target {
+	in, s, target := st.in, st.state, st.target
+	// An abandoned revision's pods then stay until new ones replace them.
+	target.Drain = target.Drain && !isReplacementBlocked(in)
+	if canary := in.Rollout.Spec.Strategy.Canary; canary != nil {
+		target.PodMetadata = canary.PatchPodTemplateMetadata
+	}
+	if reason := ptr.Deref(s.Failure, rollouts.Failure{}).Reason; reason != rollouts.ReasonPodCrashing && reason != rollouts.ReasonPodCannotStart {
+		return target
+	}
+
+	// Pods that are ready between their crashes would go on replacing old ones. So a step from 2 to 10 that
+	// fails at 4 stays at 4. It never goes below the 2 of the step before, whose requests they still get.
+	target.Promote = false
+	kept := in.Workload.Updated
+	if target.Step > 1 {
+		kept = max(kept, count(in, s, stepNumbered(in, target.Step-1).Size()))
+	}
+	isReplacing := s.Stage == stage.Upgrading || s.Stage.IsPromotion()
+	if isReplacing && !in.Workload.KeepsOld && kept < target.Updated {
+		target.Updated, target.Size = kept, intstr.FromInt32(kept)
+	}
+	return target
+}
+
+// widestStep returns the size of the widest step that has been entered.
+func widestStep(in Input, s stage.State) intstr.IntOrString {
+	if s.Stage.IsPromotion() {
+		return intstr.FromString("100%")
+	}
+	widest, current := ptr.Deref(s.ReleasedReplicas, intstr.IntOrString{}), stepNumbered(in, s.CurrentStepIndex).Size()
+	if s.Stage == stage.Pending || count(in, s, current) < count(in, s, widest) {
+		return widest
+	}
+	return current
+}
+
 // count turns a step's size into new pods, at the workload's present size.
-func (m *machine) count(size intstr.IntOrString) int32 {
-	return m.exempt() + m.share(size, m.Workload.Replicas-m.exempt())
+func count(in Input, s stage.State, size intstr.IntOrString) int32 {
+	return exempt(in, s) + share(in, size, in.Workload.Replicas-exempt(in, s))
 }
 
 // exempt returns the number of pods that a rollback in batches need not change.
-func (m *machine) exempt() int32 {
-	if m.release.ExemptReplicas == nil {
-		return 0
+func exempt(in Input, s stage.State) int32 {
+	return min(ptr.Deref(s.ExemptReplicas, 0), in.Workload.Replicas)
+}
+
+func share(in Input, size intstr.IntOrString, total int32) int32 {
+	pods := workload.Resolve(size, total, true)
+	isBelowAll := size.Type == intstr.String && workload.Resolve(size, 100, true) < 100
+	if in.Workload.KeepsOneOldPod && total > 1 && isBelowAll {
+		return min(pods, total-1)
 	}
-	return min(*m.release.ExemptReplicas, m.Workload.Replicas)
+	return pods
 }
 
-func (m *machine) share(size intstr.IntOrString, total int32) int32 {
-	count := workload.Resolve(size, total, true)
-	if m.Workload.KeepsOneOldPod && total > 1 && size.Type == intstr.String && workload.Resolve(size, 100, true) < 100 {
-		return min(count, total-1)
+// podsAreReady reports whether the new pods are available, and have replaced as many old ones.
+func podsAreReady(st step) bool {
+	in, w, wanted := st.in, st.in.Workload, st.target.Updated
+	switch {
+	case wanted == 0:
+		return (!st.target.Drain || podsAreStable(in, st.state)) && pluginHasReached(in, st.target)
+	case w.KeepsOld && !st.state.Stage.IsPromotion():
+		return newPodsAreReady(in, st.target)
+	default:
+		return newPodsAreReady(in, st.target) && w.Outdated <= w.Replicas-min(wanted, w.UpdatedAvailable)
 	}
-	return count
 }
 
-// wanted returns the number of new pods that there should be now.
-func (m *machine) wanted() int32 {
-	return m.count(m.widestStep())
-}
-
-// podsReady reports whether the new pods are available, and have replaced as many old ones.
-func (m *machine) podsReady() bool {
-	w, wanted := m.Workload, m.wanted()
-	if wanted == 0 {
-		return (!m.drains() || m.podsAreStable()) && m.pluginAgrees()
-	}
-	replaced := w.KeepsOld && !m.isPromoting() || w.Outdated <= w.Replicas-min(wanted, w.UpdatedAvailable)
-	return m.newPodsReady() && replaced
-}
-
-func (m *machine) newPodsReady() bool {
-	w, wanted := m.Workload, m.wanted()
-	return w.Updated >= wanted && w.UpdatedAvailable >= max(1, wanted-m.tolerated()) && m.pluginAgrees()
+func newPodsAreReady(in Input, target workload.Target) bool {
+	w := in.Workload
+	return w.Updated >= target.Updated && w.UpdatedAvailable >= max(1, target.Updated-tolerated(in)) && pluginHasReached(in, target)
 }
 
 // tolerated returns the number of new pods that failureThreshold allows to be unavailable.
-func (m *machine) tolerated() int32 {
-	if threshold := m.spec.Strategy.Progression().FailureThreshold; threshold != nil {
-		return workload.Resolve(*threshold, m.Workload.Updated, true)
+func tolerated(in Input) int32 {
+	if threshold := in.Rollout.Spec.Strategy.Progression().FailureThreshold; threshold != nil {
+		return workload.Resolve(*threshold, in.Workload.Updated, true)
 	}
 	return 0
 }
 
-// drains reports whether stable pods replace those of abandoned revisions, which
+// replacesAbandoned reports whether stable pods replace those of abandoned revisions, which
 // have no grant, and get no requests from routes.
-func (m *machine) drains() bool {
-	return m.spec.Grant != nil || m.Rollout.RoutesTraffic()
+func replacesAbandoned(in Input) bool {
+	return in.Rollout.Spec.Grant != nil || in.Rollout.RoutesTraffic()
 }
 
-// podsAreStable reports whether only the stable revision has pods.
-func (m *machine) podsAreStable() bool {
-	w := m.Workload
-	return w.Abandoned == 0 && (w.Updated == 0 || w.UpdatedHash == w.StableHash) && m.pluginIsBack()
+// isReplacementBlocked reports whether those stable pods could not start.
+func isReplacementBlocked(in Input) bool {
+	return replacesAbandoned(in) && in.Workload.Abandoned > 0 && isRollbackBlocked(in)
 }
 
-// blocker names what keeps the pods, or else the network, from being as they are wanted.
-func (m *machine) blocker() string {
-	if m.awaitsConfig {
-		return m.lack()
+// podsAreStable reports whether only the stable revision has pods, and any plugin has said so too.
+func podsAreStable(in Input, s stage.State) bool {
+	w := in.Workload
+	if w.Plugin != nil && (w.Plugin.Reached == nil || count(in, s, w.Plugin.Reached.Size) > 0) {
+		return false
 	}
-	if m.isUnroutable() {
-		return m.Network.Unusable
+	return w.Abandoned == 0 && (w.Updated == 0 || w.UpdatedHash == w.StableHash)
+}
+
+// pluginHasReached reports whether a resource plugin, if there is one, has called a target Successful.
+func pluginHasReached(in Input, target workload.Target) bool {
+	if in.Workload.Plugin == nil {
+		return true
 	}
-	if m.waitsForNetwork() {
-		return cmp.Or(m.Fault, m.unrouted)
-	}
-	return cmp.Or(m.Fault, m.Workload.Blocker)
+	reached := in.Workload.Plugin.Reached
+	return reached != nil && !reached.Abort && reached.Step == target.Step && reached.Size == target.Size && reached.Promote == target.Promote
+}
+
+func isPodless(in Input) bool {
+	return in.Workload.Plugin != nil && in.Workload.Plugin.Podless
 }

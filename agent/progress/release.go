@@ -5,234 +5,143 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
 const rollbackIDPrefix = "rollback-"
 
-// drive handles a held workload.
-func (m *machine) drive() {
-	if !m.Workload.Observed {
-		m.undecided = true
-		m.say("waiting for the controller of %s to observe its latest generation", m.spec.Subject())
-		return
-	}
+// decideHeld takes in what has happened outside, which may move a release to any stage, and then advances it.
+func decideHeld(in Input, s stage.State, breakGlass bool) decision {
+	s.Phase = rollouts.PhaseProgressing
 	switch {
-	case m.isRevert() && (!m.revertsInBatches() || m.isWayBackShut()):
-		m.cancel()
-		return
-	case m.isThirdColour():
-		m.refuseThirdColour()
-		return
-	case m.isNewRelease():
-		m.begin()
+	case isRevert(in) && (!revertsInBatches(in) || isRollbackBlocked(in)):
+		return advance(in, beginRevert(in, s))
+	case hasThirdRevision(in, s):
+		return refuseThirdRevision(in, s)
+	case isNewRelease(in, s):
+		s = beginRelease(in, s)
 	}
-	m.takeGlass()
-	m.status.Phase = rollouts.PhaseProgressing
-	m.observeWorkload()
-	m.observePods()
-
-	// As long as the workload is held, it is not too late to abort.
-	if !m.isFinalising() || m.takeAbort() {
-		m.takeRequests()
-		m.watchReadiness()
-		m.judgePods()
-		m.advance()
+	if breakGlass {
+		s = takeBreakGlass(in, s)
 	}
-	if m.isFinalising() {
-		if m.clearNetwork() {
-			m.handBack(workload.Promoted)
-		}
-		return
+	s = takeRequests(in, s)
+	s = observePods(in, observeRevision(in, s))
+	if in.Workload.StableHash == "" {
+		// No revision ran before this one, so there is nothing to protect or return to.
+		s = finalise(in, s)
 	}
-	if !m.isAborted() && !m.isTrafficLeaving(m.stepGoal()) {
-		m.ensurePods()
-	}
-	if m.watchDeadline(); m.isAborted() {
-		m.plan.Ensure, m.plan.Labels = nil, nil
-		m.abort()
-		return
-	}
-	m.explain()
+	s, untilHealthChanges := judgePods(in, watchReadiness(in, s))
+	d := advance(in, s)
+	d.actions.Wait = timing.Sooner(d.actions.Wait, untilHealthChanges)
+	return d
 }
 
-func (m *machine) ensurePods() {
-	m.plan.Ensure = new(m.stoppedTarget(workload.Target{
-		Step:    m.stepIndex(),
-		Updated: m.wanted(),
-		Size:    m.widestStep(),
-		Drain:   m.drains(),
-		Promote: m.isPromoting() && m.oldPodsMayGo(),
-		Exempt:  m.exempt(),
-	}))
-	if m.drains() && m.Workload.Abandoned > 0 && m.isWayBackShut() {
-		// An abandoned revision's pods stay until new ones replace them.
-		m.plan.Ensure.Drain, m.awaitsConfig = false, m.wanted() == 0
-	}
-	if canary := m.spec.Strategy.Canary; canary != nil {
-		m.plan.Ensure.PodMetadata = canary.PatchPodTemplateMetadata
-	}
-	m.plan.Labels = append(m.exemptionLabels(), m.batchLabels()...)
-}
-
-func (m *machine) isRevert() bool {
-	return m.Workload.Reverted || m.grant().Mode == rollouts.GrantRestore
+func isRevert(in Input) bool {
+	return in.Workload.Reverted || grant(in).Mode == rollouts.GrantRestore
 }
 
 // revertsInBatches reports whether a revert goes through the steps like any release.
-func (m *machine) revertsInBatches() bool {
-	return m.Workload.Reverted && m.Workload.RevertsInBatches && m.spec.Grant == nil &&
-		m.Rollout.Annotations[rollouts.RollbackInBatchAnnotation] == "true" && !m.Rollout.RoutesTraffic()
+func revertsInBatches(in Input) bool {
+	isAsked := in.Rollout.Annotations[rollouts.RollbackInBatchAnnotation] == "true"
+	return isAsked && in.Workload.Reverted && in.Workload.RevertsInBatches && in.Rollout.Spec.Grant == nil && !in.Rollout.RoutesTraffic()
 }
 
-// isThirdColour reports whether a third revision has come while blue and green
+func isBatchRollback(s stage.State) bool {
+	return s.ExemptReplicas != nil
+}
+
+// hasThirdRevision reports whether another revision has come while blue and green
 // both run. Under a grant, the pods of a dropped revision just go.
-func (m *machine) isThirdColour() bool {
-	return m.Workload.Hold.Style == rollouts.StyleBlueGreen && m.spec.Grant == nil && InRelease(&m.status) &&
-		m.release.Revision != m.Workload.Revision && m.Workload.Abandoned > 0 && !m.isFinalising() && !m.isCancelling()
+func hasThirdRevision(in Input, s stage.State) bool {
+	if !s.Stage.InRelease() || s.Stage == stage.Finalising || s.Stage == stage.Reverting {
+		return false
+	}
+	w := in.Workload
+	return w.Hold.Style == rollouts.StyleBlueGreen && in.Rollout.Spec.Grant == nil && s.Revision != w.Revision && w.Abandoned > 0
 }
 
-// refuseThirdColour leaves the release of the second revision as it is, so that it
+// refuseThirdRevision leaves the release of the second revision as it is, so that it
 // goes on if that template returns. An abort of it makes room for the third.
-func (m *machine) refuseThirdColour() {
-	m.takeAbort()
-	if m.isAborted() {
-		m.retreat()
-		m.say("aborting revision %s, so that revision %s can start%s", m.release.Revision, m.Workload.Revision, text.InBrackets(m.blocker()))
-		return
+func refuseThirdRevision(in Input, s stage.State) decision {
+	s = takeAbort(in, s)
+	if s.Stage.IsAbort() {
+		return advance(in, s)
 	}
 	// The second revision's pods are no longer scaled or watched, so requests leave them.
-	goal := m.withdrawn()
-	if m.route(goal); !m.isTrafficLeaving(goal) {
-		m.plan.Ensure = &workload.Target{}
+	network := route(in, s, withdrawnGoal(in, s))
+	d := waitAt(s, network, stage.ForOneRevisionLess)
+	if !network.Draining {
+		d.actions.Ensure = &workload.Target{}
 	}
-	m.stalled = rollouts.ReasonThirdRevision
-	m.say("revision %s is held, as blue-green runs two revisions at a time: roll back to the stable one first, or return to or abort revision %s",
-		m.Workload.Revision, m.release.Revision)
+	return d
 }
 
-// isNewRelease reports whether status is about something else than what is held now.
-func (m *machine) isNewRelease() bool {
-	switch attempt := m.grant().Attempt; {
-	case !InRelease(&m.status) || m.release.Revision != m.Workload.Revision:
+// isNewRelease reports whether the state is about something else than what is held now.
+func isNewRelease(in Input, s stage.State) bool {
+	switch w, attempt := in.Workload, grant(in).Attempt; {
+	case !s.Stage.InRelease(), s.Stage == stage.Reverting, s.Revision != w.Revision:
 		return true
-	case m.isCancelling():
-		return true
-	case attempt != "" && attempt != m.release.Attempt:
+	case attempt != "" && attempt != s.Attempt:
 		return true
 	default:
 		// The owner has named a new release just as the last one was handed back.
-		return m.isFinalising() && m.Workload.RolloutID != "" && m.release.ObservedRolloutID != m.Workload.RolloutID
+		return s.Stage == stage.Finalising && w.RolloutID != "" && s.ObservedRolloutID != w.RolloutID
 	}
 }
 
-// begin starts the held revision at step 1.
-func (m *machine) begin() {
-	m.release = rollouts.CanaryStatus{}
-	m.release.Attempt = m.grant().Attempt
-	m.release.RolloutHash = Hash(m.spec)
-	m.goTo(1)
-	switch w := m.Workload; {
+// beginRelease starts the held revision at step 1. Of the release before, only the network stays.
+func beginRelease(in Input, before stage.State) stage.State {
+	w := in.Workload
+	s := startStep(in, stage.State{Phase: before.Phase, Traffic: before.Traffic}, 1)
+	s.Attempt, s.RolloutHash, s.Revision = grant(in).Attempt, Hash(&in.Rollout.Spec), w.Revision
+	wasAborted := before.Stage.InRelease() && before.Failure != nil && before.Failure.Aborted
+	switch {
 	case w.Reverted:
-		m.release.ExemptReplicas = new(w.Updated)
-		m.release.Revision, m.release.ObservedRolloutID = w.Revision, rollbackIDPrefix+w.Revision
-	case m.spec.Grant == nil && w.Updated > 0 && w.StableHash != w.UpdatedHash && !m.wasAborted():
+		s.ExemptReplicas, s.ObservedRolloutID = new(w.Updated), rollbackIDPrefix+w.Revision
+	case in.Rollout.Spec.Grant == nil && w.Updated > 0 && w.StableHash != w.UpdatedHash && !wasAborted:
 		// Pods that already run the revision are not taken away to fit the first step.
-		m.release.ReleasedReplicas = new(intstr.FromInt32(w.Updated))
+		s.ReleasedReplicas = new(intstr.FromInt32(w.Updated))
 	}
-	m.removeCondition(rollouts.ConditionSucceeded)
-	m.setCondition(rollouts.ConditionProgressing, true, rollouts.ReasonInRolling)
+	return s
 }
 
-// cancel hands back a workload whose template is a stable one again. It waits
-// for no gate, pause or pod.
-func (m *machine) cancel() {
-	m.status.Phase = rollouts.PhaseProgressing
-	m.setCondition(rollouts.ConditionProgressing, true, rollouts.ReasonCancelling)
-	m.removeCondition(rollouts.ConditionSucceeded)
-	if m.release.CurrentStepIndex == 0 {
-		m.goTo(1)
+func beginRevert(in Input, s stage.State) stage.State {
+	if s.CurrentStepIndex == 0 {
+		s = startStep(in, s, 1)
 	}
-	m.release.Revision, m.release.ObservedRolloutID = m.Workload.Revision, rollbackIDPrefix+m.Workload.Revision
-	m.observeWorkload()
-	m.release.NotReadySince, m.release.Message = nil, ""
-
-	// The pin keeps requests from the new pods until they are gone, if the template is the pinned one.
-	goal := m.withdrawn()
-	switch m.route(goal); {
-	case m.isTrafficLeaving(goal):
-		m.explainCleanUp()
-	case m.isWayBackShut():
-		m.awaitWayBack()
-		m.release.Message = m.lack()
-		m.say("going back; waiting, as %s", m.lack())
-	case m.Workload.Reverted || m.clearNetwork():
-		m.handBack(workload.Reverted)
-	}
-}
-
-// promote leaves the last step. Where a failure or a grant may still turn the
-// release back, the remaining pods are replaced under the hold.
-func (m *machine) promote() {
-	mayFail := m.spec.ProgressDeadlineSeconds != nil || m.spec.OnFailure == rollouts.FailurePolicyRollback
-	underHold := mayFail || m.spec.Grant != nil || m.Workload.KeepsOld || m.Workload.Plugin != nil
-	if !underHold || m.Workload.PromotesByHandBack {
-		m.finalise()
-		return
-	}
-	m.release.FinalisingStep = rollouts.FinalisingPromote
-	m.release.NotReadySince = nil
-	m.forgetInterruptions()
-	m.release.LastUpdateTime = m.stamp()
-}
-
-func (m *machine) finalise() {
-	m.enter(rollouts.StepCompleted)
-	m.release.NextStepIndex = noNextStep
-	m.release.Message = ""
-	m.release.NotReadySince = nil
-	m.setCondition(rollouts.ConditionProgressing, true, rollouts.ReasonFinalising)
-}
-
-func (m *machine) isPromoting() bool {
-	return m.release.FinalisingStep == rollouts.FinalisingPromote || m.release.FinalisingStep == rollouts.FinalisingRouteToNew
-}
-
-func (m *machine) isFinalising() bool {
-	return m.status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonFinalising
-}
-
-func (m *machine) isCancelling() bool {
-	return m.status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling
+	s.Stage, s.NotReadySince = stage.Reverting, nil
+	s.Revision, s.ObservedRolloutID = in.Workload.Revision, rollbackIDPrefix+in.Workload.Revision
+	return observeRevision(in, s)
 }
 
 // grant returns the grant if it is for the held template, and otherwise a grant of zero.
-func (m *machine) grant() rollouts.Grant {
-	if grant := m.spec.Grant; grant != nil && grant.Revision == m.Workload.Template {
+func grant(in Input) rollouts.Grant {
+	if grant := in.Rollout.Spec.Grant; grant != nil && grant.Revision == in.Workload.Template {
 		return *grant
 	}
 	return rollouts.Grant{}
 }
 
-// mayEnter reports whether a step is granted. The promotion is one past the last.
-func (m *machine) mayEnter(step int32) bool {
-	return m.spec.Grant == nil || m.grant().Step >= step
+// isGranted reports whether a step may be entered. The promotion is one past the last.
+func isGranted(in Input, step int32) bool {
+	return in.Rollout.Spec.Grant == nil || grant(in).Step >= step
 }
 
-func (m *machine) observeWorkload() {
-	w := m.Workload
-	if w.RolloutID != "" || m.release.Revision != w.Revision || m.release.ObservedRolloutID != rollbackIDPrefix+w.Revision {
-		m.release.ObservedRolloutID = cmp.Or(w.RolloutID, w.Revision)
+func observeRevision(in Input, s stage.State) stage.State {
+	w := in.Workload
+	isNamedAsRollback := s.Revision == w.Revision && s.ObservedRolloutID == rollbackIDPrefix+w.Revision
+	if w.RolloutID != "" || !isNamedAsRollback {
+		s.ObservedRolloutID = cmp.Or(w.RolloutID, w.Revision)
 	}
-	m.release.Revision = w.Revision
-	m.release.ObservedWorkloadGeneration = w.Generation
+	s.Revision, s.ObservedWorkloadGeneration = w.Revision, w.Generation
+	return s
 }
 
-func (m *machine) observePods() {
-	m.release.StableRevision = m.Workload.StableHash
-	m.release.PodTemplateHash = m.Workload.UpdatedHash
-	m.release.Replicas = m.Workload.Updated
-	m.release.ReadyReplicas = m.Workload.UpdatedReady
+func observePods(in Input, s stage.State) stage.State {
+	w := in.Workload
+	s.StableRevision, s.PodTemplateHash, s.Replicas, s.ReadyReplicas = w.StableHash, w.UpdatedHash, w.Updated, w.UpdatedReady
+	return s
 }

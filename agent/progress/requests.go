@@ -1,6 +1,11 @@
 package progress
 
 import (
+	"cmp"
+
+	"github.com/fleetroll/fleetroll/agent/podhealth"
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -17,85 +22,113 @@ func Hash(spec *rollouts.RolloutSpec) string {
 	return workload.Digest(strategy)
 }
 
+// isBreakGlass reports whether the cluster's own operator has freed the held template from its grant.
+func isBreakGlass(in Input) bool {
+	w, name := in.Workload, in.Rollout.Annotations[rollouts.BreakGlassAnnotation]
+	if in.Rollout.Spec.Grant == nil || w.Hold == nil || name == "" {
+		return false
+	}
+	return name == w.Revision || name == w.Template
+}
+
+// takeBreakGlass goes on from where the release is, or starts it again if it was aborted. The
+// attempt in status tells the grant's writer, even if that looks only when the annotation is gone.
+func takeBreakGlass(in Input, s stage.State) stage.State {
+	if s.Attempt != rollouts.BreakGlassAttempt && s.Stage.IsAbort() {
+		s = beginRelease(in, s)
+	}
+	s.Attempt = rollouts.BreakGlassAttempt
+	return s
+}
+
 // takeRequests acts on what people and clients have written since the last pass.
-func (m *machine) takeRequests() {
-	m.repairStatus()
-	m.takeFailureRequests()
-	if m.isAborted() {
-		return
+// As long as the workload is held, it is not too late to abort.
+func takeRequests(in Input, s stage.State) stage.State {
+	if abortReason(in, s) != "" || s.Stage == stage.Finalising {
+		return takeAbort(in, s)
 	}
-	m.takeApproval()
-	m.takeEdit()
-	m.takeJump()
+	s = takeRetry(in, s)
+	if s.Stage.IsAbort() {
+		return s
+	}
+	if s.JustApproved {
+		s = clearFailure(in, s)
+	}
+	return takeJump(in, takeEdit(in, s))
 }
 
-// repairStatus makes a status that a client has mangled safe to go on from.
-func (m *machine) repairStatus() {
-	switch m.release.CurrentStepState {
-	case rollouts.StepBeforeUpgrade, rollouts.StepUpgrade, rollouts.StepTrafficRouting, rollouts.StepPaused, rollouts.StepReady:
-	default:
-		if !m.isAborted() {
-			m.goTo(m.release.CurrentStepIndex)
-		}
-	}
-	if step := max(1, min(m.release.CurrentStepIndex, m.lastStep())); step != m.release.CurrentStepIndex {
-		m.goTo(step)
-	}
-	if m.release.LastUpdateTime == nil {
-		m.release.LastUpdateTime = m.stamp()
-	}
-}
-
-// takeApproval checks a StepReady against the state that was last written here.
-// Clients send no resource version, so a late approval can land on the next step.
-func (m *machine) takeApproval() {
-	if m.release.CurrentStepState != rollouts.StepReady {
-		return
-	}
-	switch written := m.status.CurrentStepState; written {
-	case rollouts.StepBeforeUpgrade, rollouts.StepUpgrade, rollouts.StepTrafficRouting:
-		m.release.CurrentStepState = written
-	case rollouts.StepPaused:
-		m.overruleFailure()
-	default:
-	}
-}
-
-// takeEdit picks the step to go on from after the steps have changed.
-func (m *machine) takeEdit() {
-	hash := Hash(m.spec)
-	if m.release.RolloutHash == hash {
-		return
-	}
-	m.release.RolloutHash = hash
-	if m.isPromoting() {
-		return
-	}
-	var released int32
-	if m.release.ReleasedReplicas != nil {
-		released = m.count(*m.release.ReleasedReplicas)
-	}
-	current := m.release.CurrentStepIndex
-	covers := func(step int32) bool { return m.count(m.steps[step-1].Size()) >= released }
-
-	step := current
-	if !covers(current) {
-		for step = 1; step < m.lastStep() && !covers(step); {
-			step++
-		}
-	}
-	m.goTo(step)
-}
-
-// takeJump follows a nextStepIndex that a client has set, and resets any other.
-func (m *machine) takeJump() {
-	next, natural := m.release.NextStepIndex, m.stepAfter(m.release.CurrentStepIndex)
+func abortReason(in Input, s stage.State) string {
 	switch {
-	case next == natural:
-	case next < 1 || next > m.lastStep() || m.spec.Grant != nil || m.isPromoting():
-		m.release.NextStepIndex = natural
-	case !m.spec.Strategy.Paused:
-		m.overruleFailure()
-		m.goTo(next)
+	case grant(in).Mode == rollouts.GrantAbort:
+		return rollouts.ReasonGrantRevoked
+	case in.Rollout.Annotations[rollouts.AbortAnnotation] == s.Revision:
+		return rollouts.ReasonAbortRequested
+	default:
+		return ""
+	}
+}
+
+// takeAbort keeps the cause of an earlier failure.
+func takeAbort(in Input, s stage.State) stage.State {
+	reason := abortReason(in, s)
+	if reason == "" {
+		return s
+	}
+	s.Failure = cmp.Or(s.Failure, status.Failure(report(in, s, stage.Wait{}), reason))
+	return abort(in, s)
+}
+
+func takeRetry(in Input, s stage.State) stage.State {
+	switch {
+	case in.Rollout.Annotations[rollouts.RetryAnnotation] != s.Revision || in.Rollout.Spec.Grant != nil:
+		return s
+	case s.Stage.IsAbort():
+		return beginRelease(in, s)
+	default:
+		return clearFailure(in, s)
+	}
+}
+
+// clearFailure lets a failed release go on, on a person's word. Under a grant that word belongs to the grant's writer.
+func clearFailure(in Input, s stage.State) stage.State {
+	if in.Rollout.Spec.Grant != nil || s.Failure == nil {
+		return s
+	}
+	s.Failure, s.NotReadySince, s.PodHealth = nil, nil, podhealth.Reset(healthInput(in, s))
+	return s.ResetChecks()
+}
+
+// takeEdit picks the step to go on from after the steps have changed: the current
+// one if it covers the pods that are released, or else the first that does, or else the last.
+func takeEdit(in Input, s stage.State) stage.State {
+	before := s.RolloutHash
+	s.RolloutHash = Hash(&in.Rollout.Spec)
+	if s.RolloutHash == before || s.Stage.IsPromotion() {
+		return s
+	}
+	covers := func(number int32) bool {
+		return s.ReleasedReplicas == nil || count(in, s, stepNumbered(in, number).Size()) >= count(in, s, *s.ReleasedReplicas)
+	}
+	if covers(s.CurrentStepIndex) {
+		return startStep(in, s, s.CurrentStepIndex)
+	}
+	number := int32(1)
+	for number < lastStep(in) && !covers(number) {
+		number++
+	}
+	return startStep(in, s, number)
+}
+
+// takeJump follows a nextStepIndex that a client has set, once the strategy is not paused, and resets one that it may not follow.
+func takeJump(in Input, s stage.State) stage.State {
+	asked, natural := s.NextStepIndex, stage.StepAfter(s.CurrentStepIndex, lastStep(in))
+	switch {
+	case asked == natural || asked < 1 || asked > lastStep(in), in.Rollout.Spec.Grant != nil, s.Stage.IsPromotion():
+		s.NextStepIndex = natural
+		return s
+	case in.Rollout.Spec.Strategy.Paused:
+		return s
+	default:
+		return startStep(in, clearFailure(in, s), asked)
 	}
 }

@@ -33,8 +33,8 @@ type world struct {
 	made             int
 	// broken is the revision whose pods never turn ready.
 	broken string
-	// shortage is that of the way back.
-	shortage workload.MissingRefs
+	// missingRefs are those of the stable revision.
+	missingRefs workload.MissingRefs
 
 	// written is in the API, and served is what the gateway has caught up with.
 	written, served rollouts.TrafficStatus
@@ -45,7 +45,7 @@ type world struct {
 	podsAtPin     map[string]int
 	routesPending string
 
-	answers analysis.Results
+	results analysis.Results
 	plan    Plan
 }
 
@@ -124,7 +124,7 @@ func (w *world) observe() Input {
 	stable := w.template
 	if w.held {
 		stable, state.Hold = w.stable, &workload.Hold{Style: w.rollout.Spec.Style()}
-		state.MissingRefs = w.shortage
+		state.MissingRefs = w.missingRefs
 	}
 	stablePods, stableReady := w.count(stable)
 	state.Progress = workload.Progress{
@@ -149,7 +149,7 @@ func (w *world) observe() Input {
 	if _, ready := w.count(w.written.Canary); ready == 0 {
 		network.CanaryIdle = "the canary Service has no ready endpoint"
 	}
-	return Input{Rollout: w.rollout, Workload: state, Network: network, Answers: w.answers, WatchedSince: w.watchedSince, Now: w.now}
+	return Input{Rollout: w.rollout, Workload: state, Network: network, Results: w.results, WatchedSince: w.watchedSince, Now: w.now}
 }
 
 // reconcile makes one pass, as the engine does.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/progress"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -35,7 +36,7 @@ func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 		p.memory = memory{}
 		return 0, nil
 	}
-	in := progress.Input{Rollout: &rollout.Rollout, Fault: p.fault}
+	in := progress.Input{Rollout: &rollout.Rollout, LastError: p.fault}
 	var act func(progress.Plan) (time.Duration, error)
 	if c.plugin == nil {
 		in.Workload, act = c.inspectDeployment(rollout)
@@ -51,7 +52,7 @@ func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 			return driver.act(plan)
 		}
 	}
-	in.Network, in.Answers, in.Now = c.network.observe(p, rollout.Status.Traffic, read(p, c.deployment)), p.answers, p.clock.now()
+	in.Network, in.Results, in.Now = c.network.observe(p, rollout.Status.Traffic, read(p, c.deployment)), p.answers, p.clock.now()
 	if in.Workload.Problem != "" {
 		p.watchedSince = time.Time{}
 	} else if p.watchedSince.IsZero() {
@@ -65,7 +66,7 @@ func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 		return 0, err
 	}
 	if len(rollout.Spec.Analysis) > 0 {
-		p.ask(plan.Probes, c.measureStep(plan.Status.Release()))
+		p.ask(plan.Queries, c.measureStep(plan.Status.Release()))
 	}
 	routeErr := c.network.ensure(p, plan.Status.Traffic)
 	wait, err := act(plan)
@@ -82,7 +83,7 @@ func (c *cluster) saveStatus(rollout *localRollout, plan progress.Plan) (_ *loca
 		return nil, 0, update(p, c.rollout, rollout, nil)
 	case reflect.DeepEqual(&rollout.Status, &plan.Status):
 		p.unsavedSince = time.Time{}
-	case p.patience(statusDelay) > 0 && rollout.Status.CurrentStepState == plan.Status.CurrentStepState && progress.IsMereProgress(&rollout.Status, &plan.Status):
+	case p.patience(statusDelay) > 0 && rollout.Status.CurrentStepState == plan.Status.CurrentStepState && status.IsMinorChange(&rollout.Status, &plan.Status):
 		unsaved = p.patience(statusDelay)
 	default:
 		next := *rollout

@@ -57,22 +57,22 @@ var mutants = []mutant{
 	},
 	{
 		name: "5-route-before-the-service-is-known", under: "agent/progress",
-		source: "cmp.Or(unsettled, m.Network.Services, m.Network.CanaryIdle)", fault: `""`,
+		source: "cmp.Or(unsettled, awaitObserved(in.Observed.Services, in.Observed.CanaryIdle))", fault: "nil",
 		caughtBy: routesFindPods,
 	},
 	{
 		name: "5-remove-pods-under-a-route", under: "agent/progress",
-		source: "if !m.isTrafficLeaving(goal) || m.podsAreStable() {", fault: "if true {",
+		source: "if isStable || !network.Draining {", fault: "if true {",
 		caughtBy: requestsLeaveFirst,
 	},
 	{
 		name: "6-forget-the-canary-service", under: "agent/progress",
-		source: `next.canary, stage = "", rollouts.StageRemoveCanary`, fault: "m.status.Traffic = nil; return true",
+		source: "next, stage := nextStage(current, in.Goal)", fault: "next, stage := nextStage(current, in.Goal); if stage == rollouts.StageRemoveCanary { return Result{} }",
 		caughtBy: allIsHandedBack,
 	},
 	{
 		name: "7-wait-in-silence", under: "agent/progress",
-		source: `m.say("%s is ready; %s", step, m.pauseReason())`, fault: `m.say("")`,
+		source: "sentence = stepName(in) + stepMessage(in)", fault: "if !in.State.Stage.IsPastReady() { sentence = stepName(in) + stepMessage(in) }",
 		caughtBy: statusExplains,
 	},
 	{

@@ -9,8 +9,8 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-func short(shortage workload.MissingRefs) action {
-	return func(_ *testing.T, w *world) { w.shortage = shortage }
+func lacks(missingRefs workload.MissingRefs) action {
+	return func(_ *testing.T, w *world) { w.missingRefs = missingRefs }
 }
 
 func TestMissingConfig(t *testing.T) {
@@ -21,7 +21,7 @@ func TestMissingConfig(t *testing.T) {
 	)
 	steps, blueGreen := canary("{replicas: 3}, {replicas: 100%}"), "strategy: {blueGreen: {steps: [{replicas: 100%}]}}"
 	v2, abort := write("v2"), request(rollouts.AbortAnnotation)
-	prune, restore := short(workload.MissingRefs{Missing: "ConfigMap old"}), short(workload.MissingRefs{})
+	prune, restore := lacks(workload.MissingRefs{Missing: "ConfigMap old"}), lacks(workload.MissingRefs{})
 	some, back := pods{"v1": 7, "v2": 3}, pods{"v1": 10}
 
 	for name, tc := range map[string]struct {
@@ -35,13 +35,13 @@ func TestMissingConfig(t *testing.T) {
 			steps, []action{v2, prune, abort}, outcome{Message: "aborting, as an abort was requested; waiting, as " + lack, Pods: some, Stalled: true},
 		},
 		"until it is back":               {steps, []action{v2, prune, abort, restore}, outcome{Message: aborted, Pods: back, Stalled: true}},
-		"but not for a doubt":            {steps, []action{v2, short(workload.MissingRefs{Unchecked: "forbidden"}), abort}, outcome{Message: aborted, Pods: back, Stalled: true}},
+		"but not for a failed check":     {steps, []action{v2, lacks(workload.MissingRefs{Unchecked: "forbidden"}), abort}, outcome{Message: aborted, Pods: back, Stalled: true}},
 		"nor for pods that do not serve": {steps, []action{write("broken"), prune, abort}, outcome{Message: aborted + "; " + lack, Pods: back, Stalled: true}},
 		"nor if no pod has to start":     {blueGreen, []action{v2, prune, abort}, outcome{Message: aborted + "; " + lack, Pods: back, Stalled: true}},
-		"a revert waits":                 {steps, []action{v2, prune, write("v1")}, outcome{Message: "going back; waiting, as " + lack, Pods: some, Stalled: true}},
+		"a revert waits":                 {steps, []action{v2, prune, write("v1")}, outcome{Message: "rolling back; waiting, as " + lack, Pods: some, Stalled: true}},
 		"and goes on by itself":          {steps, []action{v2, prune, write("v1"), restore}, outcome{Message: "the release was rolled back", Pods: back}},
 		"so does a restored template": {
-			steps + "grant: {revision: v0, mode: Restore}", []action{prune, write("v0")}, outcome{Message: "going back; waiting, as " + lack, Pods: back, Stalled: true},
+			steps + "grant: {revision: v0, mode: Restore}", []action{prune, write("v0")}, outcome{Message: "rolling back; waiting, as " + lack, Pods: back, Stalled: true},
 		},
 		"the warning of the grant's writer is repeated": {
 			steps + "grant: {missingConfig: an undo needs it}", nil, outcome{Message: "the next change to Deployment web starts a release; an undo needs it", Pods: back},

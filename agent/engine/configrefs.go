@@ -9,14 +9,14 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// stableNeeds saves reading the stable revision's template on every pass.
-type stableNeeds struct {
+// stableRefs saves reading the stable revision's template on every pass.
+type stableRefs struct {
 	from, hash string
-	needs      []configref.Ref
+	refs       []configref.Ref
 }
 
-// shortage checks the template that a held workload would go back to.
-func (seen observation) shortage(ctx context.Context, rollout *rollouts.Rollout, known *stableNeeds) workload.MissingRefs {
+// missingRefs checks the template that a held workload would roll back to.
+func (seen observation) missingRefs(ctx context.Context, rollout *rollouts.Rollout, known *stableRefs) workload.MissingRefs {
 	state, grant := seen.state, rollout.Spec.Grant
 	if state.Hold == nil || seen.driver == nil || state.StableHash == "" {
 		return workload.MissingRefs{}
@@ -29,7 +29,7 @@ func (seen observation) shortage(ctx context.Context, rollout *rollouts.Rollout,
 		if err != nil {
 			return workload.MissingRefs{Unchecked: "cannot tell what the stable revision needs: " + err.Error()}
 		}
-		*known = stableNeeds{from: state.Hold.From, hash: state.StableHash, needs: configref.Of(stable)}
+		*known = stableRefs{from: state.Hold.From, hash: state.StableHash, refs: configref.Of(stable)}
 	}
-	return configref.Check(ctx, seen.object.Access.Pass, rollout.Namespace, known.needs)
+	return configref.Check(ctx, seen.object.Access.Pass, rollout.Namespace, known.refs)
 }

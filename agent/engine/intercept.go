@@ -13,27 +13,27 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// arm selects the workload for the webhook, and proves that writes reach it.
+// intercept selects the workload for the webhook, and proves that writes reach it.
 // Once a Rollout is Healthy, no change may slip past.
-func arm(ctx context.Context, object *adapter.Object, rollout *rollouts.Rollout) error {
+func intercept(ctx context.Context, object *adapter.Object, rollout *rollouts.Rollout) error {
 	_, labelled := object.GetLabels()[rollouts.WorkloadTypeLabel]
 	if !labelled {
 		kind, err := catalog.Lookup(object.GroupVersionKind().GroupKind())
-		err = errors.Join(err, object.Edit(ctx, func(changed *unstructured.Unstructured) {
+		err = errors.Join(err, object.Edit(withCause(ctx, "", "NotIntercepting"), func(changed *unstructured.Unstructured) {
 			kube.SetLabel(changed, rollouts.WorkloadTypeLabel, kind.Type)
 		}))
 		if err != nil {
 			return err
 		}
 	}
-	if isArmed(rollout) {
+	if isIntercepting(rollout) {
 		return nil
 	}
 	return hold.Probe(ctx, object.Access.Client, object.Unstructured)
 }
 
-// isArmed does not take the word of a status that Kruise Rollouts wrote.
-func isArmed(rollout *rollouts.Rollout) bool {
+// isIntercepting does not take the word of a status that Kruise Rollouts wrote.
+func isIntercepting(rollout *rollouts.Rollout) bool {
 	status := &rollout.Status
 	ready := status.Condition(rollouts.ConditionReady)
 	return (status.Phase == rollouts.PhaseHealthy || status.Phase == rollouts.PhaseProgressing) &&

@@ -1,0 +1,142 @@
+package progress
+
+import (
+	"github.com/fleetroll/fleetroll/agent/progress/routing"
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// route asks what would take the network toward a goal. A decision keeps one such answer, so a pass begins at most one change.
+func route(in Input, s stage.State, goal routing.Setting) routing.Result {
+	var grace int32
+	if in.Rollout.SharedRouting() != "" {
+		grace = rollouts.DefaultGracePeriodSeconds
+	}
+	for _, entry := range in.Rollout.Spec.Strategy.Progression().TrafficRoutings {
+		grace = max(grace, entry.GracePeriod())
+	}
+	return routing.Next(routing.Input{
+		Current: s.Traffic, Goal: goal, Observed: in.Network,
+		RevisionLabel: in.Workload.RevisionLabel, GracePeriod: seconds(&grace), Now: in.Now,
+	})
+}
+
+// waitAt returns the decision to keep an answer of route, and to wait for something.
+func waitAt(s stage.State, network routing.Result, reason stage.Reason) decision {
+	s.Traffic = network.Status
+	return decision{state: s, wait: stage.Wait{For: reason, Network: network.Wait}}
+}
+
+// stepGoal returns how the network should be at a stage of a step, or of the promotion.
+func stepGoal(in Input, s stage.State) routing.Setting {
+	switch {
+	case !in.Rollout.RoutesTraffic():
+		return routing.Setting{}
+	case s.Stage.IsPromotion():
+		return promotionGoal(in, s)
+	case s.Stage == stage.Pending && (!mayBegin(in, s) || in.Network.Unusable != "" || mustReplaceAbandonedFirst(in, s)):
+		return idleGoal(in, s)
+	}
+
+	w, current := in.Workload, stepNumbered(in, s.CurrentStepIndex)
+	goal := routing.Setting{Split: current.Split()}
+	switch {
+	case replacesAll(in, max(stepTarget(in, s).Updated, count(in, s, current.Size()))) || !canPin(in, s):
+		return routing.Setting{}
+	case goal.Split != nil && in.Rollout.Spec.Strategy.Progression().OwnsServices():
+		goal.Pin, goal.Canary = w.StableHash, w.UpdatedHash
+	case goal.Split == nil && in.Rollout.SharedRouting() != "":
+		// The TrafficRouting has the split. All that a step says is to take part.
+		goal.Split = &rollouts.TrafficSplit{}
+	}
+
+	if goal.Split != nil && (s.Stage == stage.Pending || s.Stage == stage.Upgrading) {
+		// The step before keeps its requests until this one has its pods.
+		kept := idleGoal(in, s)
+		goal.Canary, goal.Split = kept.Canary, kept.Split
+	}
+	if w.UpdatedAvailable == 0 {
+		goal.Split = nil
+	}
+	return goal
+}
+
+// replacesAll reports whether so many new pods leave no stable one, so that routes would send requests to an empty Service.
+func replacesAll(in Input, pods int32) bool {
+	w := in.Workload
+	return !w.KeepsOld && w.Replicas > 0 && pods >= w.Replicas
+}
+
+// mustReplaceAbandonedFirst reports whether the first step waits until an abandoned revision has no pods. Say v3 comes while
+// v2 has 3 of 4 pods. Lifting a pin would send stable traffic to v2, and setting one would leave all of it to one pod.
+func mustReplaceAbandonedFirst(in Input, s stage.State) bool {
+	return in.Rollout.RoutesTraffic() && in.Workload.Abandoned > 0 && s.Stage == stage.Pending && s.CurrentStepIndex == 1
+}
+
+// idleGoal keeps what is set, as far as it still has the pods for it.
+func idleGoal(in Input, s stage.State) routing.Setting {
+	w, goal, wanted := in.Workload, routing.SettingOf(s.Traffic), stepTarget(in, s).Updated
+	if replacesAll(in, wanted) {
+		// The workload has shrunk.
+		return routing.Setting{}
+	}
+	selectsOtherRevision := goal.Canary != "" && goal.Canary != w.UpdatedHash
+	if wanted == 0 || w.UpdatedAvailable == 0 || selectsOtherRevision {
+		goal.Split = nil
+	}
+	if wanted == 0 {
+		goal.Canary = ""
+	}
+	needsNoPin := wanted == 0 && podsAreStable(in, s) && !mayBegin(in, s)
+	if needsNoPin || !canPin(in, s) {
+		goal.Pin = ""
+	}
+	return goal
+}
+
+// promotionGoal clears the network for pods that replace the stable ones. Blue-green
+// first fills the new side, gives it all requests, and only then unpins the old.
+func promotionGoal(in Input, s stage.State) routing.Setting {
+	w, current := in.Workload, routing.SettingOf(s.Traffic)
+	switch {
+	case !w.KeepsOld || s.Traffic == nil || w.UpdatedAvailable == 0:
+		return routing.Setting{}
+	case s.Stage == stage.Promoting:
+		return idleGoal(in, s)
+	}
+	goal := routing.Setting{Split: &rollouts.TrafficSplit{Weight: new(int32(100))}}
+	if in.Rollout.Spec.Strategy.Progression().OwnsServices() {
+		goal.Pin, goal.Canary = current.Pin, w.UpdatedHash
+	}
+	if route(in, s, goal).Wait == nil {
+		goal.Pin = ""
+	}
+	return goal
+}
+
+// oldPodsMayGo reports whether a promotion has taken all requests off the old pods, where routes can.
+func oldPodsMayGo(s stage.State, network routing.Result) bool {
+	if network.Status == nil {
+		return true
+	}
+	return s.Stage == stage.Switching && network.Status.Pin == "" && network.Wait == nil
+}
+
+// canPin reports whether narrowing a Service to the stable pods would leave it any that it has.
+func canPin(in Input, s stage.State) bool {
+	w := in.Workload
+	losesNothing := routing.SettingOf(s.Traffic).Pin != "" && w.UpdatedReady == 0 && w.Abandoned == 0
+	return w.StableReady > 0 || w.Replicas == 0 || losesNothing
+}
+
+// withdrawnGoal is what is set now, with no requests for the new pods.
+func withdrawnGoal(in Input, s stage.State) routing.Setting {
+	goal := routing.SettingOf(s.Traffic)
+	goal.Split = nil
+	// A revert may go to another revision than the pinned one, if the hold began in the middle of a rolling update.
+	pinsOtherRevision := in.Workload.Reverted && goal.Pin != in.Workload.StableHash
+	if pinsOtherRevision || !canPin(in, s) {
+		goal.Pin = ""
+	}
+	return goal
+}
