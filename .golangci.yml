@@ -74,6 +74,11 @@ linters:
             desc: the engine does not know of the hub, and agent/link is the only bridge
           - pkg: github.com/fleetroll/fleetroll/internal/enrolment
             desc: the engine does not know of the hub, and agent/link is the only bridge
+        engine-without-admission:
+          files: ["${config-path}/agent/{engine,progress,traffic}/**"]
+          deny:
+          - {pkg: github.com/fleetroll/fleetroll/agent/webhook, desc: &admission "the engine and admission meet only in agent/hold"}
+          - {pkg: github.com/fleetroll/fleetroll/agent/admission, desc: *admission}
         workload-kinds:
           list-mode: lax
           files: ["${config-path}/agent/**", "!${config-path}/agent/workload/**", "!$test"]
@@ -171,6 +176,8 @@ linters:
         msg: pass the caller's context
       - pattern: (\.(Message|Refusal|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^hold\.(Of|SetAside))$
         msg: the simulation's checks go by the ledger, and not by the product's records or messages
+      - pattern: \.(CurrentStepState|FinalisingStep)$
+        msg: the step planner goes by the decoded stage
     ginkgolinter:
       forbid-focus-container: true
     gocyclo:
@@ -203,7 +210,11 @@ linters:
     presets: [std-error-handling]
     rules:
     - text: a planner is told the time
-      path-except: ^(agent/progress|agent/podhealth|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
+      path-except: ^(agent/progress(/\w+)?|agent/podhealth|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
+    - text: the step planner goes by the decoded stage
+      path-except: ^agent/progress/(routing/|status/)?[^/]+$
+    - text: the step planner goes by the decoded stage
+      path: _test\.go$
     - text: the simulation's checks go by the ledger
       path-except: ^test/simulation/(check|ledger|people|ending|writes)[^/]*$
     # A fuzzed property is the test itself.
