@@ -107,7 +107,7 @@ linters:
           files:
           - "${config-path}/agent/{progress,podhealth,link/follow}/**"
           - "${config-path}/agent/workload/*.go"
-          - "${config-path}/hub/{waves,placement,window}/**"
+          - "${config-path}/hub/{planner,snapshot,history,trigger,waves,status,placement,window}/**"
           - "${config-path}/internal/analysis/**"
           - "!${config-path}/internal/analysis/source/**"
           - "!$test"
@@ -210,7 +210,7 @@ linters:
     presets: [std-error-handling]
     rules:
     - text: a planner is told the time
-      path-except: ^(agent/progress(/\w+)?|agent/podhealth|agent/link/follow|hub/(waves|placement|window)|internal/analysis(/query)?)/[^/]+$
+      path-except: ^(agent/progress(/\w+)?|agent/podhealth|agent/link/follow|hub/(planner|snapshot|history|trigger|waves|status|placement|window)|internal/analysis(/query)?)/[^/]+$
     - text: the step planner goes by the decoded stage
       path-except: ^agent/progress/(routing/|status/)?[^/]+$
     - text: the step planner goes by the decoded stage

@@ -7,39 +7,45 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
+	"github.com/fleetroll/fleetroll/internal/text"
 )
 
 // parallelWrites is how many Assignments are written at once, for all FleetRollouts together.
 const parallelWrites = 16
 
-// apply writes the Plans, then the Assignments, then the Gate, then the status.
-func (r *Reconciler) apply(ctx context.Context, seen observation, changes waves.Changes) error {
+// apply writes the Plans, then the Assignments, then the Gate, then the status. It returns how long that has yet to wait.
+func (r *Reconciler) apply(ctx context.Context, seen observation, changes planner.Changes, statusTimer *debounce.Timer) (time.Duration, error) {
 	if err := r.confirmStart(ctx, seen, changes); err != nil {
-		return r.reportHalt(ctx, seen, err)
+		return 0, r.reportHalt(ctx, seen, err)
 	}
 	if err := r.writePlans(ctx, seen, changes); err != nil {
-		return r.reportHalt(ctx, seen, err)
+		return 0, r.reportHalt(ctx, seen, err)
 	}
-	// A member whose Assignment cannot be written is just not ready. It must not
-	// keep the Gate from turning the others back.
+	// A member whose Assignment cannot be written is just not ready. It must not keep the others from rolling back.
 	assignErr := r.writeAssignments(ctx, seen, changes.Assignments)
 	if err := r.writeGate(ctx, seen, changes.Gate); err != nil {
-		return r.reportHalt(ctx, seen, err)
+		return 0, r.reportHalt(ctx, seen, err)
 	}
-	return errors.Join(assignErr, r.writeStatus(ctx, seen, changes.Status), r.expire(ctx, seen, changes.Expired))
+	delay, statusErr := statusTimer.Write(statusChange(seen.FleetRollout.Status, changes.Status), statusInterval, seen.Now, func() error {
+		return r.writeStatus(ctx, seen.FleetRollout, changes.Status)
+	})
+	return delay, errors.Join(assignErr, statusErr, r.expire(ctx, seen, changes.Expired))
 }
 
-func (r *Reconciler) writePlans(ctx context.Context, seen observation, changes waves.Changes) error {
+func (r *Reconciler) writePlans(ctx context.Context, seen observation, changes planner.Changes) error {
 	if spec := changes.NewPlan; spec != nil {
 		rollout := seen.FleetRollout
 		plan := &fleet.Plan{Spec: *spec, ObjectMeta: metav1.ObjectMeta{
@@ -52,6 +58,7 @@ func (r *Reconciler) writePlans(ctx context.Context, seen observation, changes w
 		if err := r.client.Create(ctx, plan); err != nil {
 			return fmt.Errorf("creating Plan %s: %w", plan.Name, err)
 		}
+		ctrl.LoggerFrom(ctx).Info("Created a Plan", "plan", plan.Name, "release", spec.Release.ID, "trigger", changes.Trigger)
 	}
 	for i := range seen.Plans {
 		if status, changed := changes.PlanStatuses[seen.Plans[i].Spec.Sequence]; changed {
@@ -60,7 +67,7 @@ func (r *Reconciler) writePlans(ctx context.Context, seen observation, changes w
 			if err := r.client.Status().Update(ctx, plan); err != nil {
 				return fmt.Errorf("saving the status of Plan %s: %w", plan.Name, err)
 			}
-			r.announceDecisions(seen.FleetRollout, plan, len(seen.Plans[i].Status.Decisions))
+			r.announceEntries(ctx, seen.FleetRollout, plan, status.Entries[len(seen.Plans[i].Status.Entries):])
 		}
 	}
 	return nil
@@ -78,11 +85,19 @@ func (r *Reconciler) writeAssignments(ctx context.Context, seen observation, spe
 			if err := r.writeAssignment(ctx, seen, cluster, specs[cluster]); err != nil {
 				errs[i] = fmt.Errorf("writing the Assignment of %s: %w", cluster, err)
 			}
-			return errs[i]
+			return nil
 		})
 	}
-	if group.Wait() == nil {
-		return nil
+	_ = group.Wait()
+	// One line stands for all, as an attempt writes to every cluster at its start and at its end.
+	var written []string
+	for i, cluster := range clusters {
+		if errs[i] == nil {
+			written = append(written, cluster)
+		}
+	}
+	if len(written) > 0 {
+		ctrl.LoggerFrom(ctx).Info("Wrote Assignments", "clusters", text.Few(written))
 	}
 	// Status shows the error, so one that changed from pass to pass would cause pass after pass.
 	return cmp.Or(errs...)
@@ -105,18 +120,20 @@ func (r *Reconciler) writeAssignment(ctx context.Context, seen observation, clus
 
 // writeGate is a compare-and-swap.
 func (r *Reconciler) writeGate(ctx context.Context, seen observation, spec *fleet.GateSpec) error {
+	if spec == nil {
+		return nil
+	}
 	var err error
-	switch {
-	case spec == nil:
-	case seen.gate == nil:
+	if gate := seen.gate.DeepCopy(); gate == nil {
 		err = r.client.Create(ctx, &fleet.Gate{ObjectMeta: metav1.ObjectMeta{Name: string(seen.FleetRollout.UID)}, Spec: *spec})
-	default:
-		seen.gate.Spec, seen.gate.ManagedFields = *spec, reconciling.Untracked()
-		err = r.client.Update(ctx, seen.gate)
+	} else {
+		gate.Spec, gate.ManagedFields = *spec, reconciling.Untracked()
+		err = r.client.Update(ctx, gate)
 	}
 	if err != nil {
 		return fmt.Errorf("writing the Gate: %w", err)
 	}
+	ctrl.LoggerFrom(ctx).Info("Wrote the Gate", "serial", spec.Serial, "direction", spec.Direction, "group", spec.Group, "step", spec.Step, "paused", spec.Paused)
 	return nil
 }
 
@@ -135,6 +152,7 @@ func (r *Reconciler) expire(ctx context.Context, seen observation, plans []fleet
 		if err := r.client.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting %s from the history: %w", object.GetName(), err)
 		}
+		ctrl.LoggerFrom(ctx).Info("Deleted from the history", "object", object.GetName())
 	}
 	return nil
 }

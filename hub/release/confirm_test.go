@@ -9,7 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 func TestNoAttemptStartsFromACacheThatIsPartlyRestored(t *testing.T) {
@@ -24,18 +25,18 @@ func TestNoAttemptStartsFromACacheThatIsPartlyRestored(t *testing.T) {
 			Namespace: "shop", Name: "web-1", ResourceVersion: "22", Labels: map[string]string{fleet.FleetRolloutLabel: "uid"},
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(rollout, fleet.GroupVersion.WithKind("FleetRollout"))},
 		}}
-		return observation{gate: gate, Input: waves.Input{FleetRollout: rollout, Gate: &gate.Spec, Plans: []fleet.Plan{plan}}}
+		return observation{gate: gate, Input: snapshot.Input{FleetRollout: rollout, Gate: &gate.Spec, Plans: []fleet.Plan{plan}}}
 	}
 	stored := restored()
 	r := &Reconciler{direct: fake.NewClientBuilder().WithScheme(scheme).WithObjects(stored.FleetRollout, stored.gate, &stored.Plans[0]).Build()}
 
-	newPlan, newCursor := waves.Changes{NewPlan: &fleet.PlanSpec{}}, waves.Changes{Gate: &fleet.GateSpec{Attempt: "second"}}
+	newPlan, newCursor := planner.Changes{NewPlan: &fleet.PlanSpec{}}, planner.Changes{Gate: &fleet.GateSpec{Attempt: "second"}}
 	lostPlan := func(seen *observation) {
 		seen.Plans = append(seen.Plans, fleet.Plan{ObjectMeta: metav1.ObjectMeta{Name: "web-2", ResourceVersion: "10"}})
 	}
 	for name, test := range map[string]struct {
 		stale      func(*observation)
-		changes    waves.Changes
+		changes    planner.Changes
 		isConflict bool
 	}{
 		"all is current":                      {func(*observation) {}, newPlan, false},
@@ -43,7 +44,7 @@ func TestNoAttemptStartsFromACacheThatIsPartlyRestored(t *testing.T) {
 		"the Gate is from before":             {func(seen *observation) { seen.gate.ResourceVersion = "10" }, newPlan, true},
 		"a lost Plan would be followed":       {lostPlan, newPlan, true},
 		"a lost Plan would take the Gate":     {lostPlan, newCursor, true},
-		"a step goes by the Gate's own check": {lostPlan, waves.Changes{Gate: &fleet.GateSpec{Attempt: "first", Step: 2}}, false},
+		"a step goes by the Gate's own check": {lostPlan, planner.Changes{Gate: &fleet.GateSpec{Attempt: "first", Step: 2}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			seen := restored()

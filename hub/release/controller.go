@@ -1,16 +1,19 @@
 // Package release runs FleetRollouts. It reads the hub's objects, asks package
-// waves what to write, and writes it in the protocol's order.
+// planner what to write, and writes it in the protocol's order.
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -22,8 +25,12 @@ import (
 	eventsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/history"
+	"github.com/fleetroll/fleetroll/hub/observe"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/internal/analysis/source"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
@@ -37,9 +44,8 @@ import (
 
 const (
 	// uidIndex finds FleetRollouts by their UID.
-	uidIndex = "uid"
-	// nameField finds a FleetRollout's Assignments, in the cache and on the API server.
-	nameField = metav1.ObjectNameField
+	uidIndex      = "uid"
+	attemptLength = 5
 	// workers is generous, so that an abort does not wait behind passes that write a thousand Assignments each.
 	workers = 32
 )
@@ -60,16 +66,21 @@ type Reconciler struct {
 	recorder events.EventRecorder
 	clock    clock.PassiveClock
 	pacer    *pacer
-	notes    reconciling.States[note]
+	states   reconciling.States[reconcileState]
 	// writeSlots bounds the writes of Assignments that are under way.
 	writeSlots chan struct{}
 }
 
-// note is what one pass over a FleetRollout tells the next.
-type note struct {
-	// fault is its error.
-	fault         string
-	statusWritten time.Time
+// reconcileState is what one pass over a FleetRollout tells the next.
+type reconcileState struct {
+	lastError   string
+	statusTimer debounce.Timer
+}
+
+// observation is the planner's input, and its Gate. Apart from the FleetRollout, the objects are shared with the cache.
+type observation struct {
+	snapshot.Input
+	gate *fleet.Gate
 }
 
 // Setup adds the controller to a manager.
@@ -85,22 +96,23 @@ func Setup(ctx context.Context, manager ctrl.Manager, liveness Liveness, sources
 
 		writeSlots: make(chan struct{}, parallelWrites),
 	}
-	indexer := manager.GetFieldIndexer()
+	indexer, byName := manager.GetFieldIndexer(), func(object client.Object) []string { return []string{object.GetName()} }
 	err := errors.Join(
 		indexer.IndexField(ctx, &fleet.FleetRollout{}, uidIndex, func(object client.Object) []string { return []string{string(object.GetUID())} }),
-		indexer.IndexField(ctx, &fleet.Assignment{}, nameField, func(object client.Object) []string { return []string{object.GetName()} }),
+		indexer.IndexField(ctx, &fleet.Assignment{}, metav1.ObjectNameField, byName),
+		indexer.IndexField(ctx, &fleet.Gate{}, metav1.ObjectNameField, byName),
 	)
 	if err != nil {
 		return fmt.Errorf("indexing the cache: %w", err)
 	}
 	return ctrl.NewControllerManagedBy(manager).
 		For(&fleet.FleetRollout{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Watches(&fleet.FleetRollout{}, r.pacer.onFleetRollouts()).
+		Watches(&fleet.FleetRollout{}, debounce.Passes(r.pacer.onFleetRollout)).
 		Owns(&fleet.Plan{}).
-		WatchesRawSource(eventsource.Kind(manager.GetCache(), &fleet.Assignment{}, r.pacer.onAssignments())).
+		WatchesRawSource(eventsource.Kind(manager.GetCache(), &fleet.Assignment{}, debounce.Passes(r.pacer.onAssignment))).
 		Watches(&fleet.Gate{}, handler.EnqueueRequestsFromMapFunc(r.gated)).
 		Watches(&fleet.Decision{}, handler.EnqueueRequestsFromMapFunc(decided)).
-		Watches(&fleet.FleetCluster{}, r.pacer.onClusters()).
+		Watches(&fleet.FleetCluster{}, debounce.Passes(r.pacer.onCluster)).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(workers)).
 		Complete(r)
@@ -132,7 +144,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	r.pacer.begin(request)
 	rollout := &fleet.FleetRollout{}
 	if err := r.client.Get(ctx, request.NamespacedName, rollout); apierrors.IsNotFound(err) {
-		r.notes.Forget(request)
+		r.states.Forget(request)
 		r.pacer.forget(request)
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
@@ -150,25 +162,43 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return reconciling.Retry(err)
 	}
 
-	seen.note = r.notes.For(request)
-	seen.Fault, seen.Answers = seen.note.fault, r.runner.Results(request)
-	changes := waves.Decide(seen.Input)
-	if delay := statusDelay(rollout.Status, changes.Status, seen.Now.Sub(seen.note.statusWritten)); delay > 0 {
-		changes.Status, changes.Wait = rollout.Status, timing.Sooner(changes.Wait, delay)
-	}
+	state := r.states.For(request)
+	seen.LastError, seen.Results = state.lastError, r.runner.Results(request)
+	changes := planner.Decide(seen.Input)
 	isDue := r.pacer.await(request, len(seen.Clusters), changes.Awaited)
-	err = r.apply(ctx, seen, changes)
+	statusDelay, err := r.apply(withCause(ctx, changes.Status.Attempt, changes.Status.Reason), seen, changes, &state.statusTimer)
 	if apierrors.IsConflict(err) {
 		return reconciling.Retry(err)
 	}
-	r.runner.Sync(ctx, request, changes.Probes)
-	if seen.note.fault = reconciling.ErrorText(err); err == nil && seen.Fault != "" || isDue {
-		changes.Wait = reconciling.Soon
-	}
-	if err != nil {
+	r.runner.Sync(ctx, request, changes.Queries)
+	state.lastError = reconciling.ErrorText(err)
+	switch {
+	case err != nil:
 		return ctrl.Result{}, err
+	case isDue || seen.LastError != "":
+		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
+	default:
+		return ctrl.Result{RequeueAfter: timing.Sooner(changes.RequeueAfter, statusDelay)}, nil
 	}
-	return ctrl.Result{RequeueAfter: changes.Wait}, nil
+}
+
+// withCause gives each write of a pass the keys that it is logged with.
+func withCause(ctx context.Context, attempt, cause string) context.Context {
+	return ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx, "attempt", attempt, "cause", cause))
+}
+
+func (r *Reconciler) observe(ctx context.Context, reader client.Reader, rollout *fleet.FleetRollout) (observation, error) {
+	in, gate, err := observe.Read(ctx, reader, rollout, func(cluster *fleet.FleetCluster) bool { return r.liveness.IsLive(ctx, cluster.Name) })
+	var decisions fleet.DecisionList
+	err = errors.Join(err, reader.List(ctx, &decisions, client.UnsafeDisableDeepCopy, client.InNamespace(rollout.Namespace)))
+	in.Decisions = slices.DeleteFunc(decisions.Items, func(decision fleet.Decision) bool { return decision.Spec.FleetRollout != rollout.Name })
+	slices.SortFunc(in.Decisions, func(a, b fleet.Decision) int {
+		// Resource versions tell apart the Decisions of one second.
+		written, _ := resourceversion.CompareResourceVersion(a.ResourceVersion, b.ResourceVersion)
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), written, cmp.Compare(a.Name, b.Name))
+	})
+	in.FreshAttempt, in.Now = rand.String(attemptLength), r.clock.Now()
+	return observation{Input: in, gate: gate}, err
 }
 
 // finalize withdraws every Assignment. It does not wait for the agents, which may be down.
@@ -178,13 +208,15 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *fleet.FleetRollout) 
 	if err != nil {
 		return err
 	}
-	if err := r.writeAssignments(ctx, seen, waves.Withdraw(seen.Input)); err != nil {
+	ctx = withCause(ctx, history.History(seen.Plans).Attempt(), "Deleted")
+	if err := r.writeAssignments(ctx, seen, planner.Withdraw(seen.Input)); err != nil {
 		return err
 	}
 	if seen.gate != nil {
 		if err := r.client.Delete(ctx, seen.gate); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting the Gate: %w", err)
 		}
+		ctrl.LoggerFrom(ctx).Info("Deleted the Gate")
 	}
 	return client.IgnoreNotFound(r.editFinalizer(ctx, rollout, controllerutil.RemoveFinalizer))
 }
@@ -197,5 +229,6 @@ func (r *Reconciler) editFinalizer(ctx context.Context, rollout *fleet.FleetRoll
 	if err := r.client.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("saving the finalizer: %w", err)
 	}
+	ctrl.LoggerFrom(ctx).Info("Saved the finalizers", "finalizers", rollout.Finalizers)
 	return nil
 }

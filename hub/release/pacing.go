@@ -1,21 +1,18 @@
 package release
 
 import (
-	"context"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 )
 
 const (
@@ -25,8 +22,6 @@ const (
 	// promptBurst is how many passes may skip that wait in a row.
 	promptBurst = 5
 )
-
-type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
 // pacer keeps a report from costing a pass over the whole fleet. News waits for other news
 // to share its pass, unless it is a failure or the last report that the cursor waits for.
@@ -109,51 +104,29 @@ func (p *pacer) hear(request ctrl.Request, cluster string, before, after *fleet.
 	return pace.delay
 }
 
-// onAssignments asks for a pass over the FleetRollout of each Assignment that changes.
-func (p *pacer) onAssignments() handler.TypedEventHandler[*fleet.Assignment, ctrl.Request] {
-	enqueue := func(q queue, before, after *fleet.Assignment) {
-		request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: after.Spec.Namespace, Name: after.Spec.Name}}
-		switch cluster, isMember := strings.CutPrefix(after.Namespace, fleet.ClusterNamespacePrefix); {
-		case !isMember:
-		case before != nil && before.Generation == after.Generation:
-			q.AddAfter(request, p.hear(request, cluster, &before.Status, &after.Status))
-		default:
-			q.AddAfter(request, p.delay(request))
-		}
-	}
-	return handler.TypedFuncs[*fleet.Assignment, ctrl.Request]{
-		CreateFunc: func(_ context.Context, e event.TypedCreateEvent[*fleet.Assignment], q queue) {
-			enqueue(q, nil, e.Object)
-		},
-		UpdateFunc: func(_ context.Context, e event.TypedUpdateEvent[*fleet.Assignment], q queue) {
-			enqueue(q, e.ObjectOld, e.ObjectNew)
-		},
-		DeleteFunc: func(_ context.Context, e event.TypedDeleteEvent[*fleet.Assignment], q queue) {
-			enqueue(q, nil, e.Object)
-		},
+// onAssignment asks for a pass over the FleetRollout of an Assignment that has changed.
+func (p *pacer) onAssignment(before, after *fleet.Assignment, enqueue debounce.Enqueue) {
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: after.Spec.Namespace, Name: after.Spec.Name}}
+	cluster, isMember := strings.CutPrefix(after.Namespace, fleet.ClusterNamespacePrefix)
+	if isMember && before != nil && before.Generation == after.Generation {
+		enqueue(request, p.hear(request, cluster, &before.Status, &after.Status))
+	} else if isMember {
+		enqueue(request, p.delay(request))
 	}
 }
 
-// onFleetRollouts paces the changes that leave the spec alone, which are mostly the hub's own writes of status.
-func (p *pacer) onFleetRollouts() handler.EventHandler {
-	return handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
-		request := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(e.ObjectNew)}
-		q.AddAfter(request, p.delay(request))
-	}}
+// onFleetRollout paces the changes that leave the spec alone, which are mostly the hub's own writes of status.
+func (p *pacer) onFleetRollout(before, after client.Object, enqueue debounce.Enqueue) {
+	if request := (ctrl.Request{NamespacedName: client.ObjectKeyFromObject(after)}); before != nil {
+		enqueue(request, p.delay(request))
+	}
 }
 
-// onClusters asks for a pass over every FleetRollout. One that has no pace has its first pass ahead of it.
-func (p *pacer) onClusters() handler.EventHandler {
-	enqueue := func(q queue) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		for request, pace := range p.paces {
-			q.AddAfter(request, pace.delay)
-		}
-	}
-	return handler.Funcs{
-		CreateFunc: func(_ context.Context, _ event.CreateEvent, q queue) { enqueue(q) },
-		UpdateFunc: func(_ context.Context, _ event.UpdateEvent, q queue) { enqueue(q) },
-		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, q queue) { enqueue(q) },
+// onCluster asks for a pass over every FleetRollout. One that has no pace has its first pass ahead of it.
+func (p *pacer) onCluster(_, _ client.Object, enqueue debounce.Enqueue) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for request, pace := range p.paces {
+		enqueue(request, pace.delay)
 	}
 }

@@ -2,157 +2,179 @@ package waves
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/internal/analysis"
-	"github.com/fleetroll/fleetroll/internal/analysis/query"
 	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
-// These keep objects small, although a query may list a thousand clusters. In a
-// FleetRollout's status, all gates share them.
 const (
-	maxShownQuery        = 1024
-	maxShownMeasurements = 20
+	// maxStoredQuery keeps a Plan small, although a query may list a thousand clusters.
+	maxStoredQuery = 1024
+	// maxCount is far above what one cluster serves, and keeps a sum of counts finite.
+	maxCount = 1e12
 )
 
-// gateSize is the bytes that a gate takes in status, besides its query, message and measurements.
-const gateSize, measurementSize = 320, 90
-
-// hubVariables returns what a query on the hub may name.
-func hubVariables(rollout *fleet.FleetRollout, plan *fleet.PlanSpec, wave string, clusters []string) query.Variables {
-	return query.Variables{
-		"Namespace": rollout.Namespace,
-		"Name":      rollout.Name,
-		"Workload":  cmp.Or(plan.Rollout.WorkloadRef.Name, rollout.Name),
-		"Release":   plan.Release.ID,
-		"Wave":      wave,
-		"Clusters":  clusters,
-	}
+// measurement is what one judgement of the metric gates leaves, besides their record in the Plan.
+type measurement struct {
+	// waiting is empty once every gate has passed.
+	waiting      string
+	queries      []analysis.Query
+	requeueAfter time.Duration
 }
 
-// checkRest keeps the cursor at a step until its pause is over and the fleet's gates
-// have passed. The two run side by side, and no Decision lifts a gate.
-func (a *attempt) checkRest(g group) *verdict {
-	// The cursor and the held members may have changed since run judged the gates.
-	pausing, holding := a.checkPause(g), a.analyse()
-	if holding == "" {
-		return pausing
-	}
-	reason := fleet.ReasonAwaitingAnalysis
-	if slices.ContainsFunc(a.analysisStatuses(), func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive }) {
-		reason = fleet.ReasonAnalysisInconclusive
-	}
-	return new(newVerdict(fleet.PhaseProgressing, reason, a.lateIn(g), "%s; %s", a.readiness(g), holding))
+// Analysis returns where the fleet's metric gates stand.
+func (a Attempt) Analysis() fleet.AnalysisRecord {
+	return *cmp.Or(a.Status.Analysis, &fleet.AnalysisRecord{})
 }
 
-// analyse judges the fleet's gates, from when the group at the cursor is ready until
-// the cursor moves. It says why that must wait, if it must.
-func (a *attempt) analyse() (holding string) {
-	a.changes.Probes = nil
-	if len(a.plan.Spec.Analysis) == 0 || a.gate.Step == 0 || a.gate.Group >= length(a.groups) || a.analysisFailure() != "" {
-		return a.analysisFailure()
+// needsAnalysis is false where there are no new pods to measure, or the wave is done and has no pause.
+func (a Attempt) needsAnalysis() bool {
+	return len(a.Spec.Analysis) > 0 && a.pause() != nil && a.HasVerifyingCluster()
+}
+
+func editAnalysis(a Attempt, edit func([]rollouts.AnalysisStatus)) Attempt {
+	a.Status.Analysis = a.Status.Analysis.DeepCopy()
+	edit(a.Analysis().Gates)
+	return a
+}
+
+// measure judges the fleet's metric gates, from when the group at the cursor is first ready until the
+// cursor moves. So a gate can fail while the attempt is paused, or after a member has turned unready.
+func measure(a Attempt) Attempt {
+	record := new(a.Analysis()).DeepCopy()
+	if a.Gate.Step == 0 || a.Wave() == nil || record.Failure != "" {
+		return a
 	}
-	g, record := a.groups[a.gate.Group], cmp.Or(a.plan.Status.Analysis.DeepCopy(), &fleet.AnalysisRecord{})
-	isAtCursor := record.Group == a.gate.Group && record.Step == a.gate.Step
-	if a.pauseAt(g) == nil || !a.isProvable(g.wave) {
-		// There are no new pods to measure, or the wave is done and has no pause.
+	isAtCursor := record.Group == a.Gate.Group && record.Step == a.Gate.Step
+	if !a.needsAnalysis() {
 		if isAtCursor {
-			analysis.Suspend(record.Gates)
-			a.plan.Status.Analysis = record
+			return editAnalysis(a, analysis.Suspend)
 		}
-		return ""
+		return a
 	}
-	if a.plan.Status.Analysis = record; !isAtCursor {
-		record.Group, record.Step = a.gate.Group, a.gate.Step
+	a.Status.Analysis = record
+	if !isAtCursor {
+		record.Group, record.Step = a.Gate.Group, a.Gate.Step
 		analysis.Reset(record.Gates)
 	}
+	isReady, hasBegun := first(a, readyRules) == nil, len(record.Gates) > 0 && record.Gates[0].NextTime != nil
+	if !isReady && !hasBegun {
+		return a
+	}
 
-	isReady := a.checkStep(g) == nil
-	if hasBegun := len(record.Gates) > 0 && record.Gates[0].NextTime != nil; !hasBegun && !isReady {
-		return ""
-	}
-	// Data may be missing because members are unreachable, and that is no failure.
-	hasEvidence := slices.ContainsFunc(a.reached(g.wave), (*member).isEvidence)
-	queries := analysis.QueryCache{Results: a.Answers}
-	judged := analysis.Judge(analysis.Input{
-		Gates: a.metricGates(g.wave, &queries), Stored: record.Gates, Step: a.gate.Step, Now: a.Now,
-		DeadlineSeconds: a.plan.Spec.Rollout.ProgressDeadlineSeconds, Partial: !isReady || !hasEvidence,
-	})
-	if record.Gates = judged.Statuses; judged.Failure != nil {
-		record.Failure = judged.Failure.Message
-		return record.Failure
-	}
-	a.changes.Probes = queries.Requested
-	a.wake(judged.Wait)
-	if !hasEvidence {
-		return "the analysis cannot pass until a cluster of the wave that has pods is reachable"
-	}
-	return judged.Waiting
-}
-
-func (a *attempt) metricGates(w *wave, queries *analysis.QueryCache) []analysis.Gate {
-	var clusters []string
-	for _, m := range a.reached(w) {
-		clusters = append(clusters, m.name)
-	}
-	values := hubVariables(a.FleetRollout, &a.plan.Spec, w.Name, clusters)
-
-	var gates []analysis.Gate
-	for _, spec := range a.plan.Spec.Analysis {
-		var gate analysis.Gate
+	cache, samples := &analysis.QueryCache{Results: a.hub.Results}, &sampler{attempt: a, sampling: a.Gate.Sampling.DeepCopy()}
+	values := snapshot.QueryVariables(a.hub.FleetRollout, a.Spec, a.Wave().Name, a.reached().Names())
+	gates := make([]analysis.Gate, len(a.Spec.Analysis))
+	for i, spec := range a.Spec.Analysis {
 		if spec.Ratio != nil {
-			gate = a.pooledGate(spec, w)
+			gates[i] = samples.gate(spec)
 		} else {
-			gate = queries.Gate(spec.MetricGate, spec.Query, values)
+			gates[i] = cache.Gate(spec.MetricGate, spec.Query, values)
 		}
-		gate.Query = text.Line(gate.Query, maxShownQuery)
-		gates = append(gates, gate)
+		gates[i].Query = text.Line(gates[i].Query, maxStoredQuery)
 	}
-	return gates
-}
-
-// reached returns the members of a wave that take part, in the groups up to the cursor.
-func (a *attempt) reached(w *wave) []*member {
-	return where(w.members, func(m *member) bool { return !m.held && m.seat.Group <= a.gate.Group })
-}
-
-// analysisFailure says which of the fleet's gates has failed in this attempt, if any has.
-func (a *attempt) analysisFailure() string {
-	if record := a.plan.Status.Analysis; record != nil {
-		return record.Failure
+	verdict := analysis.Judge(analysis.Input{
+		Gates: gates, Stored: record.Gates, Step: a.Gate.Step, Now: a.hub.Now, DeadlineSeconds: a.Spec.Rollout.ProgressDeadlineSeconds,
+		// Data may be missing because members are unreachable, and that is no failure.
+		Partial: !isReady || !a.reached().Any(hasPods),
+	})
+	record.Gates, a.Gate.Sampling = verdict.Statuses, samples.sampling
+	if verdict.Failure != nil {
+		record.Failure = verdict.Failure.Message
+		return a
 	}
-	return ""
+	a.measured = &measurement{waiting: verdict.Waiting, queries: cache.Requested, requeueAfter: timing.Sooner(verdict.Wait, samples.requeueAfter)}
+	return a
 }
 
-func (a *attempt) analysisFailedVerdict() verdict {
-	return newVerdict(fleet.PhasePaused, fleet.ReasonAnalysisFailed, nil,
-		"%s; waiting for a person to retry, or turn back: %s", a.analysisFailure(), a.command("abort"))
-}
-
-func (a *attempt) analysisStatuses() []rollouts.AnalysisStatus {
-	if record := a.plan.Status.Analysis; record != nil {
-		return record.Gates
+// Ratios returns the pooled gates, which members measure.
+func (a Attempt) Ratios() (pooled []fleet.Analysis) {
+	for _, gate := range a.Spec.Analysis {
+		if gate.Ratio != nil {
+			pooled = append(pooled, gate)
+		}
 	}
-	return nil
+	return pooled
 }
 
-// editAnalysis changes a copy of the gates' statuses, as the stored ones are input.
-func (a *attempt) editAnalysis(edit func([]rollouts.AnalysisStatus)) {
-	a.plan.Status.Analysis = a.plan.Status.Analysis.DeepCopy()
-	edit(a.analysisStatuses())
+// sampler is to pooled gates what analysis.QueryCache is to queries. It measures in rounds, which the Gate names by the
+// hub's time at which they began. So a sample counts once, at the step that asked for it, and no member's clock matters.
+type sampler struct {
+	attempt      Attempt
+	sampling     *fleet.Sampling
+	requeueAfter time.Duration
 }
 
-// shownAnalysis returns the gates as a FleetRollout's status has them, and the bytes that they take.
-func (a *attempt) shownAnalysis() (gates []rollouts.AnalysisStatus, size int) {
-	gates = slices.Clone(a.analysisStatuses())
-	for i := range gates {
-		gate := &gates[i]
-		gate.Query = text.Line(gate.Query, maxShownQuery/len(gates))
-		gate.Measurements = gate.Measurements[max(0, len(gate.Measurements)-maxShownMeasurements/len(gates)):]
-		size += gateSize + len(gate.Query) + len(gate.Message) + measurementSize*len(gate.Measurements)
+func (s *sampler) gate(spec fleet.Analysis) analysis.Gate {
+	a := s.attempt
+	pooled, now := a.Ratios(), a.hub.Now
+	index := slices.IndexFunc(pooled, func(other fleet.Analysis) bool { return other.Name == spec.Name })
+	sample := func(due time.Time) *analysis.Result {
+		if s.sampling == nil || len(s.sampling.Rounds) != len(pooled) {
+			s.sampling = &fleet.Sampling{FromGroup: a.Wave().lastGroup + 1 - length(a.Wave().Groups), Rounds: make([]int64, len(pooled))}
+		}
+		round := &s.sampling.Rounds[index]
+		if began := time.UnixMicro(*round); !began.Before(due) {
+			left := began.Add(analysis.LongestWait).Sub(now)
+			switch sum, silent := pool(spec, a.reached(), *round); {
+			case len(silent) == 0 && left > 0:
+				return &sum
+			case left > 0:
+				s.requeueAfter = timing.Sooner(s.requeueAfter, left)
+				return nil
+			case len(silent) > 0:
+				return &analysis.Result{Error: "no sample has come from " + text.Few(silent)}
+			}
+			// The hub was down, and the samples are too old.
+		}
+		*round, s.requeueAfter = now.UnixMicro(), timing.Sooner(s.requeueAfter, analysis.LongestWait)
+		return nil
 	}
-	return gates, size
+	return analysis.Gate{Spec: spec.MetricGate, Query: fmt.Sprintf("(%s) / (%s)", spec.Ratio.Bad, spec.Ratio.Total), Measure: sample}
+}
+
+// pool sums the samples of one round. The sum counts only if no member is silent.
+func pool(spec fleet.Analysis, reached members, round int64) (sum analysis.Result, silent []string) {
+	sampling := reached.Where(func(m *member) bool { return hasPods(m) && m.Exempt == "" && m.Report.CanSample() })
+	var bad, total float64
+	for _, m := range sampling {
+		i := slices.IndexFunc(m.Report.Samples, func(s fleet.Sample) bool { return s.Name == spec.Name && s.Round == round })
+		if i < 0 {
+			silent = append(silent, m.Name)
+			continue
+		}
+		sample := m.Report.Samples[i]
+		ownBad, isBadCount := parseCount(sample.Bad)
+		ownTotal, isTotalCount := parseCount(sample.Total)
+		switch {
+		case sample.Error != "":
+			sum.Error = cmp.Or(sum.Error, m.Name+": "+sample.Error)
+		case !isBadCount || !isTotalCount:
+			sum.Error = cmp.Or(sum.Error, fmt.Sprintf("%s: %q of %q are not counts from 0 to %g", m.Name, sample.Bad, sample.Total, maxCount))
+		default:
+			// The two queries run moments apart, so bad may be a little above its total.
+			bad, total = bad+min(ownBad, ownTotal), total+ownTotal
+		}
+	}
+	clusters := text.Count(len(sampling), "cluster")
+	if total < float64(spec.Ratio.MinTotal) {
+		sum.Missing = fmt.Sprintf("the total is %.0f in %s, below the minTotal of %d", total, clusters, spec.Ratio.MinTotal)
+	} else {
+		sum.Series = []analysis.Series{{Value: bad / total, Detail: fmt.Sprintf("%.0f of %.0f in %s", bad, total, clusters)}}
+	}
+	return sum, silent
+}
+
+// parseCount reads a member's word, which may be anything.
+func parseCount(reported string) (float64, bool) {
+	count, err := strconv.ParseFloat(reported, 64)
+	return count, err == nil && count >= 0 && count <= maxCount
 }

@@ -1,228 +1,244 @@
 package waves
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/hub/history"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
-// attempt is a Plan with a cursor and its members' reports.
-type attempt struct {
-	*planner
-	plan   *fleet.Plan
-	gate   fleet.GateSpec
-	waves  []*wave
-	groups []group
-	// all holds every member, by its index.
-	all             []*member
-	skipped, failed sets.Set[string]
+const (
+	// serialStride is far more Gate writes than an attempt makes. So a restored hub that goes on with
+	// an old attempt, while a member is out of reach, does not count up to the serials of a later one.
+	serialStride = 100_000
+	// maxLead is more than any restored hub has lost. It keeps one report from using up the serials.
+	maxLead = 1000 * serialStride
+)
+
+// Attempt is a Plan with a cursor and its members' reports.
+type Attempt struct {
+	Spec   *fleet.PlanSpec
+	Status fleet.PlanStatus
+	Gate   fleet.GateSpec
+	Waves  []*Wave
+	// Members are in the order of their index.
+	Members snapshot.Members
+
+	groups  []group
+	created time.Time
+	hub     *snapshot.Snapshot
+	// measured is nil unless this pass has judged the metric gates, at this cursor and with these members.
+	measured *measurement
 }
 
-// wave is a set of members that share steps, budgets and windows.
-type wave struct {
+// Wave is a set of members that share steps, budgets and windows.
+type Wave struct {
 	*fleet.PlannedWave
-	rollout *rollouts.RolloutSpec
-	members []*member
-	// lastGroup seats its latecomers. A wave of latecomers alone has the last of all.
+	// Rollout has the wave's steps.
+	Rollout *rollouts.RolloutSpec
+	Members snapshot.Members
+	// lastGroup takes its late joiners. A wave of late joiners alone has the last group of all.
 	lastGroup int32
 }
 
 // group is a set of members that move in lockstep.
 type group struct {
-	wave    *wave
-	members []*member
-	// endsWave is true for a wave's last group.
-	endsWave bool
+	wave    *Wave
+	members members
 }
 
-// promotion returns the number of the step after the last.
-func (w *wave) promotion() int32 {
-	return length(w.rollout.Strategy.Progression().Steps) + 1
+// Promotion returns the number of the step after the last.
+func (w *Wave) Promotion() int32 {
+	return length(w.Rollout.Strategy.Progression().Steps) + 1
 }
 
-// numberOf returns a group's number within the wave, from 1.
-func (w *wave) numberOf(group int32) int32 {
+// NumberOf returns a group's number within the wave, from 1.
+func (w *Wave) NumberOf(group int32) int32 {
 	return max(1, length(w.Groups)-(w.lastGroup-group))
 }
 
-// openLatest returns the latest attempt, with a new cursor if the Gate has yet to name it.
-func (p *planner) openLatest() *attempt {
-	plan := p.latest()
-	if p.gateNames(plan) {
-		return p.open(plan, *p.Gate)
-	}
-	a := p.open(plan, fleet.GateSpec{Attempt: plan.Spec.Attempt, Direction: fleet.DirectionForward, Serial: p.serialBefore(plan)})
-	// A lost Gate must not start an ended attempt again, nor admit anyone to it.
-	switch outcome := plan.Status.Outcome; {
-	case outcome.Kept():
-		a.gate.Group, a.gate.Opened = length(a.groups), length(a.groups)
-		a.hold(where(a.all, func(m *member) bool { return !m.isDone() })...)
-	case outcome != "":
-		a.gate.Direction, a.gate.Group = fleet.DirectionBack, -1
-	case isUndo(plan):
-		a.gate.Opened = length(a.groups)
-		a.turnBack()
-	}
-	return a
+// Open returns a Plan's attempt with a cursor.
+func Open(s *snapshot.Snapshot, plan *fleet.Plan, gate fleet.GateSpec) Attempt {
+	return withMembers(Attempt{Spec: &plan.Spec, Status: plan.Status, Gate: gate, created: plan.CreationTimestamp.Time, hub: s})
 }
 
-func (p *planner) open(plan *fleet.Plan, gate fleet.GateSpec) *attempt {
-	a := &attempt{planner: p, plan: plan, gate: *gate.DeepCopy(), failed: sets.New(plan.Status.Failed...)}
-	a.skipped = sets.New(plan.Status.Skipped...).Insert(p.latest().Status.Skipped...)
-	for w := range plan.Spec.Waves {
-		planned := &plan.Spec.Waves[w]
-		wave := a.addWave(planned, length(a.groups)+length(planned.Groups)-1)
-		for i := range planned.Groups {
-			a.groups = append(a.groups, group{wave: wave, endsWave: i == len(planned.Groups)-1})
-			for _, name := range planned.Groups[i].Members {
-				a.seat(name, wave, fleet.Seat{Group: length(a.groups) - 1})
+// withMembers lays out the waves, groups and members that the Plan has.
+func withMembers(a Attempt) Attempt {
+	a.Waves, a.groups, a.Members = nil, nil, nil
+	failed, skipped := sets.New(a.Status.Failed...), sets.New(a.Status.Skipped...)
+	add := func(name string, wave int, position fleet.Seat) {
+		m, w, g := a.hub.Member(name, a.Spec.Attempt), a.Waves[wave], &a.groups[position.Group]
+		position.Index = length(a.Members)
+		m.Position, m.Wave = position, wave
+		if !a.hub.Covers(&a.Status, name) {
+			m.Exempt = snapshot.Removed
+		} else if skipped.Has(name) {
+			m.Exempt = snapshot.Skipped
+		}
+		m.Failed = m.Failed || failed.Has(name) && m.Exempt != snapshot.Suspended
+		missedChange := a.Status.Outcome.Kept() && !a.IsUnnamed() && m.Last.Reason == fleet.MemberAwaitingChange
+		m.Diverged = m.Diverged || missedChange
+		a.Members, w.Members, g.members = append(a.Members, m), append(w.Members, m), append(g.members, m)
+	}
+	for i, planned := range slices.Concat(a.Spec.Waves, a.Status.LateWaves) {
+		w := &Wave{PlannedWave: &planned, Rollout: &a.Spec.Rollout, lastGroup: length(a.groups) + length(planned.Groups) - 1}
+		if len(planned.Steps) > 0 {
+			w.Rollout = fleet.WithSteps(*w.Rollout, planned.Steps)
+		}
+		a.Waves = append(a.Waves, w)
+		for _, g := range planned.Groups {
+			a.groups = append(a.groups, group{wave: w})
+			for _, name := range g.Members {
+				add(name, i, fleet.Seat{Group: length(a.groups) - 1})
 			}
 		}
 	}
-	for w := range plan.Status.LateWaves {
-		a.addWave(&plan.Status.LateWaves[w], length(a.groups)-1)
-	}
-	for i, late := range plan.Status.Latecomers {
-		if wave := a.waveNamed(late.Wave); wave != nil {
-			a.seat(late.Cluster, wave, fleet.Seat{Group: wave.lastGroup, Latecomer: length(plan.Status.Latecomers[:i+1])})
+	for i, late := range a.Status.Latecomers {
+		if wave := a.waveIndex(late.Wave); wave >= 0 {
+			add(late.Cluster, wave, fleet.Seat{Group: a.Waves[wave].lastGroup, Latecomer: length(a.Status.Latecomers[:i+1])})
 		}
 	}
 	return a
 }
 
-func (a *attempt) addWave(planned *fleet.PlannedWave, lastGroup int32) *wave {
-	w := &wave{PlannedWave: planned, rollout: &a.plan.Spec.Rollout, lastGroup: lastGroup}
-	if len(planned.Steps) > 0 {
-		w.rollout = fleet.WithSteps(*w.rollout, planned.Steps)
-	}
-	a.waves = append(a.waves, w)
-	return w
+func (a Attempt) waveIndex(name string) int {
+	return slices.IndexFunc(a.Waves, func(w *Wave) bool { return w.Name == name })
 }
 
-// waveNamed returns nil if the attempt has no such wave.
-func (a *attempt) waveNamed(name string) *wave {
-	if i := slices.IndexFunc(a.waves, func(w *wave) bool { return w.Name == name }); i >= 0 {
-		return a.waves[i]
+// openLatest returns the latest attempt, with a new cursor if the Gate has yet to name it.
+func openLatest(s *snapshot.Snapshot, h history.History) Attempt {
+	plan := h.Latest()
+	if s.Gate.IsOf(plan.Spec.Attempt) {
+		return Open(s, plan, *s.Gate)
+	}
+	a := Open(s, plan, fleet.GateSpec{Attempt: plan.Spec.Attempt, Direction: fleet.DirectionForward, Serial: firstSerial(s, h)})
+	// A lost Gate must not start an ended attempt again, nor admit anyone to it.
+	switch outcome := plan.Status.Outcome; {
+	case outcome.Kept():
+		a.Gate.Group, a.Gate.Opened = length(a.groups), length(a.groups)
+		return exclude(a, a.Members.Where(isUnfinished))
+	case outcome != "":
+		a.Gate.Direction, a.Gate.Group = fleet.DirectionBack, -1
+	case plan.Spec.IsUndo():
+		a.Gate.Opened = length(a.groups)
+		return startRollback(a)
+	}
+	return a
+}
+
+// firstSerial returns the serial from which the Gate of a new attempt counts: after 100,007 it is 200,000.
+func firstSerial(s *snapshot.Snapshot, h history.History) int64 {
+	serial := cmp.Or(s.Gate, &fleet.GateSpec{}).Serial
+	// Once people have been told of a restore, a new attempt is their answer, and overtakes the members.
+	// Until then it may be one that the backup was about to start.
+	if limit := serial + maxLead; h.RestoreDetected(s.Gate) {
+		for _, assignment := range s.Assignments {
+			if assignment.Status.Attempt != h.Attempt() {
+				serial = max(serial, min(assignment.Status.Serial, limit))
+			}
+		}
+	}
+	// An attempt that was superseded before its first Gate has its own stride too, as a backup may hold its Plan.
+	strides := h.Latest().Spec.Sequence - 1
+	if last := h.Of(s.Gate); last != nil {
+		strides = h.Latest().Spec.Sequence - last.Spec.Sequence
+	} else if serial > 0 {
+		strides = 1
+	}
+	return serial - serial%serialStride + strides*serialStride
+}
+
+// Stage returns where the attempt is.
+func (a Attempt) Stage() Stage {
+	switch {
+	case a.Status.Outcome.Kept():
+		return Succeeded
+	case a.Status.Outcome != "":
+		return RolledBack
+	case a.Gate.Direction == fleet.DirectionBack:
+		return RollingBack
+	default:
+		return Progressing
+	}
+}
+
+// Outcome returns how the attempt ended, or nothing if the cursor has yet to reach an end.
+func (a Attempt) Outcome() fleet.Outcome {
+	isCompleted := a.Stage() == Progressing && a.Gate.Group >= length(a.groups) && !a.isAborted()
+	isRolledBack := a.Stage() == RollingBack && a.Gate.Group < 0
+	switch {
+	case isCompleted && a.Members.Any(a.IsLeftOut):
+		return fleet.OutcomePartial
+	case isCompleted:
+		return fleet.OutcomeCompleted
+	case isRolledBack && a.Members.Any(IsStuck):
+		return fleet.OutcomeFailed
+	case isRolledBack:
+		return fleet.OutcomeRolledBack
+	default:
+		return a.Status.Outcome
+	}
+}
+
+// Cause returns the member's failure that rolled the attempt back, if one did.
+func (a Attempt) Cause() *fleet.Blocker {
+	if a.Status.Cause != nil || a.isAborted() {
+		return a.Status.Cause
+	}
+	if failure := checkClusterFailures(a); failure != nil {
+		return new(failure.Members[0].Failure())
 	}
 	return nil
 }
 
-// seat adds a member, with the next index.
-func (a *attempt) seat(name string, w *wave, seat fleet.Seat) {
-	m := a.member(name, a.plan.Spec.Attempt)
-	m.seat, m.wave, m.failedEarlier = seat, w, a.failed.Has(name)
-	m.seat.Index = length(a.all)
-	m.held = a.gate.Holds(m.seat.Index) || seat.Latecomer > a.gate.Latecomers
-	m.missedChange = a.plan.Status.Outcome.Kept() && !a.isUnnamed() && m.last.Reason == fleet.MemberAwaitingChange
+// RollbackReason returns why the attempt rolls back, as a reason of the API.
+func (a Attempt) RollbackReason() string {
 	switch {
-	case m.removed:
-	case a.plan.Status.Outcome != "" && a.invalid == nil && !a.selected.Has(name):
-		// Until the attempt has ended, its members stay however they are relabelled.
-		m.removed, m.excuse = true, excusedRemoved
-	case a.skipped.Has(name):
-		m.excuse = excusedSkipped
-	}
-	g := &a.groups[seat.Group]
-	a.all, w.members, g.members = append(a.all, m), append(w.members, m), append(g.members, m)
-}
-
-func (a *attempt) hold(members ...*member) {
-	for _, m := range members {
-		m.held = true
-		a.gate.Hold(m.seat.Index)
-	}
-}
-
-func (a *attempt) unhold(m *member) {
-	m.held = false
-	a.gate.Admit(m.seat.Index)
-}
-
-// steer moves the cursor as far as the reports allow, and says where that leaves the release.
-func (a *attempt) steer() verdict {
-	if ahead := a.membersAhead(); len(ahead) > 0 {
-		// Any write would raise the serial, and in the end let old orders through.
-		return a.aheadVerdict(ahead)
-	}
-	switch outcome := a.plan.Status.Outcome; {
-	case outcome.Kept():
-		a.takeOrders()
-		a.catchMembersUp()
-	case outcome != "":
-		a.catchUpWithLastKept()
-	case a.gate.Direction == fleet.DirectionBack:
-		return a.goBack()
+	case a.Spec.IsUndo():
+		return fleet.ReasonUndone
+	case a.Analysis().Failure != "":
+		return fleet.ReasonAnalysisFailed
+	case a.Cause() != nil:
+		return fleet.ReasonClusterFailed
+	case a.isAborted():
+		return fleet.ReasonAborted
+	case a.Spec.Change != nil && a.Gate.Opened == 0:
+		return fleet.ReasonChangeWithdrawn
 	default:
-		return a.run()
-	}
-	return a.endVerdict()
-}
-
-// membersAhead returns the members that have seen more of the Gate than the hub remembers.
-func (p *planner) membersAhead() []*member {
-	var names []string
-	for name, assignment := range p.Assignments {
-		if assignment.Status.State == fleet.MemberAhead {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return where(p.assignedMembers(names), func(m *member) bool { return m.report.State == fleet.MemberAhead })
-}
-
-// takeOrders puts in the Gate what people have asked of members that are behind the cursor.
-func (a *attempt) takeOrders() {
-	a.gate.Paused = a.spec.Paused || pauseOf(a.plan) != nil
-	a.gate.Expedited = taken(a.plan.Status, fleet.ActionExpedite) != nil
-}
-
-// outcome returns how the attempt ended, or nothing if the cursor has yet to reach an end.
-func (a *attempt) outcome() fleet.Outcome {
-	switch back := a.gate.Direction == fleet.DirectionBack; {
-	case a.plan.Status.Outcome != "":
-		return a.plan.Status.Outcome
-	case back && a.gate.Group >= 0, !back && (a.gate.Group < length(a.groups) || a.abort() != nil):
-		return ""
-	case back && slices.ContainsFunc(a.all, isStuck):
-		return fleet.OutcomeFailed
-	case back:
-		return fleet.OutcomeRolledBack
-	case slices.ContainsFunc(a.all, isLeftOut):
-		return fleet.OutcomePartial
-	default:
-		return fleet.OutcomeCompleted
+		return fleet.ReasonClusterFailed
 	}
 }
 
-func (p *planner) isBetweenAttempts() bool {
-	return p.attempt == nil || p.attempt.outcome() != ""
+func (a Attempt) isAborted() bool { return history.Taken(a.Status, fleet.ActionAbort) != nil }
+
+// IsUnnamed reports whether the attempt releases another tool's change that has no new name.
+func (a Attempt) IsUnnamed() bool { return a.Spec.Change != nil && a.Spec.Change.Unnamed }
+
+// IsChangeWithdrawn reports whether another tool has reverted its change everywhere before any step opened.
+func (a Attempt) IsChangeWithdrawn() bool {
+	canHaveIt := func(m *member) bool { return m.Exempt != snapshot.Removed && m.Exempt != snapshot.WorkloadMissing }
+	mayHaveIt := func(m *member) bool { return canHaveIt(m) && m.Report.Reason != fleet.MemberAwaitingChange }
+	return a.Gate.Opened == 0 && a.Members.Any(canHaveIt) && !a.Members.Any(mayHaveIt)
 }
 
-func (a *attempt) abort() *fleet.TakenDecision {
-	return taken(a.plan.Status, fleet.ActionAbort)
-}
-
-// cause returns the failure that turned the attempt back, if a failure did.
-func (a *attempt) cause() *fleet.Blocker {
-	if a.plan.Status.Cause == nil && a.abort() == nil {
-		if failed := a.failedPastBudget(); len(failed) > 0 {
-			return new(failed[0].failure())
-		}
+// Wave returns the wave at the cursor, or nil at either end.
+func (a Attempt) Wave() *Wave {
+	if a.Gate.Group < 0 || a.Gate.Group >= length(a.groups) {
+		return nil
 	}
-	return a.plan.Status.Cause
+	return a.groups[a.Gate.Group].wave
 }
 
-// isLeftOut reports whether a release that has ended did so without a member that it was planned for.
-func isLeftOut(m *member) bool {
-	return m.seat.Latecomer == 0 && m.held && (m.removed || !m.isDone())
-}
+// Group returns the members of the group at the cursor.
+func (a Attempt) Group() snapshot.Members { return a.groups[a.Gate.Group].members }
 
-func isStuck(m *member) bool {
-	return m.excuse == "" && m.last.State == fleet.MemberStuck
-}
+func (a Attempt) isAtPromotion() bool { return a.Gate.Step >= a.Wave().Promotion() }
 
 func length[T any](list []T) int32 {
 	return int32(len(list)) //nolint:gosec // An object in etcd cannot hold that many.

@@ -25,7 +25,7 @@ func TestNextOpen(t *testing.T) {
 		"it opens by its own zone's clock":  {[]fleet.Window{office}, "2030-01-07 07:00", "2030-01-07 08:00"},
 		"an hour earlier in summer":         {[]fleet.Window{office}, "2030-03-28 15:00", "2030-04-01 07:00"},
 		"it is open in its last minute":     {[]fleet.Window{office}, "2030-01-07 14:59", "2030-01-07 14:59"},
-		"and shut at its end":               {[]fleet.Window{office}, "2030-01-07 15:00", "2030-01-10 08:00"},
+		"and closed at its end":             {[]fleet.Window{office}, "2030-01-07 15:00", "2030-01-10 08:00"},
 		"the day is its own zone's":         {[]fleet.Window{{Days: []fleet.Day{"Sun"}, From: "20:00", To: "24:00", TimeZone: newYork}}, "2030-01-07 02:00", "2030-01-07 02:00"},
 		"over midnight it stays open":       {[]fleet.Window{night}, "2030-01-05 03:00", "2030-01-05 03:00"},
 		"but not on its own day's morning":  {[]fleet.Window{night}, "2030-01-04 03:00", "2030-01-04 22:00"},

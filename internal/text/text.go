@@ -45,3 +45,12 @@ func InBrackets(detail string) string {
 	}
 	return " (" + detail + ")"
 }
+
+// Few lists the first three names, and counts the others.
+func Few(names []string) string {
+	const few = 3
+	if len(names) > few {
+		return strings.Join(names[:few], ", ") + " and " + Count(len(names)-few, "other")
+	}
+	return strings.Join(names, ", ")
+}

@@ -11,7 +11,7 @@ import (
 	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // cluster is a member, or one that may join.
@@ -180,7 +180,7 @@ func (c *cluster) style() rollouts.Style {
 }
 
 // member returns the cluster's FleetCluster, and whether it has one.
-func (c *cluster) member() (waves.Cluster, bool) {
+func (c *cluster) member() (snapshot.Cluster, bool) {
 	member, exists := (*c.world.hub.inventory.latest())[c.name]
 	return member, exists
 }

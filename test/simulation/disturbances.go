@@ -9,7 +9,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // disturbance is something that people or the world do, at any moment.
@@ -239,7 +239,7 @@ func (w *world) reconnect(c *cluster) {
 }
 
 func (w *world) setLive(c *cluster, live bool) {
-	w.hub.editInventory(func(clusters map[string]waves.Cluster) {
+	w.hub.editInventory(func(clusters map[string]snapshot.Cluster) {
 		if member, exists := clusters[c.name]; exists {
 			member.Live = live
 			clusters[c.name] = member
@@ -319,11 +319,11 @@ func leaveOrJoin(w *world, c *cluster) {
 		return
 	}
 	w.tell("operator", "removes %s", c.name)
-	w.hub.editInventory(func(clusters map[string]waves.Cluster) { delete(clusters, c.name) })
+	w.hub.editInventory(func(clusters map[string]snapshot.Cluster) { delete(clusters, c.name) })
 }
 
 func toggleSuspension(w *world, c *cluster) {
-	w.hub.editInventory(func(clusters map[string]waves.Cluster) {
+	w.hub.editInventory(func(clusters map[string]snapshot.Cluster) {
 		if member, exists := clusters[c.name]; exists {
 			member.Suspended = !member.Suspended
 			clusters[c.name] = member

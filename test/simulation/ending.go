@@ -5,7 +5,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // No history needs a tenth of these.
@@ -110,7 +110,7 @@ func (w *world) hasWaves() bool {
 	})
 }
 
-func (w *world) hasWaveFor(member waves.Cluster) bool {
+func (w *world) hasWaveFor(member snapshot.Cluster) bool {
 	planned := w.hub.rollout.latest().Spec.Waves
 	return member.Labels["env"] == "prod" && (len(planned) == 0 || slices.ContainsFunc(planned, func(wave fleet.Wave) bool {
 		return wave.ClusterSelector == nil || string(wave.ClusterSelector.MatchLabels["tier"]) == member.Labels["tier"]

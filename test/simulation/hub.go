@@ -11,7 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // hub is the hub's API server and its controllers.
@@ -26,7 +27,7 @@ type hub struct {
 	gate      *object[fleet.GateSpec]
 	decisions *object[[]fleet.Decision]
 	// inventory holds the FleetClusters, each with the state of its Lease.
-	inventory *object[map[string]waves.Cluster]
+	inventory *object[map[string]snapshot.Cluster]
 	// plans are in the order of their sequence.
 	plans                 []*object[fleet.Plan]
 	planKind, assignments *kind
@@ -34,7 +35,7 @@ type hub struct {
 	incidents incidents
 
 	// seen is the input of the pass in flight.
-	seen waves.Input
+	seen snapshot.Input
 	// saved is the FleetRollout as the hub last wrote it.
 	saved *fleet.FleetRollout
 	// backup holds the revision of each kind when the copy was taken.
@@ -47,9 +48,9 @@ func (w *world) addHub() {
 	h.rollout = newObject(&kind{name: "FleetRollout"}, w.onFleetRolloutWrite)
 	h.gate = newObject(&kind{name: "Gate"}, w.onGateWrite)
 	h.decisions = newObject[[]fleet.Decision](&kind{}, nil)
-	h.inventory = newObject[map[string]waves.Cluster](&kind{}, nil)
+	h.inventory = newObject[map[string]snapshot.Cluster](&kind{}, nil)
 	h.decisions.set(&[]fleet.Decision{})
-	h.inventory.set(&map[string]waves.Cluster{})
+	h.inventory.set(&map[string]snapshot.Cluster{})
 
 	h.process = w.start("hub", &clock{world: w}, h.reconcile, h.rollout.kind, h.gate.kind, h.decisions.kind, h.inventory.kind, h.planKind, h.assignments)
 	// A pass that only its own status has caused would decide the same again.
@@ -71,25 +72,25 @@ func (h *hub) reconcile(p *process) (time.Duration, error) {
 		h.observe(p)
 		return 0, h.finalize(p)
 	}
-	changes := waves.Decide(h.seen)
+	changes := planner.Decide(h.seen)
 	err := h.apply(p, changes)
 	if !errors.Is(err, errConflict) {
-		p.ask(changes.Probes, h.world.measureFleet(cmp.Or(changes.Gate, h.seen.Gate)))
+		p.ask(changes.Queries, h.world.measureFleet(cmp.Or(changes.Gate, h.seen.Gate)))
 	}
 	p.noteFault(err)
-	return changes.Wait, err
+	return changes.RequeueAfter, err
 }
 
 func (h *hub) observe(p *process) (found bool) {
-	h.seen = waves.Input{
+	h.seen = snapshot.Input{
 		FleetRollout: read(p, h.rollout),
 		Clusters:     *read(p, h.inventory),
 		Gate:         read(p, h.gate),
 		Assignments:  map[string]*fleet.Assignment{},
 		Decisions:    *read(p, h.decisions),
 		FreshAttempt: h.world.ledger.freshAttempt(),
-		Fault:        p.fault,
-		Answers:      p.answers,
+		LastError:    p.fault,
+		Results:      p.answers,
 		Now:          p.clock.now(),
 	}
 	for _, stored := range h.plans {
@@ -106,7 +107,7 @@ func (h *hub) observe(p *process) (found bool) {
 	return h.seen.FleetRollout != nil
 }
 
-func (h *hub) apply(p *process, changes waves.Changes) error {
+func (h *hub) apply(p *process, changes planner.Changes) error {
 	if err := h.writePlans(p, changes); err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func (h *hub) plan(sequence int64) *object[fleet.Plan] {
 	return h.plans[sequence-1]
 }
 
-func (h *hub) writePlans(p *process, changes waves.Changes) error {
+func (h *hub) writePlans(p *process, changes planner.Changes) error {
 	seenAt := p.cacheOf(h.planKind).revision
 	if spec := changes.NewPlan; spec != nil {
 		plan := &fleet.Plan{Spec: *spec, ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(h.serverClock.now().Truncate(time.Second))}}
@@ -182,7 +183,7 @@ func (h *hub) writeAssignments(p *process, specs map[string]fleet.AssignmentSpec
 }
 
 func (h *hub) finalize(p *process) error {
-	if err := h.writeAssignments(p, waves.Withdraw(h.seen)); err != nil {
+	if err := h.writeAssignments(p, planner.Withdraw(h.seen)); err != nil {
 		return err
 	}
 	if h.seen.Gate != nil {
@@ -216,7 +217,7 @@ func (h *hub) sweep() {
 	c.assignment.set(nil)
 }
 
-func (h *hub) editInventory(edit func(map[string]waves.Cluster)) {
+func (h *hub) editInventory(edit func(map[string]snapshot.Cluster)) {
 	clusters := maps.Clone(*h.inventory.latest())
 	edit(clusters)
 	h.inventory.set(&clusters)

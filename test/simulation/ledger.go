@@ -8,7 +8,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // ledger is what has really happened. It outlasts a restore of the hub, and reads
@@ -18,7 +18,7 @@ type ledger struct {
 	// latest is the last attempt that has begun.
 	latest *attempt
 	// shown is what the simulation gave to the hub's last pass, and shownAt the true time of that.
-	shown   waves.Input
+	shown   snapshot.Input
 	shownAt time.Time
 	isGated bool
 	// progressAt is when a workload, a grant, or the FleetRollout's phase or reason, last changed.

@@ -15,7 +15,7 @@ type clusterFacts struct {
 	first    template
 	arrivals []arrival
 	// pods is each version of its workload.
-	pods  []snapshot
+	pods  []podsVersion
 	seats []*seat
 	// current is the seat that it has begun last.
 	current *seat
@@ -33,7 +33,7 @@ type clusterFacts struct {
 	shownRollout *rollouts.Rollout
 }
 
-type snapshot struct {
+type podsVersion struct {
 	*deployment
 	at time.Time
 }
@@ -53,7 +53,7 @@ func (c *cluster) wasSince(moment time.Time, meets func(*deployment) bool) bool 
 
 func (c *cluster) noteDeployment(before, after *deployment) {
 	w, facts := c.world, &c.facts
-	facts.pods, w.ledger.progressAt = append(facts.pods, snapshot{after, w.now}), w.now
+	facts.pods, w.ledger.progressAt = append(facts.pods, podsVersion{after, w.now}), w.now
 	c.incidents.set(atZeroReplicas, "", after.replicas == 0)
 	c.incidents.set(forbidden, "", after.forbidden)
 	c.incidents.set(workloadMissing, "", after.missing)

@@ -9,7 +9,7 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // name is the name of the FleetRollout, of its namespace and of the workload.
@@ -164,7 +164,7 @@ func selecting(key, value string) *fleet.ClusterSelector {
 // join adds a FleetCluster, or gives it other labels.
 func (w *world) join(c *cluster, clusterLabels labels.Set) {
 	w.tell("operator", "makes %s a member with %s", c.name, clusterLabels)
-	w.hub.editInventory(func(clusters map[string]waves.Cluster) {
-		clusters[c.name] = waves.Cluster{Labels: clusterLabels, Live: !c.isCut(), Suspended: clusters[c.name].Suspended}
+	w.hub.editInventory(func(clusters map[string]snapshot.Cluster) {
+		clusters[c.name] = snapshot.Cluster{Labels: clusterLabels, Live: !c.isCut(), Suspended: clusters[c.name].Suspended}
 	})
 }

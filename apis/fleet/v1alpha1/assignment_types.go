@@ -64,7 +64,7 @@ type AssignmentSpec struct {
 	// change is set if the attempt releases another tool's change, which the member holds or will get.
 	// +optional
 	Change *Change `json:"change,omitempty"`
-	// reserved are the containers whose images spec.release names now. No other writer's change to them is released.
+	// reserved are the containers whose images spec.release names now. No other tool's change to them is released.
 	// +optional
 	// +listType=atomic
 	Reserved []string `json:"reserved,omitempty"`
@@ -77,7 +77,7 @@ type AssignmentSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=5
 	Ratios []Analysis `json:"ratios,omitempty"`
-	// seat is the member's place in the attempt's Plan, if it has one.
+	// seat is the member's position in the attempt's Plan, if it has one.
 	// +optional
 	Seat *Seat `json:"seat,omitempty"`
 	// history says how recent attempts ended, oldest first.
@@ -99,7 +99,7 @@ func (s *AssignmentSpec) OutcomeOf(attempt string) Outcome {
 	return ""
 }
 
-// Seat is a member's place in a Plan.
+// Seat is a member's position in a Plan.
 type Seat struct {
 	// group is the number of the member's group.
 	// +required
@@ -165,7 +165,7 @@ type AssignmentStatus struct {
 	// onBaseline is true while a rollback would have nothing to do here.
 	// +optional
 	OnBaseline bool `json:"onBaseline,omitempty"`
-	// behind is true if the member has not finished the last attempt that the fleet kept.
+	// behind is true if the member has not finished the last attempt that succeeded.
 	// +optional
 	Behind bool `json:"behind,omitempty"`
 	// running holds what a name can be made of, for the template that runs: its
@@ -223,7 +223,7 @@ type MemberState string
 const (
 	// MemberIdle means that no step is open to the member.
 	MemberIdle MemberState = "Idle"
-	// MemberBlocked means that the member cannot take part until someone mends it.
+	// MemberBlocked means that the member cannot take part until someone fixes it.
 	MemberBlocked MemberState = "Blocked"
 	// MemberProgressing means that the pods are not yet, or no longer, as the step wants them.
 	MemberProgressing MemberState = "Progressing"
@@ -233,13 +233,13 @@ const (
 	MemberDone MemberState = "Done"
 	// MemberFailed means that the member has given the attempt up.
 	MemberFailed MemberState = "Failed"
-	// MemberReturning means that the member is going back, or awaits its turn to.
+	// MemberReturning means that the member is rolling back, or awaits its turn to.
 	MemberReturning MemberState = "Returning"
 	// MemberReturned means that the member is on its baseline.
 	MemberReturned MemberState = "Returned"
-	// MemberStuck means that the member missed its deadline for going back.
+	// MemberStuck means that the member missed its deadline for rolling back.
 	MemberStuck MemberState = "Stuck"
-	// MemberAhead means that the member has seen a newer Gate than the hub shows, and holds.
+	// MemberAhead means that the member has seen a newer Gate than the hub shows, as after a restore of the hub, and holds.
 	MemberAhead MemberState = "Ahead"
 	// MemberWithdrawn means that the member has let go of the workload.
 	MemberWithdrawn MemberState = "Withdrawn"
@@ -255,7 +255,7 @@ const (
 	MemberAwaitingChange MemberReason = "AwaitingChange"
 	// MemberDiverged means that it holds or runs something else than the fleet's release, which no attempt will take.
 	MemberDiverged MemberReason = "Diverged"
-	// MemberBrokeGlass means that its own operator has released past the Gate. It has diverged, and counts as skipped.
+	// MemberBrokeGlass means that its own operator has used break-glass to release past the Gate. It has diverged, and counts as skipped.
 	MemberBrokeGlass MemberReason = "BrokeGlass"
 	// MemberPauseRestarted means that its pods are ready again after an interruption, but not yet for as long as the step's pause.
 	// Of a member that has finished, it means that a crash has left it short of pods.

@@ -28,7 +28,7 @@ type Change struct {
 	Retry bool `json:"retry,omitempty"`
 }
 
-// HeldChange is another writer's change that a member holds, and that no attempt has taken.
+// HeldChange is another tool's change that a member holds, and that no attempt has taken.
 type HeldChange struct {
 	// name is the change's name.
 	// +optional

@@ -54,9 +54,9 @@ type DecisionSpec struct {
 	// +kubebuilder:validation:MaxLength=63
 	Attempt string `json:"attempt"`
 	// action is what was decided. Approve ends one pause, timed or not, for a whole wave.
-	// Pause opens no further step until Resume. Abort turns the attempt back, and Retry
+	// Pause opens no further step until Resume. Abort rolls the attempt back, and Retry
 	// starts a new one. Skip leaves some clusters out. Expedite lifts timed pauses and
-	// windows. Undo goes back from the last completed release.
+	// windows. Undo rolls back the last completed release.
 	// +required
 	Action Action `json:"action"`
 	// wave is the wave of the approved pause, as the FleetRollout's status shows it.
@@ -95,7 +95,7 @@ const (
 	ActionPause Action = "Pause"
 	// ActionResume ends ActionPause.
 	ActionResume Action = "Resume"
-	// ActionAbort turns a running attempt back.
+	// ActionAbort rolls a running attempt back.
 	ActionAbort Action = "Abort"
 	// ActionRetry starts a new attempt at the same release.
 	ActionRetry Action = "Retry"
@@ -103,7 +103,7 @@ const (
 	ActionSkip Action = "Skip"
 	// ActionExpedite lifts the attempt's timed pauses and windows.
 	ActionExpedite Action = "Expedite"
-	// ActionUndo goes back from the last completed release.
+	// ActionUndo rolls back the last completed release.
 	ActionUndo Action = "Undo"
 )
 

@@ -132,7 +132,7 @@ const (
 	ConditionStalled     = "Stalled"
 	// ConditionArmed is true when every reachable member holds changes to the workload.
 	ConditionArmed = "Armed"
-	// ConditionConfigMissing is true if a member's way back needs a ConfigMap or a Secret
+	// ConditionConfigMissing is true if a member's rollback needs a ConfigMap or a Secret
 	// that does not exist, unknown if that cannot be told, and otherwise absent.
 	ConditionConfigMissing = "ConfigMissing"
 )

@@ -118,7 +118,7 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	ProgressDeadlineSeconds int32 `json:"progressDeadlineSeconds,omitempty"`
 	// onFailure says what follows more failures than a wave allows, or a failed gate of
-	// analysis. Rollback turns the fleet back, and Pause stops and waits for a person.
+	// analysis. Rollback rolls the fleet back, and Pause stops and waits for a person.
 	// +optional
 	// +kubebuilder:default=Rollback
 	OnFailure rollouts.FailurePolicy `json:"onFailure,omitempty"`

@@ -50,7 +50,7 @@ type GateSpec struct {
 	// +required
 	Direction Direction `json:"direction"`
 	// group is the cursor. Going forward, groups before it are open, and it is
-	// one past the last at the end. Going back, groups from it on return to their
+	// one past the last at the end. In a rollback, groups from it on return to their
 	// baselines, and it is -1 at the end.
 	// +required
 	Group int32 `json:"group"`
@@ -64,21 +64,21 @@ type GateSpec struct {
 	// paused stops members that are behind the cursor from entering further steps.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
-	// pauseStartTime is when the group first was ready at its step. Going back, it is
+	// pauseStartTime is when the group first was ready at its step. In a rollback, it is
 	// when only members that do not answer were left to wait for.
 	// +optional
 	PauseStartTime *metav1.MicroTime `json:"pauseStartTime,omitempty"`
-	// held has a bit for each member, lowest bit first. No step is open to a
-	// member whose bit is set, but it may go back.
+	// held has a bit for each member, lowest bit first. A set bit excludes: no step is open to a
+	// member that is excluded, but it may roll back.
 	// +optional
 	Held []byte `json:"held,omitempty"`
-	// latecomers is the number of latecomers that held covers. All others are held.
+	// latecomers is the number of late joiners that held covers. All others are excluded.
 	// +optional
 	Latecomers int32 `json:"latecomers,omitempty"`
 	// expedited lifts the timed pauses of members that are behind the cursor.
 	// +optional
 	Expedited bool `json:"expedited,omitempty"`
-	// catchUp admits members to the last completed attempt, once a later one has gone back.
+	// catchUp admits members to the last completed attempt, once a later one is rolled back.
 	// +optional
 	CatchUp *CatchUp `json:"catchUp,omitempty"`
 	// sampling is set once the pooled gates are measured at the cursor.
@@ -94,7 +94,7 @@ type CatchUp struct {
 	// held has a bit for each member of that attempt, as spec.held has for the latest.
 	// +optional
 	Held []byte `json:"held,omitempty"`
-	// latecomers is the number of that attempt's latecomers that held covers.
+	// latecomers is the number of that attempt's late joiners that held covers.
 	// +optional
 	Latecomers int32 `json:"latecomers,omitempty"`
 }
@@ -121,7 +121,7 @@ func (g *GateSpec) For(attempt string) *GateSpec {
 	}
 }
 
-// OpenStep returns the last step that is open to a seat whose Rollout has the
+// OpenStep returns the last step that is open to a member whose Rollout has the
 // given number of steps, or 0 for none.
 func (g *GateSpec) OpenStep(seat Seat, steps int32) int32 {
 	switch {
@@ -134,22 +134,27 @@ func (g *GateSpec) OpenStep(seat Seat, steps int32) int32 {
 	}
 }
 
-// TurnsBack reports whether there is a Gate, and it goes back from an attempt.
-func (g *GateSpec) TurnsBack(attempt string) bool {
-	return g != nil && g.Attempt == attempt && g.Direction == DirectionBack
+// IsOf reports whether there is a Gate, and its cursor is in an attempt.
+func (g *GateSpec) IsOf(attempt string) bool {
+	return g != nil && g.Attempt == attempt
 }
 
-// Recalls reports whether it is a seat's turn to return to its baseline.
+// TurnsBack reports whether there is a Gate, and it rolls an attempt back.
+func (g *GateSpec) TurnsBack(attempt string) bool {
+	return g.IsOf(attempt) && g.Direction == DirectionBack
+}
+
+// Recalls reports whether it is a member's turn to return to its baseline.
 func (g *GateSpec) Recalls(seat Seat) bool {
 	return g.Direction == DirectionBack && seat.Group >= g.Group
 }
 
-// Holds reports whether the bit of the member with this index is set.
+// Holds reports whether the member with this index is excluded.
 func (g *GateSpec) Holds(index int32) bool {
 	return index >= 0 && int(index/8) < len(g.Held) && g.Held[index/8]&(1<<(index%8)) != 0
 }
 
-// Hold sets the bit of the member with this index.
+// Hold excludes the member with this index, by setting its bit.
 func (g *GateSpec) Hold(index int32) {
 	for int(index/8) >= len(g.Held) {
 		g.Held = append(g.Held, 0)
@@ -157,7 +162,7 @@ func (g *GateSpec) Hold(index int32) {
 	g.Held[index/8] |= 1 << (index % 8)
 }
 
-// Admit clears the bit of the member with this index.
+// Admit includes the member with this index again, by clearing its bit.
 func (g *GateSpec) Admit(index int32) {
 	if g.Holds(index) {
 		g.Held[index/8] &^= 1 << (index % 8)

@@ -17,14 +17,14 @@ func TestWhatAGateSaysToEachGroup(t *testing.T) {
 		gate GateSpec
 		want orders
 	}{
-		"at the start all are shut":         {GateSpec{Direction: DirectionForward}, orders{}},
+		"at the start all are closed":       {GateSpec{Direction: DirectionForward}, orders{}},
 		"groups before the cursor are open": {GateSpec{Direction: DirectionForward, Group: 1, Step: 2}, orders{Open: [3]int32{4, 2, 0}}},
 		"at the end all are open":           {GateSpec{Direction: DirectionForward, Group: 3}, orders{Open: [3]int32{4, 4, 4}}},
-		"a held member stays shut":          {GateSpec{Direction: DirectionForward, Group: 3, Held: []byte{0b010}}, orders{Open: [3]int32{4, 0, 4}}},
-		"going back shuts all, and recalls from the cursor on": {
+		"an excluded member stays closed":   {GateSpec{Direction: DirectionForward, Group: 3, Held: []byte{0b010}}, orders{Open: [3]int32{4, 0, 4}}},
+		"a rollback closes all, and recalls from the cursor on": {
 			GateSpec{Direction: DirectionBack, Group: 1, Step: 2}, orders{Recalled: [3]bool{false, true, true}},
 		},
-		"a held member goes back too": {
+		"an excluded member rolls back too": {
 			GateSpec{Direction: DirectionBack, Group: -1, Held: []byte{0b010}}, orders{Recalled: [3]bool{true, true, true}},
 		},
 		"an unknown direction says nothing": {GateSpec{Direction: "Sideways", Group: 1, Step: 2}, orders{}},

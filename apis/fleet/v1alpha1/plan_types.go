@@ -70,17 +70,22 @@ type PlanSpec struct {
 	// change is set if what is released is another tool's change, which the members hold.
 	// +optional
 	Change *Change `json:"change,omitempty"`
-	// undoes is set if the attempt only goes back. It lists the attempts at the release that is undone.
+	// undoes is set if the attempt only rolls back. It lists the attempts at the release that is undone.
 	// +optional
 	// +listType=atomic
 	Undoes []string `json:"undoes,omitempty"`
-	// answers is the FleetRollout's last spec.release, if that is not what this attempt releases.
+	// answers is the last spec.release that was observed and started, if that is not what this attempt releases.
 	// +optional
 	Answers *Release `json:"answers,omitempty"`
 	// earlierChanges maps clusters to the revision of a change that they held
 	// before the attempt began. Such a change starts nothing by itself.
 	// +optional
 	EarlierChanges map[string]string `json:"earlierChanges,omitempty"`
+}
+
+// IsUndo reports whether the attempt only rolls back a completed release.
+func (s *PlanSpec) IsUndo() bool {
+	return len(s.Undoes) > 0
 }
 
 // PlannedOverride is what the overrides add up to, for some clusters.
@@ -136,13 +141,13 @@ type Group struct {
 // PlanStatus says what has happened to an attempt since it was frozen.
 type PlanStatus struct {
 	// outcome is unset while the attempt runs. Partial means that it ended without some clusters,
-	// Failed that some cluster could not go back, and Superseded that a newer attempt took over.
+	// Failed that some cluster could not roll back, and Superseded that a newer attempt took over.
 	// +optional
 	Outcome Outcome `json:"outcome,omitempty"`
 	// endTime is when the attempt ended.
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`
-	// cause is the failure that turned the attempt back.
+	// cause is the failure that rolled the attempt back.
 	// +optional
 	Cause *Blocker `json:"cause,omitempty"`
 	// decisions are those on this attempt, in the order in which they were taken.
@@ -153,29 +158,80 @@ type PlanStatus struct {
 	// +optional
 	// +listType=atomic
 	Skipped []string `json:"skipped,omitempty"`
-	// failed are the clusters that failed in an attempt which the fleet kept.
+	// failed are the clusters that failed in an attempt that succeeded.
 	// +optional
 	// +listType=atomic
 	Failed []string `json:"failed,omitempty"`
-	// latecomers are the clusters that were selected after the attempt began. They
+	// latecomers are the late joiners: clusters that were selected after the attempt began. They
 	// are numbered on from the members of the groups.
 	// +optional
 	// +listType=atomic
 	Latecomers []Latecomer `json:"latecomers,omitempty"`
-	// lateWaves are the latecomers' waves that the spec lacks. They have no groups.
+	// lateWaves are the late joiners' waves that the spec lacks. They have no groups.
 	// +optional
 	// +listType=atomic
 	LateWaves []PlannedWave `json:"lateWaves,omitempty"`
-	// lateOverrides are the differences of latecomers.
+	// lateOverrides are the differences of late joiners.
 	// +optional
 	// +listType=atomic
 	LateOverrides []PlannedOverride `json:"lateOverrides,omitempty"`
 	// analysis is where the fleet's gates stand.
 	// +optional
 	Analysis *AnalysisRecord `json:"analysis,omitempty"`
+	// restoreDetected is true while the FleetRollout has the reason ClusterAhead. An attempt
+	// that starts then is a person's answer to the restore, and members follow it.
+	// +optional
+	RestoreDetected bool `json:"restoreDetected,omitempty"`
+	// entries are the attempt's transitions and Decisions, in order. They are only ever appended.
+	// Past 200, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
+	// +optional
+	// +listType=atomic
+	Entries []Entry `json:"entries,omitempty"`
 }
 
-// Latecomer is a cluster that was selected after its attempt began.
+// Entry is one transition or Decision of an attempt. The attempt and the number identify it.
+type Entry struct {
+	// number counts from 1, with no gap.
+	// +required
+	Number int32 `json:"number"`
+	// time is when the hub recorded it, or for Started when the Plan was created.
+	// +required
+	Time metav1.Time `json:"time"`
+	// type is Started, WaveCompleted, ApprovalNeeded, Blocked, Decided, RollbackStarted, or an outcome.
+	// An undo adds RolledBack after Completed or Partial.
+	// +required
+	Type EntryType `json:"type"`
+	// wave is the wave that completed, or that waits.
+	// +optional
+	Wave string `json:"wave,omitempty"`
+	// step is the step that waits, as the FleetRollout's status shows it.
+	// +optional
+	Step int32 `json:"step,omitempty"`
+	// reason is the FleetRollout's reason, for Blocked and RollbackStarted.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+	// cause is the first cluster that is to blame for those two, if one is.
+	// +optional
+	Cause *Blocker `json:"cause,omitempty"`
+	// decision is, for Decided, the Decision's place in decisions, from 1.
+	// +optional
+	Decision int64 `json:"decision,omitempty"`
+}
+
+// EntryType says what an Entry tells of. Each Outcome is one too.
+type EntryType string
+
+// The types of entries, besides the outcomes.
+const (
+	EntryStarted         EntryType = "Started"
+	EntryWaveCompleted   EntryType = "WaveCompleted"
+	EntryApprovalNeeded  EntryType = "ApprovalNeeded"
+	EntryBlocked         EntryType = "Blocked"
+	EntryDecided         EntryType = "Decided"
+	EntryRollbackStarted EntryType = "RollbackStarted"
+)
+
+// Latecomer is a late joiner: a cluster that was selected after its attempt began.
 type Latecomer struct {
 	// cluster is the member's name.
 	// +required
@@ -203,12 +259,12 @@ const (
 	OutcomeSuperseded Outcome = "Superseded"
 )
 
-// Kept reports whether the release became the baseline of the members that finished it.
+// Kept reports whether the release succeeded, and so became the baseline of the members that finished it.
 func (o Outcome) Kept() bool {
 	return o == OutcomeCompleted || o == OutcomePartial
 }
 
-// TurnedBack reports whether the fleet went back from the release.
+// TurnedBack reports whether the release was rolled back, in every cluster or not.
 func (o Outcome) TurnedBack() bool {
 	return o == OutcomeRolledBack || o == OutcomeFailed
 }

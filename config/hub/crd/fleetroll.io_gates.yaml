@@ -63,7 +63,7 @@ spec:
                 type: string
               catchUp:
                 description: catchUp admits members to the last completed attempt,
-                  once a later one has gone back.
+                  once a later one is rolled back.
                 properties:
                   attempt:
                     description: attempt is the last completed attempt.
@@ -74,7 +74,7 @@ spec:
                     format: byte
                     type: string
                   latecomers:
-                    description: latecomers is the number of that attempt's latecomers
+                    description: latecomers is the number of that attempt's late joiners
                       that held covers.
                     format: int32
                     type: integer
@@ -94,19 +94,19 @@ spec:
               group:
                 description: |-
                   group is the cursor. Going forward, groups before it are open, and it is
-                  one past the last at the end. Going back, groups from it on return to their
+                  one past the last at the end. In a rollback, groups from it on return to their
                   baselines, and it is -1 at the end.
                 format: int32
                 type: integer
               held:
                 description: |-
-                  held has a bit for each member, lowest bit first. No step is open to a
-                  member whose bit is set, but it may go back.
+                  held has a bit for each member, lowest bit first. A set bit excludes: no step is open to a
+                  member that is excluded, but it may roll back.
                 format: byte
                 type: string
               latecomers:
-                description: latecomers is the number of latecomers that held covers.
-                  All others are held.
+                description: latecomers is the number of late joiners that held covers.
+                  All others are excluded.
                 format: int32
                 type: integer
               opened:
@@ -115,7 +115,7 @@ spec:
                 type: integer
               pauseStartTime:
                 description: |-
-                  pauseStartTime is when the group first was ready at its step. Going back, it is
+                  pauseStartTime is when the group first was ready at its step. In a rollback, it is
                   when only members that do not answer were left to wait for.
                 format: date-time
                 type: string

@@ -157,8 +157,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               answers:
-                description: answers is the FleetRollout's last spec.release, if that
-                  is not what this attempt releases.
+                description: answers is the last spec.release that was observed and
+                  started, if that is not what this attempt releases.
                 properties:
                   id:
                     description: |-
@@ -1255,7 +1255,7 @@ spec:
                 format: int64
                 type: integer
               undoes:
-                description: undoes is set if the attempt only goes back. It lists
+                description: undoes is set if the attempt only rolls back. It lists
                   the attempts at the release that is undone.
                 items:
                   type: string
@@ -1673,7 +1673,7 @@ spec:
                 - step
                 type: object
               cause:
-                description: cause is the failure that turned the attempt back.
+                description: cause is the failure that rolled the attempt back.
                 properties:
                   cluster:
                     description: cluster is the member's name.
@@ -1740,15 +1740,75 @@ spec:
                 description: endTime is when the attempt ended.
                 format: date-time
                 type: string
+              entries:
+                description: |-
+                  entries are the attempt's transitions and Decisions, in order. They are only ever appended.
+                  Past 200, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
+                items:
+                  description: Entry is one transition or Decision of an attempt.
+                    The attempt and the number identify it.
+                  properties:
+                    cause:
+                      description: cause is the first cluster that is to blame for
+                        those two, if one is.
+                      properties:
+                        cluster:
+                          description: cluster is the member's name.
+                          type: string
+                        message:
+                          description: message says what is the matter.
+                          type: string
+                      required:
+                      - cluster
+                      - message
+                      type: object
+                    decision:
+                      description: decision is, for Decided, the Decision's place
+                        in decisions, from 1.
+                      format: int64
+                      type: integer
+                    number:
+                      description: number counts from 1, with no gap.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: reason is the FleetRollout's reason, for Blocked
+                        and RollbackStarted.
+                      type: string
+                    step:
+                      description: step is the step that waits, as the FleetRollout's
+                        status shows it.
+                      format: int32
+                      type: integer
+                    time:
+                      description: time is when the hub recorded it, or for Started
+                        when the Plan was created.
+                      format: date-time
+                      type: string
+                    type:
+                      description: |-
+                        type is Started, WaveCompleted, ApprovalNeeded, Blocked, Decided, RollbackStarted, or an outcome.
+                        An undo adds RolledBack after Completed or Partial.
+                      type: string
+                    wave:
+                      description: wave is the wave that completed, or that waits.
+                      type: string
+                  required:
+                  - number
+                  - time
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               failed:
-                description: failed are the clusters that failed in an attempt which
-                  the fleet kept.
+                description: failed are the clusters that failed in an attempt that
+                  succeeded.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
               lateOverrides:
-                description: lateOverrides are the differences of latecomers.
+                description: lateOverrides are the differences of late joiners.
                 items:
                   description: PlannedOverride is what the overrides add up to, for
                     some clusters.
@@ -1894,7 +1954,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               lateWaves:
-                description: lateWaves are the latecomers' waves that the spec lacks.
+                description: lateWaves are the late joiners' waves that the spec lacks.
                   They have no groups.
                 items:
                   description: PlannedWave is a wave with its clusters.
@@ -2201,11 +2261,11 @@ spec:
                 x-kubernetes-list-type: atomic
               latecomers:
                 description: |-
-                  latecomers are the clusters that were selected after the attempt began. They
+                  latecomers are the late joiners: clusters that were selected after the attempt began. They
                   are numbered on from the members of the groups.
                 items:
-                  description: Latecomer is a cluster that was selected after its
-                    attempt began.
+                  description: 'Latecomer is a late joiner: a cluster that was selected
+                    after its attempt began.'
                   properties:
                     cluster:
                       description: cluster is the member's name.
@@ -2222,7 +2282,7 @@ spec:
               outcome:
                 description: |-
                   outcome is unset while the attempt runs. Partial means that it ended without some clusters,
-                  Failed that some cluster could not go back, and Superseded that a newer attempt took over.
+                  Failed that some cluster could not roll back, and Superseded that a newer attempt took over.
                 enum:
                 - Completed
                 - Partial
@@ -2230,6 +2290,11 @@ spec:
                 - Failed
                 - Superseded
                 type: string
+              restoreDetected:
+                description: |-
+                  restoreDetected is true while the FleetRollout has the reason ClusterAhead. An attempt
+                  that starts then is a person's answer to the restore, and members follow it.
+                type: boolean
               skipped:
                 description: skipped are the clusters that Decisions have left out.
                 items:

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/hub/waves"
 )
 
@@ -52,7 +54,7 @@ func (w *Wave) ReadyAt(step int) (ready, of int) {
 
 // Build returns the board of the input's FleetRollout. The rest of the input is optional:
 // without Clusters, the board has only what the status says.
-func Build(in waves.Input) Board {
+func Build(in snapshot.Input) Board {
 	rollout := in.FleetRollout
 	status := &rollout.Status
 	b := Board{Namespace: rollout.Namespace, Name: rollout.Name, Status: *status, Actions: actions(status)}
@@ -67,8 +69,9 @@ func Build(in waves.Input) Board {
 			b.Waves = append(b.Waves, Wave{WaveStatus: counts})
 		}
 	} else {
-		for _, roster := range waves.Roster(in) {
-			b.Waves = append(b.Waves, newWave(roster, in))
+		attempt := planner.Latest(in)
+		for _, roster := range attempt.Waves {
+			b.Waves = append(b.Waves, newWave(attempt, roster, in))
 			if roster.Name == status.Wave && status.Reason == fleet.ReasonSoaking {
 				b.PauseEnd = pauseEnd(roster, in.Gate, status)
 			}
@@ -81,14 +84,14 @@ func Build(in waves.Input) Board {
 	return b
 }
 
-func newWave(roster waves.WaveRoster, in waves.Input) Wave {
+func newWave(attempt waves.Attempt, roster *waves.Wave, in snapshot.Input) Wave {
 	wave := Wave{Groups: len(roster.Groups), Steps: Steps(&roster.Rollout.Strategy)}
 	wave.Name = roster.Name
 	for _, member := range roster.Members {
 		known, exists := in.Clusters[member.Name]
-		wave.Clusters = append(wave.Clusters, newCluster(member, known, len(wave.Steps)))
+		wave.Clusters = append(wave.Clusters, newCluster(attempt, member, known, len(wave.Steps)))
 		wave.Total++
-		wave.Updated += one(member.Report.State == fleet.MemberDone)
+		wave.Updated += one(member.IsDone())
 		wave.Failed += one(member.Failed)
 		wave.Unreachable += one(exists && !member.Live)
 	}
@@ -103,7 +106,7 @@ func one(counts bool) int32 {
 }
 
 // pauseEnd is zero unless the Gate and status show the same pause.
-func pauseEnd(roster waves.WaveRoster, gate *fleet.GateSpec, status *fleet.FleetRolloutStatus) time.Time {
+func pauseEnd(roster *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRolloutStatus) time.Time {
 	if gate == nil || gate.PauseStartTime == nil || gate.Attempt != status.Attempt || gate.Step != status.Step || gate.Step == 0 {
 		return time.Time{}
 	}

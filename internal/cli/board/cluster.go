@@ -6,6 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/observe"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
+	"github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/hub/waves"
 )
 
@@ -49,12 +52,12 @@ var kindOf = map[fleet.MemberState]Kind{
 	fleet.MemberProgressing: Moving, fleet.MemberReturning: Moving, fleet.MemberReady: Ready, fleet.MemberDone: Done,
 }
 
-func newCluster(member waves.Standing, known waves.Cluster, steps int) Cluster {
-	report := &member.Report
+func newCluster(attempt waves.Attempt, member *snapshot.Member, known snapshot.Cluster, steps int) Cluster {
+	report := member.Last
 	c := Cluster{
-		Name: member.Name, Labels: known.Labels, Group: member.Group, State: string(report.State), Kind: cmp.Or(kindOf[report.State], Idle),
+		Name: member.Name, Labels: known.Labels, Group: attempt.Waves[member.Wave].NumberOf(member.Position.Group), State: string(report.State), Kind: cmp.Or(kindOf[report.State], Idle),
 		Message: report.Message, Replicas: report.Replicas, NewReady: newReady(report, steps), Running: report.Running,
-		Counted: !member.Held && member.Excuse == "", Live: member.Live,
+		Counted: attempt.Includes(member) && member.Exempt == "", Live: member.Live,
 	}
 	switch step := int(report.Step); report.State {
 	case fleet.MemberDone:
@@ -69,10 +72,10 @@ func newCluster(member waves.Standing, known waves.Cluster, steps int) Cluster {
 	switch {
 	case member.Diverged:
 		c.State, c.Kind = "Diverged", Trouble
-	case member.Excuse != "" && known.Suspended:
+	case member.Exempt != "" && known.Suspended:
 		c.State, c.Kind, c.Message = "Suspended", Excused, ""
-	case member.Excuse != "":
-		c.State, c.Kind, c.Message = "LeftOut", Excused, member.Excuse
+	case member.Exempt != "":
+		c.State, c.Kind, c.Message = "LeftOut", Excused, status.Exemptions[member.Exempt]
 	case !member.Live:
 		c.State, c.Kind, c.Message = "Unreachable", Trouble, "its agent is not renewing its Lease"
 	case member.Failed && report.State != fleet.MemberStuck:
@@ -93,13 +96,10 @@ func newReady(report *fleet.AssignmentStatus, steps int) *int32 {
 }
 
 // Inventory returns the members as the planner wants them.
-func Inventory(members []fleet.FleetCluster) map[string]waves.Cluster {
-	inventory := make(map[string]waves.Cluster, len(members))
-	for i := range members {
-		if member := &members[i]; member.DeletionTimestamp.IsZero() {
-			live := meta.IsStatusConditionTrue(member.Status.Conditions, fleet.ConditionReady)
-			inventory[member.Name] = waves.Cluster{Labels: member.Labels, Live: live, Suspended: member.Spec.Suspended}
-		}
-	}
-	return inventory
+func Inventory(members []fleet.FleetCluster) map[string]snapshot.Cluster {
+	return observe.Clusters(members, isLive)
+}
+
+func isLive(member *fleet.FleetCluster) bool {
+	return meta.IsStatusConditionTrue(member.Status.Conditions, fleet.ConditionReady)
 }

@@ -2,7 +2,7 @@ package board
 
 import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // MetricGate is a gate's values and its limits.
@@ -23,7 +23,7 @@ func RolloutGates(rollout *rollouts.Rollout) []MetricGate {
 }
 
 // fleetGates takes the limits from the Plan, which an edit of the spec does not reach.
-func fleetGates(in waves.Input) []MetricGate {
+func fleetGates(in snapshot.Input) []MetricGate {
 	gates := in.FleetRollout.Spec.Analysis
 	if len(in.Plans) > 0 {
 		gates = in.Plans[len(in.Plans)-1].Spec.Analysis

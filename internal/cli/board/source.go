@@ -2,8 +2,6 @@ package board
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/waves"
-	"github.com/fleetroll/fleetroll/internal/cli/decision"
+	"github.com/fleetroll/fleetroll/hub/observe"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 const hiddenNote = "to see every cluster, you need list and watch on Plans, Gates, Assignments and FleetClusters"
@@ -79,28 +77,12 @@ func (s Source) Board(ctx context.Context, rollout *fleet.FleetRollout) (Board, 
 			return Board{}, err
 		}
 	}
-	b := Build(waves.Input{FleetRollout: rollout})
+	b := Build(snapshot.Input{FleetRollout: rollout})
 	b.Notes = append(b.Notes, hiddenNote)
 	return b, nil
 }
 
-func (s Source) read(ctx context.Context, rollout *fleet.FleetRollout, options ...client.ListOption) (waves.Input, error) {
-	var (
-		named       = append([]client.ListOption{client.MatchingFields{metav1.ObjectNameField: string(rollout.UID)}}, options...)
-		gates       fleet.GateList
-		members     fleet.FleetClusterList
-		assignments fleet.AssignmentList
-	)
-	plans, err := decision.Plans(ctx, s.reader, rollout)
-	err = errors.Join(err, s.reader.List(ctx, &gates, named...), s.reader.List(ctx, &members, options...), s.reader.List(ctx, &assignments, named...))
-	in := waves.Input{FleetRollout: rollout, Plans: plans, Clusters: Inventory(members.Items), Assignments: map[string]*fleet.Assignment{}}
-	if len(gates.Items) > 0 {
-		in.Gate = &gates.Items[0].Spec
-	}
-	for i := range assignments.Items {
-		if cluster, isMember := strings.CutPrefix(assignments.Items[i].Namespace, fleet.ClusterNamespacePrefix); isMember {
-			in.Assignments[cluster] = &assignments.Items[i]
-		}
-	}
+func (s Source) read(ctx context.Context, rollout *fleet.FleetRollout, options ...client.ListOption) (snapshot.Input, error) {
+	in, _, err := observe.Read(ctx, s.reader, rollout, isLive, options...)
 	return in, err
 }

@@ -15,8 +15,8 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/hub/observe"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
-	"github.com/fleetroll/fleetroll/internal/cli/decision"
 	"github.com/fleetroll/fleetroll/internal/cli/view"
 	"github.com/fleetroll/fleetroll/internal/cli/wait"
 	"github.com/fleetroll/fleetroll/internal/text"
@@ -114,7 +114,7 @@ func (f *follower) refresh(ctx context.Context) (*wait.Result, error) {
 		return f.awaited.Rollout(rollout, generation)
 	}
 	rollout := f.object.(*fleet.FleetRollout)
-	return f.awaited.Fleet(rollout, func() ([]fleet.Plan, error) { return decision.Plans(look, f, rollout) })
+	return f.awaited.Fleet(rollout, func() ([]fleet.Plan, error) { return observe.Plans(look, f, rollout) })
 }
 
 // read gets the object anew. For a wait on a plain Rollout, it returns the generation of the workload.

@@ -8,7 +8,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/internal/cli/decision"
+	"github.com/fleetroll/fleetroll/hub/observe"
 	"github.com/fleetroll/fleetroll/internal/cli/view"
 )
 
@@ -30,7 +30,7 @@ func newHistoryCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
 		if !isFleet {
 			return fmt.Errorf("%s is a Rollout, which keeps no history: see its events, or kubectl rollout history for its workload", args[0])
 		}
-		plans, err := decision.Plans(command.Context(), c, rollout)
+		plans, err := observe.Plans(command.Context(), c, rollout)
 		if err != nil {
 			return err
 		}

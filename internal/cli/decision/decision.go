@@ -3,7 +3,6 @@
 package decision
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/observe"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -161,7 +161,7 @@ func recordOf(ctx context.Context, hub client.Reader, rollout *fleet.FleetRollou
 	if last == nil || last.Time.Before(&decision.CreationTimestamp) {
 		return nil, nil
 	}
-	plans, err := Plans(ctx, hub, rollout)
+	plans, err := observe.Plans(ctx, hub, rollout)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
@@ -171,14 +171,6 @@ func recordOf(ctx context.Context, hub client.Reader, rollout *fleet.FleetRollou
 		}
 	}
 	return nil, nil
-}
-
-// Plans returns a FleetRollout's history, oldest first.
-func Plans(ctx context.Context, hub client.Reader, rollout *fleet.FleetRollout) ([]fleet.Plan, error) {
-	plans := &fleet.PlanList{}
-	err := hub.List(ctx, plans, client.InNamespace(rollout.Namespace), client.MatchingLabels{fleet.FleetRolloutLabel: string(rollout.UID)})
-	slices.SortFunc(plans.Items, func(a, b fleet.Plan) int { return cmp.Compare(a.Spec.Sequence, b.Spec.Sequence) })
-	return plans.Items, err
 }
 
 func verb(action fleet.Action) string {

@@ -13,7 +13,7 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/hub/placement"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/hub/window"
 	"github.com/fleetroll/fleetroll/internal/analysis"
 )
@@ -43,8 +43,8 @@ type Approval struct {
 }
 
 // Of previews a spec. Its error is the one with which the hub would stall.
-func Of(spec *fleet.FleetRolloutSpec, clusters map[string]waves.Cluster, now time.Time) (Preview, error) {
-	if err := waves.Validate(spec); err != nil {
+func Of(spec *fleet.FleetRolloutSpec, clusters map[string]snapshot.Cluster, now time.Time) (Preview, error) {
+	if err := snapshot.Validate(spec); err != nil {
 		return Preview{}, err
 	}
 	inventory := make(map[string]labels.Set, len(clusters))

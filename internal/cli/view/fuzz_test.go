@@ -10,7 +10,7 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/config"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
 	"github.com/fleetroll/fleetroll/internal/cli/board/boardtest"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
@@ -27,7 +27,7 @@ func FuzzBoard(f *testing.F) {
 
 	fuzzing.Run(f, 25, func(t *testing.T, in *fuzzing.Input) {
 		g := NewWithT(t)
-		b := board.Build(boardtest.AtStep(5, 2, func(number int, _ *waves.Cluster, report *fleet.AssignmentStatus) {
+		b := board.Build(boardtest.AtStep(5, 2, func(number int, _ *snapshot.Cluster, report *fleet.AssignmentStatus) {
 			if number == 0 {
 				words := fuzzing.Words{"attempt": {report.Attempt}, "observedGeneration": {nil}, "state": {fuzzing.Any{}}, "message": {fuzzing.Any{}, "a\neu-2 Done"}}
 				*report = fuzzing.As[fleet.AssignmentStatus](t, in.Object(schema, words))

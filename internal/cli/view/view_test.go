@@ -14,7 +14,8 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
 	"github.com/fleetroll/fleetroll/internal/cli/board/boardtest"
 	"github.com/fleetroll/fleetroll/internal/cli/preview"
@@ -28,13 +29,13 @@ var (
 	elsewhere = Style{Now: now, ClusterFlags: []string{"--context", "prod"}}
 )
 
-func unchanged(int, *waves.Cluster, *fleet.AssignmentStatus) {}
+func unchanged(int, *snapshot.Cluster, *fleet.AssignmentStatus) {}
 
 func TestPagesMatchTheirGoldenFiles(t *testing.T) {
-	unreleased := waves.Input{FleetRollout: boardtest.Rollout(), Clusters: boardtest.Clusters(3), Now: now}
+	unreleased := snapshot.Input{FleetRollout: boardtest.Rollout(), Clusters: boardtest.Clusters(3), Now: now}
 	unreleased.FleetRollout.Spec.Release = nil
-	unreleased.FleetRollout.Status = waves.Decide(unreleased).Status
-	failed := boardtest.AtStep(3, 2, func(_ int, _ *waves.Cluster, report *fleet.AssignmentStatus) {
+	unreleased.FleetRollout.Status = planner.Decide(unreleased).Status
+	failed := boardtest.AtStep(3, 2, func(_ int, _ *snapshot.Cluster, report *fleet.AssignmentStatus) {
 		report.State, report.Failure, report.UpdatedReadyReplicas = fleet.MemberFailed, "pods crash", 0
 	})
 	for name, page := range map[string]string{
@@ -43,7 +44,7 @@ func TestPagesMatchTheirGoldenFiles(t *testing.T) {
 		"approval":    FleetRollout(board.Build(boardtest.AtStep(1000, 2, unchanged)), elsewhere),
 		"going-back":  FleetRollout(board.Build(failed), style),
 		"troubled":    FleetRollout(board.Build(boardtest.Troubled()), style),
-		"status-only": FleetRollout(board.Build(waves.Input{FleetRollout: boardtest.Troubled().FleetRollout}), style),
+		"status-only": FleetRollout(board.Build(snapshot.Input{FleetRollout: boardtest.Troubled().FleetRollout}), style),
 		"rollout":     Rollout(pausedRollout(t), elsewhere),
 		"plan":        planPage(t),
 	} {
@@ -73,7 +74,7 @@ func TestSkipIsSuggestedOnlyForAClusterThatHoldsTheReleaseUp(t *testing.T) {
 		in := boardtest.AtStep(3, 2, unchanged)
 		in.Assignments["eu-1"].Status.State, in.Assignments["eu-1"].Status.Failure = fleet.MemberFailed, "pods crash"
 		in.FleetRollout.Spec.OnFailure = policy
-		in.FleetRollout.Status = waves.Decide(in).Status
+		in.FleetRollout.Status = planner.Decide(in).Status
 		if page := FleetRollout(board.Build(in), style); strings.Contains(page, skip) != want {
 			t.Errorf("under onFailure: %s, want a skip to be %t:\n%s", policy, want, page)
 		}
@@ -126,8 +127,8 @@ overrides: [{clusterSelector: {matchLabels: {region: eu}}, imageRewrites: [{from
 `, &rollout.Spec)
 	clusters["canary-1"].Labels["region"] = "eu"
 	clusters["us-4"].Labels["env"] = "test"
-	clusters["eu-2"] = waves.Cluster{Labels: clusters["eu-2"].Labels}
-	clusters["eu-3"] = waves.Cluster{Labels: clusters["eu-3"].Labels, Suspended: true}
+	clusters["eu-2"] = snapshot.Cluster{Labels: clusters["eu-2"].Labels}
+	clusters["eu-3"] = snapshot.Cluster{Labels: clusters["eu-3"].Labels, Suspended: true}
 	result, err := preview.Of(&rollout.Spec, clusters, now)
 	if want := 20*time.Hour + 8*time.Minute; err != nil || result.LeastSeconds != int64(want.Seconds()) {
 		t.Fatalf("got %ds and %v, want %s", result.LeastSeconds, err, want)
@@ -136,7 +137,7 @@ overrides: [{clusterSelector: {matchLabels: {region: eu}}, imageRewrites: [{from
 }
 
 func TestColourAddsNothingButColour(t *testing.T) {
-	b := board.Build(boardtest.AtStep(3, 2, func(_ int, _ *waves.Cluster, report *fleet.AssignmentStatus) {
+	b := board.Build(boardtest.AtStep(3, 2, func(_ int, _ *snapshot.Cluster, report *fleet.AssignmentStatus) {
 		report.State, report.Message = fleet.MemberProgressing, "slow\x1b[2J\r\n\u202e\apod"
 	}))
 	bare, coloured := FleetRollout(b, Style{}), FleetRollout(b, Style{Colour: true})

@@ -239,7 +239,7 @@ spec:
                 type: object
               reserved:
                 description: reserved are the containers whose images spec.release
-                  names now. No other writer's change to them is released.
+                  names now. No other tool's change to them is released.
                 items:
                   type: string
                 type: array
@@ -1111,8 +1111,8 @@ spec:
                 - strategy
                 type: object
               seat:
-                description: seat is the member's place in the attempt's Plan, if
-                  it has one.
+                description: seat is the member's position in the attempt's Plan,
+                  if it has one.
                 properties:
                   group:
                     description: group is the number of the member's group.
@@ -1163,7 +1163,7 @@ spec:
                 type: string
               behind:
                 description: behind is true if the member has not finished the last
-                  attempt that the fleet kept.
+                  attempt that succeeded.
                 type: boolean
               change:
                 description: change is the held change, if it awaits an attempt.

@@ -68,9 +68,9 @@ spec:
               action:
                 description: |-
                   action is what was decided. Approve ends one pause, timed or not, for a whole wave.
-                  Pause opens no further step until Resume. Abort turns the attempt back, and Retry
+                  Pause opens no further step until Resume. Abort rolls the attempt back, and Retry
                   starts a new one. Skip leaves some clusters out. Expedite lifts timed pauses and
-                  windows. Undo goes back from the last completed release.
+                  windows. Undo rolls back the last completed release.
                 enum:
                 - Approve
                 - Pause

@@ -243,7 +243,7 @@ spec:
                 default: Rollback
                 description: |-
                   onFailure says what follows more failures than a wave allows, or a failed gate of
-                  analysis. Rollback turns the fleet back, and Pause stops and waits for a person.
+                  analysis. Rollback rolls the fleet back, and Pause stops and waits for a person.
                 enum:
                 - Pause
                 - Rollback

@@ -12,7 +12,8 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/hub/planner"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // Now is a Monday noon.
@@ -51,24 +52,24 @@ func Rollout() *fleet.FleetRollout {
 }
 
 // Clusters returns canaries, one in a hundred, and the rest in turn in eu and us.
-func Clusters(count int) map[string]waves.Cluster {
-	clusters, canaries := map[string]waves.Cluster{}, max(1, count/100)
+func Clusters(count int) map[string]snapshot.Cluster {
+	clusters, canaries := map[string]snapshot.Cluster{}, max(1, count/100)
 	for i := range count {
 		key, value, number := "tier", "canary", i+1
 		if i >= canaries {
 			key, value, number = "region", []string{"eu", "us"}[(i-canaries)%2], (i-canaries)/2+1
 		}
 		name := fmt.Sprintf("%s-%0*d", value, len(fmt.Sprint(count/2)), number)
-		clusters[name] = waves.Cluster{Labels: labels.Set{"env": "prod", key: value}, Live: true}
+		clusters[name] = snapshot.Cluster{Labels: labels.Set{"env": "prod", key: value}, Live: true}
 	}
 	return clusters
 }
 
 // AtStep returns a fleet whose canaries are done, and whose clusters in eu have been ready at
 // a step for 18 seconds. Edit may change each of those, which it knows by a number from 0.
-func AtStep(count int, step int32, edit func(number int, cluster *waves.Cluster, report *fleet.AssignmentStatus)) waves.Input {
-	in := waves.Input{FleetRollout: Rollout(), Clusters: Clusters(count), Assignments: map[string]*fleet.Assignment{}, FreshAttempt: attempt, Now: Now}
-	in.Plans = []fleet.Plan{{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(Now.Add(-time.Hour))}, Spec: *waves.Decide(in).NewPlan}}
+func AtStep(count int, step int32, edit func(number int, cluster *snapshot.Cluster, report *fleet.AssignmentStatus)) snapshot.Input {
+	in := snapshot.Input{FleetRollout: Rollout(), Clusters: Clusters(count), Assignments: map[string]*fleet.Assignment{}, FreshAttempt: attempt, Now: Now}
+	in.Plans = []fleet.Plan{{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(Now.Add(-time.Hour))}, Spec: *planner.Decide(in).NewPlan}}
 	in.Gate = &fleet.GateSpec{
 		Attempt: attempt, Direction: fleet.DirectionForward, Group: 1, Opened: 2, Step: step, PauseStartTime: new(metav1.NewMicroTime(Now.Add(-18 * time.Second))),
 	}
@@ -85,7 +86,7 @@ func AtStep(count int, step int32, edit func(number int, cluster *waves.Cluster,
 			in.Clusters[name], in.Assignments[name] = cluster, &fleet.Assignment{Spec: fleet.AssignmentSpec{Attempt: attempt}, Status: report}
 		}
 	}
-	decided := waves.Decide(in)
+	decided := planner.Decide(in)
 	if in.FleetRollout.Status = decided.Status; decided.Gate != nil {
 		in.Gate.Held = decided.Gate.Held
 	}
@@ -93,8 +94,8 @@ func AtStep(count int, step int32, edit func(number int, cluster *waves.Cluster,
 }
 
 // Troubled returns a thousand clusters at step 2, some of them in each kind of trouble, and a metric gate.
-func Troubled() waves.Input {
-	in := AtStep(1000, 2, func(number int, cluster *waves.Cluster, report *fleet.AssignmentStatus) {
+func Troubled() snapshot.Input {
+	in := AtStep(1000, 2, func(number int, cluster *snapshot.Cluster, report *fleet.AssignmentStatus) {
 		switch {
 		case number == 41:
 			report.State, report.Failure, report.UpdatedReadyReplicas = fleet.MemberFailed, "step 2 was not ready within 600s: pod shop-7d4b9 is in CrashLoopBackOff", 0

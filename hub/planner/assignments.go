@@ -1,0 +1,118 @@
+package planner
+
+import (
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/history"
+	"github.com/fleetroll/fleetroll/hub/placement"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
+	"github.com/fleetroll/fleetroll/hub/waves"
+)
+
+// assign gives an Assignment to each selected cluster, and to each member of a running
+// attempt however it has been relabelled. All others are withdrawn. It returns those that change.
+func assign(s *snapshot.Snapshot, h history.History, steered waves.Result) map[string]fleet.AssignmentSpec {
+	base := fleet.AssignmentSpec{Namespace: s.FleetRollout.Namespace, Name: s.FleetRollout.Name, Rollout: s.MemberRollout(), History: h.Ended()}
+	if s.Spec.Release != nil {
+		base.Reserved = slices.Sorted(maps.Keys(s.Spec.Release.Images))
+	}
+	specs := make(map[string]fleet.AssignmentSpec, len(s.Placed.Selected))
+	if a := steered.Attempt; a != nil {
+		base = inAttempt(base, a)
+		maps.Insert(specs, positioned(s, base, a, a.Members))
+	}
+	if a := steered.CatchUp; a != nil {
+		maps.Insert(specs, positioned(s, inAttempt(base, a), a, steered.CatchingUp()))
+	}
+	differences := placement.ByCluster(s.Placed.Overrides)
+	for _, name := range s.Placed.Selected {
+		if _, isAssigned := specs[name]; !isAssigned {
+			specs[name] = forCluster(s, base, differences, name)
+		}
+	}
+	for name, stored := range s.Assignments {
+		spec, isAssigned := specs[name]
+		_, exists := s.Clusters[name]
+		// A spec that cannot be read selects nothing, and that must not undo anything.
+		isDeselected := !isAssigned && (s.Invalid == nil || !exists)
+		// A member lets go of one workload before it is given another.
+		changesWorkload := isAssigned && !stored.Spec.Rollout.WorkloadRef.SameObject(spec.Rollout.WorkloadRef)
+		if isDeselected || changesWorkload {
+			specs[name] = withdrawn(stored.Spec, h)
+		}
+	}
+	return changedAssignments(s, specs)
+}
+
+func inAttempt(spec fleet.AssignmentSpec, a *waves.Attempt) fleet.AssignmentSpec {
+	spec.Attempt, spec.Release, spec.Change, spec.Rollout, spec.Ratios = a.Spec.Attempt, &a.Spec.Release, a.Spec.Change, a.Spec.Rollout, a.Ratios()
+	return spec
+}
+
+// positioned yields the specs of an attempt's members, by cluster.
+func positioned(s *snapshot.Snapshot, base fleet.AssignmentSpec, a *waves.Attempt, members snapshot.Members) iter.Seq2[string, fleet.AssignmentSpec] {
+	return func(yield func(string, fleet.AssignmentSpec) bool) {
+		differences, stored := placement.ByCluster(a.Spec.Overrides, a.Status.LateOverrides), s.Gate.For(base.Attempt)
+		for _, m := range members {
+			spec := base
+			spec.Rollout = *a.Waves[m.Wave].Rollout
+			// A late joiner's bit is stored before it is told which bit is its own.
+			if !m.IsLateJoiner() || stored.IsOf(base.Attempt) && m.Position.Latecomer <= stored.Latecomers {
+				spec.Seat = &m.Position
+			}
+			if m.Exempt != snapshot.Removed && !yield(m.Name, forCluster(s, spec, differences, m.Name)) {
+				return
+			}
+		}
+	}
+}
+
+// forCluster adds a cluster's overrides, and whether it is suspended.
+func forCluster(s *snapshot.Snapshot, spec fleet.AssignmentSpec, byCluster map[string]fleet.Differences, cluster string) fleet.AssignmentSpec {
+	spec.Suspended = s.IsSuspended(cluster, spec.Attempt)
+	if differences, differs := byCluster[cluster]; differs {
+		spec.Rollout = differences.Rollout(spec.Rollout)
+		if spec.Release != nil {
+			spec.Release = new(differences.Release(*spec.Release))
+		}
+	}
+	return spec
+}
+
+// withdrawn keeps the history current until it has the member's attempt, so that one that returns late learns what became of that.
+func withdrawn(spec fleet.AssignmentSpec, h history.History) fleet.AssignmentSpec {
+	if !spec.Withdrawn || spec.OutcomeOf(spec.Attempt) == "" {
+		spec.Withdrawn, spec.History = true, h.Ended()
+	}
+	return spec
+}
+
+// changedAssignments drops the specs that are stored already.
+//
+// Comparing each in full would be most of a pass. So it keeps one pair of each group that was found equal, and first
+// compares the next pair with that. reflect.DeepEqual skips shared memory, and the hub's cache shares a group's specs.
+func changedAssignments(s *snapshot.Snapshot, specs map[string]fleet.AssignmentSpec) map[string]fleet.AssignmentSpec {
+	type pair struct{ stored, wanted fleet.AssignmentSpec }
+	equal := map[int32]*pair{}
+	maps.DeleteFunc(specs, func(name string, wanted fleet.AssignmentSpec) bool {
+		if s.Assignments[name] == nil {
+			return false
+		}
+		next, group := &pair{s.Assignments[name].Spec, wanted}, int32(-1)
+		if seat := next.stored.Seat; seat != nil && wanted.Seat != nil && *seat == *wanted.Seat {
+			group, next.stored.Seat, next.wanted.Seat = seat.Group, nil, nil
+		}
+		isEqual := reflect.DeepEqual(equal[group], next) || equality.Semantic.DeepEqual(&next.stored, &next.wanted)
+		if isEqual {
+			equal[group] = next
+		}
+		return isEqual
+	})
+	return specs
+}

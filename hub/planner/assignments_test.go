@@ -1,0 +1,100 @@
+package planner
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+// summarize gives each Assignment as its attempt, position, number of steps and history.
+func summarize(specs map[string]fleet.AssignmentSpec) map[string]string {
+	summaries := map[string]string{}
+	for cluster, spec := range specs {
+		summaries[cluster] = fmt.Sprintf("%q position=%v steps=%d %v", spec.Attempt, spec.Seat, len(spec.Rollout.Strategy.Canary.Steps), spec.History)
+		if spec.Withdrawn {
+			summaries[cluster] = fmt.Sprint("withdrawn ", spec.History)
+		}
+	}
+	return summaries
+}
+
+func breakSteps(spec *fleet.FleetRolloutSpec) {
+	spec.Rollout.Strategy.Canary.Steps = nil
+}
+
+func TestAssignments(t *testing.T) {
+	for name, test := range map[string]struct {
+		hub  *fixture
+		want map[string]string
+	}{
+		"adoption gives each selected cluster one, with no attempt": {
+			hub:  newFleet().deselect("b"),
+			want: map[string]string{"a": `"" position=<nil> steps=3 []`, "c": `"" position=<nil> steps=3 []`},
+		},
+		"a release places each member, with its wave's steps": {
+			hub: newFleet().release("v2").edit(func(s *fleet.FleetRolloutSpec) { s.Waves[1].Steps = s.Rollout.Strategy.Canary.Steps[2:] }),
+			want: map[string]string{
+				"a": `"try-v2" position=&{0 0 0} steps=3 []`, "b": `"try-v2" position=&{0 1 0} steps=3 []`, "c": `"try-v2" position=&{1 2 0} steps=1 []`,
+			},
+		},
+		"opening a step writes none": {
+			hub: releasing(0, 0),
+		},
+		"the Plan is frozen against labels and steps": {
+			hub: releasing(0, timedStep).deselect("a").join("c", "canary").
+				edit(func(s *fleet.FleetRolloutSpec) { s.Rollout.Strategy.Canary.Steps = s.Rollout.Strategy.Canary.Steps[1:] }),
+		},
+		"a late joiner gets its position once its bit is stored": {
+			hub:  releasing(0, timedStep).join("d", "canary").apply(),
+			want: map[string]string{"d": `"try-v2" position=&{0 3 1} steps=3 []`},
+		},
+		"and none before": {
+			hub:  releasing(0, timedStep).join("d", "canary"),
+			want: map[string]string{"d": `"try-v2" position=<nil> steps=3 []`},
+		},
+		"a removed cluster is withdrawn at once": {
+			hub:  releasing(0, timedStep).remove("b"),
+			want: map[string]string{"b": "withdrawn []"},
+		},
+		"a deselected cluster is withdrawn when the attempt has ended": {
+			hub:  completed().deselect("b"),
+			want: map[string]string{"b": "withdrawn [{try-v2 Completed}]"},
+		},
+		"a withdrawn member still learns how its attempt ended": {
+			hub: returning(0).remove("b").apply().report(saying(fleet.MemberReturned, ""), "a").apply(),
+			want: map[string]string{
+				"a": `"try-v2" position=&{0 0 0} steps=3 [{try-v2 RolledBack}]`,
+				"b": "withdrawn [{try-v2 RolledBack}]",
+				"c": `"try-v2" position=&{1 2 0} steps=3 [{try-v2 RolledBack}]`,
+			},
+		},
+		"an invalid spec withdraws nobody": {
+			hub: completed().edit(breakSteps),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(test.want, summarize(Decide(test.hub.Input).Assignments), cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("Assignments (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestWithdrawTellsHowTheAttemptEnded(t *testing.T) {
+	for outcome, hub := range map[fleet.Outcome]*fixture{
+		fleet.OutcomeSuperseded: releasing(1, timedStep),
+		fleet.OutcomeRolledBack: returning(1),
+		fleet.OutcomeCompleted:  releasing(2, 0),
+	} {
+		t.Run(string(outcome), func(t *testing.T) {
+			withdrawn := fmt.Sprintf("withdrawn [{try-v2 %s}]", outcome)
+			if diff := cmp.Diff(map[string]string{"a": withdrawn, "b": withdrawn, "c": withdrawn}, summarize(Withdraw(hub.Input))); diff != "" {
+				t.Errorf("Assignments (-want +got):\n%s", diff)
+			}
+		})
+	}
+}

@@ -1,0 +1,171 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/history"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
+	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/internal/text"
+)
+
+var isRollingBack = snapshot.In(fleet.MemberReturning, fleet.MemberStuck)
+
+// describeEnd says how things stand while nothing is in flight.
+func describeEnd(p Pass, selected members) summary {
+	if p.Attempt == nil {
+		armed := selected.Where(func(m *member) bool { return m.Exempt == "" && m.Report.Armed })
+		return withNotes(say(fleet.PhaseHealthy, fleet.ReasonArmed, nil, "changes to %s are held in %s; a change there, or to spec.release, starts a release",
+			p.Hub.Spec.Rollout.Subject(), text.Count(len(armed), "cluster")), selected, holdsChange)
+	}
+	a := *p.Attempt
+	switch a.Outcome() {
+	case fleet.OutcomeFailed:
+		stuck := a.Members.Where(waves.IsStuck)
+		sum := sayRollback(a, fleet.PhaseFailed, fleet.ReasonRollbackStuck, stuck, "not every cluster met the deadline for rolling back release %s, which was rolled back%s", a.Spec.Release.ID, because(p))
+		if len(stuck) > 0 {
+			sum.message += "; waiting for " + nameOne(stuck)
+		}
+		return withCatchUp(sum, p.CatchUp, p.CatchingUp())
+	case fleet.OutcomeRolledBack:
+		sum := sayRollback(a, fleet.PhaseRolledBack, a.RollbackReason(), nil, "release %s was rolled back%s", a.Spec.Release.ID, because(p))
+		holdsRelease := func(m *member) bool { return a.Spec.Change != nil && holdsChange(m) && m.Last.Change == nil }
+		if selected.Any(holdsRelease) {
+			sum.message += "; its template stays held: revert it in Git, or retry"
+		}
+		sum = withNotes(sum, selected, func(m *member) bool { return holdsChange(m) && !holdsRelease(m) })
+		return withCatchUp(sum, p.CatchUp, p.CatchingUp())
+	default:
+		return describeCompleted(a, selected)
+	}
+}
+
+func describeCompleted(a waves.Attempt, selected members) summary {
+	reason := fleet.ReasonCompleted
+	isMissing := func(m *member) bool { return a.IsLeftOut(m) || !m.IsLateJoiner() && !m.IsDone() }
+	if a.Outcome() == fleet.OutcomePartial && a.Members.Any(isMissing) {
+		reason = fleet.ReasonPartial
+	}
+	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
+	sum := say(fleet.PhaseHealthy, reason, nil, "release %s is complete in %s", a.Spec.Release.ID, text.Count(int(planned.Count((*member).IsDone)), "cluster"))
+
+	names := sets.New(planned.Names()...)
+	others := selected.Where(func(m *member) bool { return !names.Has(m.Name) })
+	if len(others) > 0 {
+		sum.message += "; it did not include " + nameFew(others)
+	}
+	sum = withNotes(sum, slices.Concat(planned, others), func(m *member) bool { return holdsChange(m) && a.Includes(m) })
+	return withCatchUp(sum, &a, planned)
+}
+
+// describeExpected keeps another release's end from standing for that of spec.expectedRelease, of which no member may have heard yet.
+func describeExpected(p Pass, selected members) summary {
+	expected, a := p.Hub.Spec.ExpectedRelease, p.Attempt
+	if expected == "" || a != nil && fleet.Runs(strings.Split(a.Spec.Release.ID, fleet.NameSeparator), expected) {
+		return describeEnd(p, selected)
+	}
+	asked := slices.Concat(p.Hub.Reporting(p.History.Attempt())...)
+	if len(asked) == 0 {
+		asked = selected
+	}
+	// A commit that changes no pod, or that reverts a rolled back one, starts no attempt.
+	lacking := asked.Where(func(m *member) bool {
+		return !fleet.Runs(m.Report.Running, expected) || m.Report.HeldRevision != "" || isRollingBack(m)
+	})
+	switch {
+	case len(lacking) > 0:
+		return say(fleet.PhasePending, fleet.ReasonAwaitingChange, lacking, "waiting for the expected release %s to be applied to %s", expected, nameFew(lacking))
+	case len(asked) > 0 && a != nil && a.Outcome().TurnedBack():
+		return withNotes(say(fleet.PhaseHealthy, fleet.ReasonArmed, nil, "the clusters are back on the expected release %s", expected), selected, holdsChange)
+	default:
+		return describeEnd(p, selected)
+	}
+}
+
+// sayRollback lists the failure that caused a rollback as the first blocker.
+func sayRollback(a waves.Attempt, phase fleet.Phase, reason string, pending members, format string, args ...any) summary {
+	sum := say(phase, reason, pending, format, args...)
+	if len(pending) > 0 && tellingFirst(pending)[0].Report.Message != "" {
+		sum.rollbackQuoted = sum.blockers[0].Cluster
+	}
+	if cause := a.Cause(); cause != nil {
+		sum.blockers = slices.Insert(sum.blockers, 0, *cause)
+	}
+	return sum
+}
+
+// because completes "release v2 was rolled back".
+func because(p Pass) string {
+	a := p.Attempt
+	undone := p.History.Last(func(plan *fleet.Plan) bool { return history.Taken(plan.Status, fleet.ActionUndo) != nil })
+	switch reason, cause := a.RollbackReason(), a.Cause(); {
+	case reason == fleet.ReasonUndone && undone != nil:
+		undo := history.Taken(undone.Status, fleet.ActionUndo)
+		return " because " + undo.By + " undid it" + text.InBrackets(undo.Reason)
+	case reason == fleet.ReasonAnalysisFailed:
+		return " because " + a.Analysis().Failure
+	case reason == fleet.ReasonClusterFailed && cause != nil:
+		return " because " + cause.Cluster + " failed: " + cause.Message
+	case reason == fleet.ReasonAborted:
+		abort := history.Taken(a.Status, fleet.ActionAbort)
+		return " because " + abort.By + " aborted it" + text.InBrackets(abort.Reason)
+	case reason == fleet.ReasonChangeWithdrawn:
+		return " because the change was taken back before it began"
+	default:
+		return ""
+	}
+}
+
+func holdsChange(m *member) bool { return m.Last.HeldRevision != "" && !m.Diverged }
+
+// withNotes adds what an idle FleetRollout's owner should know of its clusters.
+func withNotes(sum summary, all members, holdsOtherChange func(*member) bool) summary {
+	present := all.Where(func(m *member) bool { return m.Exempt == "" })
+	return sum.
+		naming("out of reach:", present.Where(func(m *member) bool { return !m.Live }), blocker).
+		naming("diverged:", all.Where(func(m *member) bool { return m.Diverged }), blocker).
+		naming("another tool's change is held in", present.Where(holdsOtherChange), saying("holds a change that no release has asked for")).
+		naming("blocked:", present.Where(snapshot.In(fleet.MemberBlocked)), blocker).
+		naming("still rolling back:", all.Where(isRollingBack), blocker).
+		naming("left out:", all.Where(func(m *member) bool { return m.Exempt != "" && !m.IsDone() && !m.Diverged }), blocker)
+}
+
+// withCatchUp tells of the members that have yet to get a completed release, and what they wait for.
+func withCatchUp(sum summary, a *waves.Attempt, followers members) summary {
+	behind := followers.Where(func(m *member) bool { return m.Live && m.Exempt == "" && !m.IsDone() })
+	if len(behind) == 0 {
+		return sum
+	}
+	sum = sum.naming("failed, and left until a retry or the next release:", behind.Where(func(m *member) bool { return m.Failed }), (*member).Failure)
+	behind = behind.Where(func(m *member) bool { return !m.Failed && !m.Diverged && m.Report.State != fleet.MemberBlocked })
+	moving, queued := behind.Where(func(m *member) bool { return !a.AwaitsAdmission(m) }), behind.Where(a.AwaitsAdmission)
+	obstacle := func(m *member) fleet.Blocker { return saying(describeAdmission(*a, a.Waves[m.Wave]))(m) }
+
+	sum = sum.naming("catching up with "+a.Spec.Release.ID+":", moving, blocker)
+	if len(moving) > 0 && a.Gate.Paused {
+		sum.message += text.InBrackets(obstacle(moving[0]).Message)
+	}
+	sum = sum.naming("waiting to catch up with "+a.Spec.Release.ID+":", queued, obstacle)
+	if len(queued) > 0 {
+		sum.message += text.InBrackets(obstacle(queued[0]).Message)
+	}
+	return sum
+}
+
+func describeAdmission(a waves.Attempt, w *waves.Wave) string {
+	switch wait := a.AdmissionWait(w); wait.Reason {
+	case waves.Resume:
+		return "the FleetRollout is paused"
+	case waves.ClusterFailed:
+		return "more clusters have failed than maxFailed allows"
+	case waves.Window:
+		return fmt.Sprintf("the window of wave %s opens at %s", w.Name, timestamp(wait.Until))
+	default:
+		return "wave " + w.Name + " is at its maxConcurrent"
+	}
+}
