@@ -17,6 +17,8 @@ PROMETHEUS_VERSION := 2.34.0
 RUNC_VERSION := 1.4.1
 SHELLCHECK_VERSION := 0.11.0
 TRAEFIK_VERSION := 3.7.1
+# The last release, from which test/upgrade starts.
+RELEASED_COMMIT := 7935c26510fbe619d136dcc0b2f09660800b4f7f
 
 # Stamp files carry the version, so that a new version is a missing file.
 ACTIONLINT := bin/conda/.actionlint-$(ACTIONLINT_VERSION)
@@ -25,6 +27,7 @@ KUBERNETES := bin/conda/.kubernetes-$(KUBERNETES_VERSION)
 NODE := bin/conda/.node-$(NODE_VERSION)
 OLDER_KUBERNETES := $(foreach version,$(OLDER_KUBERNETES_VERSIONS),bin/kubernetes-$(basename $(version))/.$(version))
 PROMETHEUS := bin/conda/.prometheus-$(PROMETHEUS_VERSION)
+RELEASED := bin/released/.$(RELEASED_COMMIT)
 RUNC_AND_CNI := bin/conda/.runc-$(RUNC_VERSION)-cni-$(CNI_PLUGINS_VERSION)
 SHELLCHECK := bin/conda/.shellcheck-$(SHELLCHECK_VERSION)
 TRAEFIK := bin/conda/.traefik-$(TRAEFIK_VERSION)
@@ -164,7 +167,7 @@ generate-code: bin/controller-gen $(HELM)
 	hack/render-agent.sh
 
 .PHONY: tools
-tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(POD_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
+tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(TRAFFIC_TOOLS) $(POD_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
 
 .PHONY: clean
 clean: down ## Stop the fleet and remove bin/, tools included
@@ -188,7 +191,7 @@ test-unit: ## Run the tests that need no cluster, with the race detector
 
 # A suite spends about half its time waiting, so two run at once, the longest first.
 .PHONY: test-clusters
-test-clusters: $(E2E_TOOLS) $(PAGE_TOOLS) $(OLDER_KUBERNETES) $(TRAFFIC_TOOLS) $(POD_TOOLS) ## Run the suites on real control planes
+test-clusters: $(E2E_TOOLS) $(PAGE_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(TRAFFIC_TOOLS) $(POD_TOOLS) ## Run the suites on real control planes
 	$(MAKE) -j2 test-fleet test-solo test-pods test-others test-traffic
 
 .PHONY: test-fleet
@@ -208,7 +211,7 @@ test-pods: build $(POD_TOOLS) ## Install the images and charts on real kubelets,
 	$(GO_SUITE) -v ./test/pods
 
 .PHONY: test-others
-test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(HELM) ## Run the remaining suites: charts, routers, stored state and older Kubernetes
+test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(HELM) ## Run the remaining suites: charts, routers, the upgrade and older Kubernetes
 	$(GO_SUITE) -p 1 $(OTHER_SUITES)
 
 HISTORIES ?= 200000
@@ -238,10 +241,6 @@ test-alerts: $(PROMTOOL) ## Check the alert rules, and run their unit tests
 .PHONY: faults
 faults: build $(CLUSTER_TOOLS) $(TRAFFIC_TOOLS) ## Release under real faults, for ROUNDS seeds from SEED on
 	go test -v -count=1 -timeout 0 ./test/traffic -run TestFaults -rounds $(or $(ROUNDS),10) -seed $(or $(SEED),0)
-
-.PHONY: record-state
-record-state: build $(CLUSTER_TOOLS) ## Save today's objects in mid-release, as test/stored/testdata/FORMAT
-	go test -v -count=1 ./test/stored -run TestRecord -record $(or $(FORMAT),$(error name a new folder, as in FORMAT=v2))
 
 .PHONY: lint
 lint: bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Lint Go code, shell scripts, workflows and the dashboard's page
@@ -290,6 +289,11 @@ bin/golangci-lint: PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-
 bin/kwok: PACKAGE := sigs.k8s.io/kwok/cmd/kwok
 bin/controller-gen bin/etcd bin/golangci-lint bin/kwok: hack/tools/go.mod hack/tools/go.sum
 	go -C hack/tools build -o ../../$@ $(PACKAGE)
+
+$(RELEASED):
+	rm -rf $(@D)
+	hack/build-commit.sh $(RELEASED_COMMIT) $(@D)
+	touch $@
 
 bin/promtool:
 	hack/install-promtool.sh $@

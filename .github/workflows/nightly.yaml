@@ -34,6 +34,8 @@ jobs:
     steps:
     - uses: actions/checkout@v5
       with:
+        # test/upgrade builds an earlier commit.
+        fetch-depth: 0
         persist-credentials: false
     - uses: ./.github/actions/set-up
       with:

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -23,9 +22,6 @@ type Options struct {
 	Nodes int
 	// Large is for a thousand clients: the API server gets more memory, and queues their calls by priority and fairness.
 	Large bool
-	// Stored are objects that the cluster has from before it starts, exactly as they are given:
-	// with UIDs, generations and status, which a create would not keep.
-	Stored []*unstructured.Unstructured
 }
 
 // Cluster is a running control plane.
@@ -73,9 +69,6 @@ func (e *Environment) newCluster(name string) *Cluster {
 
 func (c *Cluster) start(ctx context.Context, opts Options) (err error) {
 	if c.programs, err = findControlPlane(opts.Version); err != nil {
-		return err
-	}
-	if err := c.store(ctx, opts.Stored); err != nil {
 		return err
 	}
 	if err := c.startAPIServer(ctx); err != nil {

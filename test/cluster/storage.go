@@ -7,15 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/kubernetes/scheme"
 )
-
-// oddFolders are those of the built-in resources whose keys do not start with their names.
-var oddFolders = map[string]string{"services": "services/specs", "ingresses": "ingress"}
 
 // Snapshot is all that a cluster had in etcd at one revision.
 type Snapshot struct {
@@ -61,29 +53,6 @@ func (c *Cluster) Restore(ctx context.Context, snapshot Snapshot) error {
 func (e *Environment) Revision(ctx context.Context) (int64, error) {
 	answer, err := e.callEtcd(ctx, "range", span{Key: []byte("/")})
 	return answer.Header.Revision, err
-}
-
-// store writes objects straight into etcd. An API server reads JSON there, whatever it writes itself.
-func (c *Cluster) store(ctx context.Context, objects []*unstructured.Unstructured) error {
-	for _, object := range objects {
-		value, err := object.MarshalJSON()
-		if err != nil {
-			return err
-		}
-		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
-		folder, isOdd := oddFolders[resource.Resource]
-		switch {
-		case !scheme.Scheme.IsGroupRegistered(resource.Group):
-			folder = path.Join(resource.Group, resource.Resource)
-		case !isOdd:
-			folder = resource.Resource
-		}
-		key := path.Join(c.prefix, folder, object.GetNamespace(), object.GetName())
-		if _, err := c.env.callEtcd(ctx, "put", entry{Key: []byte(key), Value: value}); err != nil {
-			return fmt.Errorf("storing %s: %w", key, err)
-		}
-	}
-	return nil
 }
 
 func (c *Cluster) keys() span {

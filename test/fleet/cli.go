@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
-
-	"github.com/fleetroll/fleetroll/test/checkout"
 )
 
 // CLICommand returns a run of kubectl-fleetroll that has yet to start.
 func (f *Fleet) CLICommand(ctx context.Context, kubeconfig string, args ...string) (*exec.Cmd, error) {
-	path, err := checkout.Program("kubectl-fleetroll", "build")
+	path, err := Program(f.CLIBuild, "kubectl-fleetroll")
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,22 @@ import (
 
 // Fleet owns a set of hubs and agents. It is safe for concurrent use.
 type Fleet struct {
+	// CLIBuild is to the kubectl plugin what Options.Build is to a server. Set it while no command runs.
+	CLIBuild string
+
 	dir   string
 	ports process.Ports
 
 	mu      sync.Mutex
 	servers []*Server
+}
+
+// Program returns the path of a program in a folder of bin/, or in bin/ itself if build is empty.
+func Program(build, name string) (string, error) {
+	if build == "" {
+		return checkout.Program(name, "build")
+	}
+	return checkout.Program(filepath.Join(build, name), "tools")
 }
 
 // New returns a Fleet that keeps logs and credentials in dir.
@@ -58,10 +69,6 @@ func (f *Fleet) Stop() {
 }
 
 func (f *Fleet) start(ctx context.Context, program, name string, opts Options, fixedFlags ...string) (*Server, error) {
-	path, err := checkout.Program(program, "build")
-	if err != nil {
-		return nil, err
-	}
 	probe, err := f.ports.Reserve()
 	if err != nil {
 		return nil, err
@@ -73,7 +80,7 @@ func (f *Fleet) start(ctx context.Context, program, name string, opts Options, f
 	server := &Server{
 		Options:    opts,
 		Log:        filepath.Join(f.dir, program+"-"+name+".log"),
-		path:       path,
+		program:    program,
 		probe:      probe,
 		metrics:    metrics,
 		fixedFlags: fixedFlags,

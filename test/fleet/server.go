@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -17,6 +16,8 @@ const Namespace = "fleetroll-system"
 
 // Options configure a hub or an agent.
 type Options struct {
+	// Build is the folder in bin/ that has the program. It is empty for the one that make build writes.
+	Build string
 	// Kubeconfig is the path of the credential for the server's own cluster.
 	Kubeconfig string
 	// HubKubeconfig is the path that Join returned. It is empty for a hub, and for an agent without one.
@@ -34,7 +35,7 @@ type Server struct {
 	// Log is the path of the file that holds the output of every run.
 	Log string
 
-	path       string
+	program    string
 	probe      netip.AddrPort
 	metrics    netip.AddrPort
 	fixedFlags []string
@@ -47,7 +48,11 @@ func (s *Server) Start(ctx context.Context) error {
 	if s.running.Load() != nil {
 		return errors.New("the server was not stopped")
 	}
-	p, err := process.Start(process.Spec{Path: s.path, Args: s.args(), Log: s.Log})
+	path, err := Program(s.Options.Build, s.program)
+	if err != nil {
+		return err
+	}
+	p, err := process.Start(process.Spec{Path: path, Args: s.args(), Log: s.Log})
 	if err != nil {
 		return err
 	}
@@ -81,7 +86,7 @@ func (s *Server) Restart(ctx context.Context) error {
 
 // Program returns the name of the server's program, which is also that of its ServiceAccount and its Lease.
 func (s *Server) Program() string {
-	return filepath.Base(s.path)
+	return s.program
 }
 
 // DropPrivileges restarts the server with just the rights that it has installed for itself in its cluster.
