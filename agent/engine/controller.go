@@ -103,7 +103,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		if err != nil {
 			return ctrl.Result{}, err
 		}
-		return r.leaveToKruise(withCause(ctx, "", rollouts.ReasonLeftToKruise), rollout, why, memory)
+		return r.leaveToKruise(reconciling.WithCause(ctx, "", rollouts.ReasonLeftToKruise), rollout, why, memory)
 	}
 	memory.notice = takeover.Notice{}
 	seen := r.observe(ctx, access, rollout, memory)

@@ -13,11 +13,6 @@ import (
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
-// withCause returns a context under which every write is logged with its attempt and its cause.
-func withCause(ctx context.Context, attempt, cause string) context.Context {
-	return ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx).WithValues("attempt", attempt, "cause", cause))
-}
-
 // withPlan gives a plan's failure as the cause, or else its stage. With no grant, the rollout id names the attempt.
 func withPlan(ctx context.Context, plan progress.Plan) context.Context {
 	release, cause := plan.Status.Release(), string(stage.Of(&plan.Status))
@@ -27,7 +22,7 @@ func withPlan(ctx context.Context, plan progress.Plan) context.Context {
 	case release.Failure != nil:
 		cause = release.Failure.Reason
 	}
-	return withCause(ctx, cmp.Or(release.Attempt, release.ObservedRolloutID), cause)
+	return reconciling.WithCause(ctx, cmp.Or(release.Attempt, release.ObservedRolloutID), cause)
 }
 
 // milestone is the part of a status whose change is worth an Event.

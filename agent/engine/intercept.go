@@ -11,6 +11,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
 // intercept selects the workload for the webhook, and proves that writes reach it.
@@ -19,7 +20,7 @@ func intercept(ctx context.Context, object *adapter.Object, rollout *rollouts.Ro
 	_, labelled := object.GetLabels()[rollouts.WorkloadTypeLabel]
 	if !labelled {
 		kind, err := catalog.Lookup(object.GroupVersionKind().GroupKind())
-		err = errors.Join(err, object.Edit(withCause(ctx, "", "NotIntercepting"), func(changed *unstructured.Unstructured) {
+		err = errors.Join(err, object.Edit(reconciling.WithCause(ctx, "", "NotIntercepting"), func(changed *unstructured.Unstructured) {
 			kube.SetLabel(changed, rollouts.WorkloadTypeLabel, kind.Type)
 		}))
 		if err != nil {

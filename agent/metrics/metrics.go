@@ -3,12 +3,14 @@ package metrics
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/metrics"
 )
@@ -23,47 +25,43 @@ func Setup(manager ctrl.Manager) error {
 }
 
 func releaseOf(rollout *rollouts.Rollout) metrics.Release {
-	status := rollout.Status.Release()
-	progressing, stalled := rollout.Status.Condition(rollouts.ConditionProgressing), rollout.Status.Condition(rollouts.ConditionStalled)
-	inRelease := progressing.Status == corev1.ConditionTrue
-	reverting, aborted := progressing.Reason == rollouts.ReasonCancelling, status.Failure != nil && status.Failure.Aborted
+	s, stalled := stage.Decode(rollout, time.Time{}), rollout.Status.Condition(rollouts.ConditionStalled)
 	release := metrics.Release{
-		Phase:      string(rollout.Status.Phase),
-		Reason:     progressing.Reason,
+		Phase:      string(s.Phase),
+		Reason:     rollout.Status.Condition(rollouts.ConditionProgressing).Reason,
 		Stalled:    stalled.Status == corev1.ConditionTrue,
-		TurnedBack: inRelease && (reverting || aborted),
+		TurnedBack: s.Stage.IsAbort() || s.Stage == stage.Reverting,
 	}
 	switch {
-	case release.TurnedBack && !reverting && status.CurrentStepState == rollouts.StepAborted:
+	case s.Stage == stage.Aborted:
 		release.Reason = string(rollouts.StepAborted)
 	case release.Stalled:
 		release.Reason = stalled.Reason
 	case release.TurnedBack:
 		release.Reason = "RollingBack"
-	case inRelease:
-		release.Reason = awaited(&rollout.Spec, &status)
+	case s.Stage.InRelease():
+		release.Reason = awaited(&rollout.Spec, s)
 	}
-	if inRelease && !release.TurnedBack {
-		release.Step = metrics.Step{Attempt: status.Revision, Number: status.CurrentStepIndex}
+	if s.Stage.InRelease() && !release.TurnedBack {
+		release.Step = metrics.Step{Attempt: s.Revision, Number: s.CurrentStepIndex}
 	}
 	return release
 }
 
 // awaited says what a release in flight waits for, in a FleetRollout's words where it has them.
-func awaited(spec *rollouts.RolloutSpec, status *rollouts.CanaryStatus) string {
-	state := status.CurrentStepState
+func awaited(spec *rollouts.RolloutSpec, s stage.State) string {
 	switch {
 	case spec.Strategy.Paused:
 		return "PausedBySpec"
-	case slices.ContainsFunc(status.Analysis, func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive }):
+	case slices.ContainsFunc(s.Analysis, func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive }):
 		return "AnalysisInconclusive"
-	case spec.Grant != nil && (state == rollouts.StepBeforeUpgrade || state == rollouts.StepPaused || state == rollouts.StepReady):
+	case spec.Grant != nil && (s.Stage == stage.Pending || s.Stage.IsPastReady()):
 		return "AwaitingGrant"
-	case state == rollouts.StepReady:
+	case s.Stage == stage.Approved:
 		return "AwaitingAnalysis"
-	case state != rollouts.StepPaused:
+	case s.Stage != stage.Paused:
 		return "AwaitingPods"
-	case spec.Strategy.PauseAfter(status.CurrentStepIndex).Duration == nil:
+	case spec.Strategy.PauseAfter(s.CurrentStepIndex).Duration == nil:
 		return "AwaitingApproval"
 	default:
 		return "Soaking"

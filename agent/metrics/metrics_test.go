@@ -40,6 +40,9 @@ func TestReleaseOf(t *testing.T) {
 		"a revert": {
 			approval, "StepPaused", `{type: Progressing, status: "True", reason: Cancelling}`, metrics.Release{Reason: "RollingBack", TurnedBack: true},
 		},
+		"the promotion waits for pods": {
+			approval + ", grant: {}", "StepReady, finalisingStep: PromoteWorkload", rolling, metrics.Release{Reason: "AwaitingPods", Step: first},
+		},
 		"ended": {approval, "Completed", `{type: Progressing, status: "False", reason: Completed}`, metrics.Release{Reason: "Completed"}},
 	} {
 		t.Run(name, func(t *testing.T) {

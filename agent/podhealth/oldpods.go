@@ -29,7 +29,8 @@ func learnUsual(status *rollouts.PodHealthStatus, in Input) {
 	for i, pod := range in.Old {
 		for _, exits := range pod.Exits {
 			usual := exitsInSteadyRun(pod, exits, in.Now)
-			if restarts[i] = max(restarts[i], min(usual, exits.Restarts)); exits.Last.IsOOMKill() {
+			restarts[i] = max(restarts[i], min(usual, exits.Restarts))
+			if exits.Last.IsOOMKill() {
 				oomKills[i] = max(oomKills[i], usual)
 			}
 		}
@@ -58,7 +59,8 @@ func countBroken(status *rollouts.PodHealthStatus, in Input) {
 	var broken int32
 	for _, pod := range in.Old {
 		isCrashing := slices.ContainsFunc(pod.Exits, func(exits workload.Exits) bool {
-			return exits.Down || !pod.Ready || exits.Count() > 1 && in.Now.Sub(exits.Last.Finished) < steadyRun
+			keepsCrashing := exits.Count() > 1 && in.Now.Sub(exits.Last.Finished) < steadyRun
+			return exits.Down || !pod.Ready || keepsCrashing
 		})
 		if isCrashing || pod.Outlook != workload.MayPass {
 			broken++

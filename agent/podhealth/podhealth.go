@@ -12,7 +12,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Input is all that a verdict depends on.
+// Input is all that a result depends on.
 type Input struct {
 	// Spec and Stored may be nil.
 	Spec   *rollouts.PodHealth
@@ -28,18 +28,18 @@ type Input struct {
 	Now     time.Time
 }
 
-// Verdict is what the pods have shown.
-type Verdict struct {
+// Result is what the pods have shown.
+type Result struct {
 	// Status is the next Input.Stored.
 	Status *rollouts.PodHealthStatus
 	// Failure is nil unless they fail the step.
 	Failure *rollouts.Failure
-	// Wait is the time after which the verdict changes by itself, or 0 for never.
+	// Wait is the time after which the result changes by itself, or 0 for never.
 	Wait time.Duration
 }
 
 // Judge says whether the new pods fail the step.
-func Judge(in Input) Verdict {
+func Judge(in Input) Result {
 	status := statusOf(in)
 	learnUsual(status, in)
 	countBroken(status, in)
@@ -47,7 +47,7 @@ func Judge(in Input) Verdict {
 	judged := withoutInheritedTrouble(status, in)
 	if crash, found := worstCrash(in.Spec, status, judged); found {
 		if !oldPodsCrashToo(status, in, crash) {
-			return Verdict{Status: status, Failure: &rollouts.Failure{Reason: rollouts.ReasonPodCrashing, Message: crash.String()}}
+			return Result{Status: status, Failure: &rollouts.Failure{Reason: rollouts.ReasonPodCrashing, Message: crash.String()}}
 		}
 		ignoreExits(status, in)
 	}

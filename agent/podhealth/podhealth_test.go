@@ -24,8 +24,8 @@ var start = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 // step is a step with its kubelets. It is judged after each thing that they do, until it fails.
 type step struct {
 	Input
-	verdict Verdict
-	made    int
+	result Result
+	made   int
 	// started is when each pod's container last started.
 	started map[types.UID]time.Time
 }
@@ -49,17 +49,17 @@ func (s *step) pod() workload.Pod {
 // begin starts the release, and makes its pods.
 func (s *step) begin(pods int) {
 	s.Now = start
-	s.verdict = Judge(s.Input)
-	s.Stored = s.verdict.Status
+	s.result = Judge(s.Input)
+	s.Stored = s.result.Status
 	for range pods {
 		s.New = append(s.New, s.pod())
 	}
 }
 
 func (s *step) wait(duration time.Duration) {
-	if s.Now = s.Now.Add(duration); s.Stored != nil && s.verdict.Failure == nil {
-		s.verdict = Judge(s.Input)
-		s.Stored = s.verdict.Status
+	if s.Now = s.Now.Add(duration); s.Stored != nil && s.result.Failure == nil {
+		s.result = Judge(s.Input)
+		s.Stored = s.result.Status
 	}
 }
 
@@ -104,15 +104,15 @@ func (s *step) stuck(outlook workload.Outlook) {
 }
 
 func (s *step) retry() {
-	s.Stored, s.verdict = Reset(s.Input), Verdict{}
+	s.Stored, s.result = Reset(s.Input), Result{}
 	s.wait(0)
 }
 
 func (s *step) reason() string {
-	if s.verdict.Failure == nil {
+	if s.result.Failure == nil {
 		return ""
 	}
-	return s.verdict.Failure.Reason
+	return s.result.Failure.Reason
 }
 
 // cases pass all of before, and then end with the reason, if there is one.
@@ -127,10 +127,10 @@ func (c cases) run(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newStep()
 			if test.before(s); s.reason() != "" {
-				t.Fatalf("it failed too soon: %+v", s.verdict.Failure)
+				t.Fatalf("it failed too soon: %+v", s.result.Failure)
 			}
 			if test.last(s); s.reason() != test.reason {
-				t.Errorf("got %+v, want the reason %q", s.verdict.Failure, test.reason)
+				t.Errorf("got %+v, want the reason %q", s.result.Failure, test.reason)
 			}
 		})
 	}
@@ -268,7 +268,7 @@ func TestPodsThatCannotStart(t *testing.T) {
 			func(s *step) { s.begin(0); s.updateInPlace(); s.stuck(workload.NeverStarts) }, waits(fixGrace), cannotStart,
 		},
 		"a missing image has its grace": {
-			func(s *step) { s.begin(1); s.stuck(workload.NeedsFix); s.wait(almost) }, func(s *step) { s.wait(s.verdict.Wait) }, cannotStart,
+			func(s *step) { s.begin(1); s.stuck(workload.NeedsFix); s.wait(almost) }, func(s *step) { s.wait(s.result.Wait) }, cannotStart,
 		},
 		"which a back-off does not restart": {
 			func(s *step) {
@@ -305,8 +305,8 @@ func TestAFailureNamesItsCause(t *testing.T) {
 	s.begin(1)
 	oomKill(s)
 	for _, fact := range []string{s.New[0].Name, "app", "7", "OOMKilled"} {
-		if !strings.Contains(s.verdict.Failure.Message, fact) {
-			t.Errorf("%q lacks %q", s.verdict.Failure.Message, fact)
+		if !strings.Contains(s.result.Failure.Message, fact) {
+			t.Errorf("%q lacks %q", s.result.Failure.Message, fact)
 		}
 	}
 }
@@ -354,7 +354,7 @@ func TestOnlyTheReleasesOwnRestartsCount(t *testing.T) {
 				s.crash(1, "Error", s.New[pod:pod+1])
 				restarts[pod]++
 				if failed := s.reason() != ""; failed != (restarts[pod] == limit) {
-					t.Fatalf("seed %d: after %d restarts of %d, got %+v", seed, restarts[pod], limit, s.verdict.Failure)
+					t.Fatalf("seed %d: after %d restarts of %d, got %+v", seed, restarts[pod], limit, s.result.Failure)
 				}
 				if s.reason() != "" {
 					s.retry()
@@ -362,7 +362,7 @@ func TestOnlyTheReleasesOwnRestartsCount(t *testing.T) {
 				}
 			}
 			if s.reason() != "" {
-				t.Fatalf("seed %d: with no crash, got %+v", seed, s.verdict.Failure)
+				t.Fatalf("seed %d: with no crash, got %+v", seed, s.result.Failure)
 			}
 		}
 	}

@@ -14,26 +14,25 @@ import (
 const fixGrace = 30 * time.Second
 
 // judgeStart fails a step whose pods cannot start.
-func judgeStart(status *rollouts.PodHealthStatus, in Input) Verdict {
-	verdict := Verdict{Status: status}
+func judgeStart(status *rollouts.PodHealthStatus, in Input) Result {
+	result := Result{Status: status}
 	cause, outlook := worstTrouble(status, in)
 	switch outlook {
 	case workload.MayPass:
 		status.CannotStartSince = nil
-		return verdict
+		return result
 	case workload.CauseHidden:
 		// The next try shows the cause again.
-		return verdict
+		return result
 	case workload.NeedsFix:
 		status.CannotStartSince = cmp.Or(status.CannotStartSince, timing.Stamp(in.Now))
 		if left := status.CannotStartSince.Add(fixGrace).Sub(in.Now); left > 0 {
-			verdict.Wait = left
-			return verdict
+			result.Wait = left
+			return result
 		}
-	case workload.NeverStarts:
 	}
-	verdict.Failure = &rollouts.Failure{Reason: rollouts.ReasonPodCannotStart, Message: cause}
-	return verdict
+	result.Failure = &rollouts.Failure{Reason: rollouts.ReasonPodCannotStart, Message: cause}
+	return result
 }
 
 func worstTrouble(status *rollouts.PodHealthStatus, in Input) (cause string, worst workload.Outlook) {

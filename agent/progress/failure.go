@@ -18,9 +18,9 @@ func judgePods(in Input, s stage.State) (stage.State, time.Duration) {
 	if s.Failure != nil || isBatchRollback(s) || s.Stage == stage.Finalising || in.Workload.StableHash == in.Workload.UpdatedHash {
 		return s, 0
 	}
-	verdict := podhealth.Judge(healthInput(in, s))
-	s.PodHealth, s.Failure = verdict.Status, verdict.Failure
-	return s, verdict.Wait
+	health := podhealth.Judge(healthInput(in, s))
+	s.PodHealth, s.Failure = health.Status, health.Failure
+	return s, health.Wait
 }
 
 func healthInput(in Input, s stage.State) podhealth.Input {

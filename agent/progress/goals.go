@@ -1,6 +1,8 @@
 package progress
 
 import (
+	"time"
+
 	"github.com/fleetroll/fleetroll/agent/progress/routing"
 	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -8,17 +10,11 @@ import (
 
 // route asks what would take the network toward a goal. A decision keeps one such answer, so a pass begins at most one change.
 func route(in Input, s stage.State, goal routing.Setting) routing.Result {
-	var grace int32
+	grace := routing.GracePeriod(in.Rollout.Spec.Strategy.Progression().TrafficRoutings)
 	if in.Rollout.SharedRouting() != "" {
-		grace = rollouts.DefaultGracePeriodSeconds
+		grace = max(grace, rollouts.DefaultGracePeriodSeconds*time.Second)
 	}
-	for _, entry := range in.Rollout.Spec.Strategy.Progression().TrafficRoutings {
-		grace = max(grace, entry.GracePeriod())
-	}
-	return routing.Next(routing.Input{
-		Current: s.Traffic, Goal: goal, Observed: in.Network,
-		RevisionLabel: in.Workload.RevisionLabel, GracePeriod: seconds(&grace), Now: in.Now,
-	})
+	return routing.Next(routing.Input{Current: s.Traffic, Goal: goal, Observed: in.Network, RevisionLabel: in.Workload.RevisionLabel, GracePeriod: grace, Now: in.Now})
 }
 
 // waitAt returns the decision to keep an answer of route, and to wait for something.

@@ -67,7 +67,7 @@ func (s Scope) NewCanary(original *unstructured.Unstructured, name string) *unst
 	return canary
 }
 
-// Owns reports whether the scope's owner has created an object.
+// Owns reports whether the scope's owner has created an object. What Kruise Rollouts made for it has only the owner reference.
 func (s Scope) Owns(object *unstructured.Unstructured) bool {
 	return object.GetAnnotations()[OwnerAnnotation] == string(s.Owner.UID) || kube.OwnerOf(object) == s.Owner.UID
 }

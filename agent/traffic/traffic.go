@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -34,6 +35,14 @@ type Change struct {
 	Writes []Write
 	// Pending completes "waiting for ...", while what is written is not yet in effect.
 	Pending string
+}
+
+// ChangeTo returns the change from a live object to a wanted one, which is none if they are equal.
+func ChangeTo(live, wanted *unstructured.Unstructured, restores bool) Change {
+	if equality.Semantic.DeepEqual(live, wanted) {
+		return Change{}
+	}
+	return Change{Writes: []Write{{Before: live, After: wanted, Restores: restores}}}
 }
 
 // Add joins another router's change to this one.

@@ -85,6 +85,14 @@ func Next(in Input) Result {
 	return Result{Status: status, Wait: wait, Draining: isDraining(status, in.Goal, unsettled)}
 }
 
+// GracePeriod returns the longest of some entries' grace periods.
+func GracePeriod(entries []rollouts.TrafficRouting) (longest time.Duration) {
+	for _, entry := range entries {
+		longest = max(longest, time.Duration(entry.GracePeriod())*time.Second)
+	}
+	return longest
+}
+
 // RestartGrace returns a status that waits once more for proxies to follow the stable Service.
 func RestartGrace(status *rollouts.TrafficStatus) *rollouts.TrafficStatus {
 	status = status.DeepCopy()

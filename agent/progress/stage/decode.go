@@ -35,7 +35,7 @@ func Decode(rollout *rollouts.Rollout, now time.Time) State {
 	switch {
 	case s.Stage.IsAbort(), s.Stage == Finalising, s.Stage == Reverting:
 		s.CurrentStepIndex = step
-	case s.Stage == "" || s.CurrentStepIndex != step:
+	case s.Stage == "" || s.CurrentStepIndex < 1 || s.CurrentStepIndex > last:
 		return s.StartStep(step, last, now)
 	}
 	return s

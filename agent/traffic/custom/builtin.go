@@ -15,7 +15,7 @@ type virtualService struct {
 	split *rollouts.TrafficSplit
 }
 
-func (v virtualService) rewrite(_ context.Context, data content, next *record) (content, error) {
+func (v virtualService) rewrite(_ context.Context, data content, next *rewriteState) (content, error) {
 	spec := data.specCopy()
 	for _, backend := range v.backends(*next) {
 		if err := backend.Split(spec, next.Shares[backend.Stable].Split); err != nil {
@@ -34,13 +34,13 @@ func (v virtualService) revert(live content, last history) content {
 	if last.original == nil {
 		istio.Backend{Namespace: v.scope.Namespace, Stable: v.scope.StableService, Canary: v.scope.CanaryService}.DropLeftovers(spec, v.split)
 	} else {
-		v.backends(last.record).Revert(spec, last.original.specCopy(), last.written.specCopy())
+		v.backends(last.rewriteState).Revert(spec, last.original.specCopy(), last.written.specCopy())
 	}
 	live.Spec = spec
 	return live
 }
 
-func (v virtualService) backends(r record) istio.Backends {
+func (v virtualService) backends(r rewriteState) istio.Backends {
 	var backends istio.Backends
 	for _, service := range r.services() {
 		backends = append(backends, istio.Backend{Namespace: v.scope.Namespace, Stable: service, Canary: r.Shares[service].CanaryService})
@@ -51,7 +51,7 @@ func (v virtualService) backends(r record) istio.Backends {
 // destinationRule rewrites an Istio DestinationRule.
 type destinationRule struct{}
 
-func (destinationRule) rewrite(_ context.Context, data content, _ *record) (content, error) {
+func (destinationRule) rewrite(_ context.Context, data content, _ *rewriteState) (content, error) {
 	spec := data.specCopy()
 	istio.AddCanarySubset(spec)
 	data.Spec = spec

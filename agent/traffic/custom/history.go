@@ -18,12 +18,12 @@ import (
 const (
 	// originalAnnotation holds the content as its owner last wrote it.
 	originalAnnotation = rollouts.KeyPrefix + "original-spec-configuration"
-	// recordAnnotation holds a record.
-	recordAnnotation = "fleetroll.io/rewrite"
+	// rewriteAnnotation holds a rewriteState.
+	rewriteAnnotation = "fleetroll.io/rewrite"
 )
 
-// record says what the agent made of the original, and for whom.
-type record struct {
+// rewriteState says what the agent made of the original, and for whom.
+type rewriteState struct {
 	// Shares is keyed by stable Service. One object may route to several that are in release.
 	Shares map[string]share `json:"shares"`
 	// Patch is a JSON merge patch from the original to what was written.
@@ -39,25 +39,25 @@ type share struct {
 	Split         *rollouts.TrafficSplit `json:"split"`
 }
 
-// with returns a new record that has a Service's share, or lacks it if its split is nil.
-func (r record) with(service string, own share) record {
+// with returns a new rewriteState that has a Service's share, or lacks it if its split is nil.
+func (r rewriteState) with(service string, own share) rewriteState {
 	shares := map[string]share{}
 	maps.Copy(shares, r.Shares)
 	shares[service] = own
 	if own.Split == nil {
 		delete(shares, service)
 	}
-	return record{Shares: shares}
+	return rewriteState{Shares: shares}
 }
 
 // services returns the stable Services, in the order in which their splits apply.
-func (r record) services() []string {
+func (r rewriteState) services() []string {
 	return slices.Sorted(maps.Keys(r.Shares))
 }
 
 // history is the agent's last write to an object.
 type history struct {
-	record
+	rewriteState
 	// original is nil if there is no trace of a write.
 	original *content
 	written  content
@@ -71,17 +71,17 @@ func historyOf(object *unstructured.Unstructured) (history, error) {
 	}
 	last := history{original: &content{}}
 	if err := utiljson.Unmarshal(saved, last.original); err != nil {
-		return history{}, fmt.Errorf("mend or remove its annotation %s: %w", originalAnnotation, err)
+		return history{}, fmt.Errorf("fix or remove its annotation %s: %w", originalAnnotation, err)
 	}
-	if err := last.readRecord(saved, annotations[recordAnnotation]); err != nil {
-		// Kruise Rollouts leaves no record. Then every difference counts as the release's.
-		last.record, last.written = record{}, contentOf(object)
+	if err := last.readRewrite(saved, annotations[rewriteAnnotation]); err != nil {
+		// Kruise Rollouts writes only the first annotation. Then every difference counts as the release's.
+		last.rewriteState, last.written = rewriteState{}, contentOf(object)
 	}
 	return last, nil
 }
 
-func (h *history) readRecord(original []byte, encoded string) error {
-	if err := json.Unmarshal([]byte(encoded), &h.record); err != nil {
+func (h *history) readRewrite(original []byte, encoded string) error {
+	if err := json.Unmarshal([]byte(encoded), &h.rewriteState); err != nil {
 		return err
 	}
 	maps.DeleteFunc(h.Shares, func(_ string, s share) bool { return s.Split == nil })
@@ -104,12 +104,12 @@ func (h history) writeTo(object *unstructured.Unstructured) error {
 	if h.Patch, err = jsonpatch.CreateMergePatch(original, written); err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(h.record)
+	encoded, err := json.Marshal(h.rewriteState)
 	if err != nil {
 		return err
 	}
 	kube.SetAnnotation(object, originalAnnotation, string(original))
-	kube.SetAnnotation(object, recordAnnotation, string(encoded))
+	kube.SetAnnotation(object, rewriteAnnotation, string(encoded))
 	if err := apivalidation.ValidateAnnotationsSize(object.GetAnnotations()); err != nil {
 		return fmt.Errorf("it is too large to hold a copy of itself: %w", err)
 	}

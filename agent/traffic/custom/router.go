@@ -9,7 +9,6 @@ package custom
 import (
 	"context"
 	"fmt"
-	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -24,8 +23,8 @@ import (
 
 // rewriter knows one kind of object.
 type rewriter interface {
-	// rewrite returns the owner's content with a record's splits in it.
-	rewrite(ctx context.Context, owners content, next *record) (content, error)
+	// rewrite returns the owner's content with the splits of next in it.
+	rewrite(ctx context.Context, owners content, next *rewriteState) (content, error)
 	// revert returns the live content without the agent's changes. It runs no script.
 	revert(live content, last history) content
 }
@@ -82,14 +81,14 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 	if len(next.Shares) > 0 {
 		after, err := rewritten(ctx, kind, live, owners, next)
 		if err == nil {
-			return changeTo(live, after, false), nil
+			return traffic.ChangeTo(live, after, false), nil
 		}
-		// Another Service's split must not block the way back. Its own pass reports the error.
+		// Another Service's split must not block the restoring. Its own pass reports the error.
 		if split != nil {
 			return traffic.Change{}, err
 		}
 	}
-	return changeTo(live, owners.in(live), true), nil
+	return traffic.ChangeTo(live, owners.in(live), true), nil
 }
 
 // rewriter prefers what is built in, because clusters hold outdated scripts for Istio.
@@ -104,18 +103,11 @@ func (r router) rewriter(live *unstructured.Unstructured, last history, split *r
 	}
 }
 
-func rewritten(ctx context.Context, kind rewriter, live *unstructured.Unstructured, owners content, next record) (*unstructured.Unstructured, error) {
+func rewritten(ctx context.Context, kind rewriter, live *unstructured.Unstructured, owners content, next rewriteState) (*unstructured.Unstructured, error) {
 	written, err := kind.rewrite(ctx, owners, &next)
 	if err != nil {
 		return nil, err
 	}
 	after := written.in(live)
-	return after, history{record: next, original: &owners, written: written}.writeTo(after)
-}
-
-func changeTo(live, after *unstructured.Unstructured, restores bool) traffic.Change {
-	if reflect.DeepEqual(live.Object, after.Object) {
-		return traffic.Change{}
-	}
-	return traffic.Change{Writes: []traffic.Write{{Before: live, After: after, Restores: restores}}}
+	return after, history{rewriteState: next, original: &owners, written: written}.writeTo(after)
 }

@@ -36,7 +36,7 @@ func (scripted) revert(live content, last history) content {
 	return undoChanges(live, last)
 }
 
-func (s scripted) rewrite(ctx context.Context, data content, next *record) (content, error) {
+func (s scripted) rewrite(ctx context.Context, data content, next *rewriteState) (content, error) {
 	key := script.KindKey(s.live.GetKind(), s.live.GroupVersionKind().Group)
 	found, err := script.Find(ctx, s.access.Pass, key)
 	if err != nil {

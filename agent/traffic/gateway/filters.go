@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -18,7 +19,7 @@ func modifyHeaders(filtered object, step *rollouts.HeaderModifier) error {
 	if step == nil || len(step.Set)+len(step.Add)+len(step.Remove) == 0 {
 		return nil
 	}
-	filters := objects(filtered["filters"])
+	filters := traffic.Objects(filtered["filters"])
 	i := slices.IndexFunc(filters, func(filter object) bool { return filter["type"] == "RequestHeaderModifier" })
 	if i < 0 {
 		i, filters = len(filters), append(filters, object{"type": "RequestHeaderModifier"})
@@ -46,7 +47,7 @@ func modifyHeaders(filtered object, step *rollouts.HeaderModifier) error {
 		return overLimit(edits, "header edits of one kind", maxHeaderEdits)
 	}
 	modifier, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&merged)
-	filters[i]["requestHeaderModifier"], filtered["filters"] = modifier, list(filters)
+	filters[i]["requestHeaderModifier"], filtered["filters"] = modifier, traffic.List(filters)
 	return err
 }
 
@@ -55,7 +56,7 @@ func modifyHeaders(filtered object, step *rollouts.HeaderModifier) error {
 func prefixRewrites(rule object) []object {
 	var rewrites []object
 	for _, filtered := range append(backendsOf(rule), rule) {
-		for _, filter := range objects(filtered["filters"]) {
+		for _, filter := range traffic.Objects(filtered["filters"]) {
 			for _, key := range []string{"urlRewrite", "requestRedirect"} {
 				value, _, _ := unstructured.NestedFieldNoCopy(filter, key, "path")
 				if modifier, _ := value.(object); modifier["type"] == "ReplacePrefixMatch" {

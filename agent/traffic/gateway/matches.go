@@ -9,12 +9,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // matchesOf returns a rule's matches. A rule with none takes every request.
 func matchesOf(rule object) []object {
-	if matches := objects(rule["matches"]); len(matches) > 0 {
+	if matches := traffic.Objects(rule["matches"]); len(matches) > 0 {
 		return matches
 	}
 	return []object{{"path": pathOf(nil).object()}}
@@ -61,7 +62,7 @@ func (n narrowed) ties() bool {
 }
 
 func conditionCount(match object) int {
-	return len(objects(match["headers"])) + len(objects(match["queryParams"]))
+	return len(traffic.Objects(match["headers"])) + len(traffic.Objects(match["queryParams"]))
 }
 
 // narrow returns the match for the requests that meet both a rule's match and a
@@ -94,7 +95,7 @@ func withConditions(match object, step rollouts.RequestMatch) (object, error) {
 		{"headers", step.Headers, strings.EqualFold},
 		{"queryParams", step.QueryParams, func(a, b string) bool { return a == b }},
 	} {
-		conditions := objects(match[part.key])
+		conditions := traffic.Objects(match[part.key])
 		for _, added := range part.added {
 			condition := object{"type": string(cmp.Or(added.Type, rollouts.MatchExact)), "name": string(added.Name), "value": added.Value}
 			i := slices.IndexFunc(conditions, func(c object) bool { return part.sameName(text(c, "name", ""), string(added.Name)) })
@@ -112,7 +113,7 @@ func withConditions(match object, step rollouts.RequestMatch) (object, error) {
 			return nil, overLimit(len(conditions), part.key+" in one match", maxConditions)
 		}
 		if len(conditions) > 0 {
-			match[part.key] = list(conditions)
+			match[part.key] = traffic.List(conditions)
 		}
 	}
 	return match, nil

@@ -6,14 +6,13 @@
 //
 // A weight adds a canary backend beside each stable one. Matches add a twin of each
 // rule: a copy that takes only the matching requests, and has the canary as its backend.
-// The route's record holds each Service's split, as a shift, and a mark for each edited rule.
+// An annotation on the route holds each Service's split, as a shift, and a mark for each edited rule.
 package gateway
 
 import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -41,13 +40,15 @@ func New(scope traffic.Scope, routing rollouts.GatewayRouting) traffic.Router {
 // Plan implements traffic.Router.
 func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic.Change, error) {
 	route, err := r.find(ctx)
+	if err == nil && route == nil {
+		if split != nil {
+			return traffic.Change{}, fmt.Errorf("HTTPRoute %s does not exist", r.name)
+		}
+		return traffic.Change{}, nil
+	}
 	var change traffic.Change
-	switch {
-	case err != nil:
-	case route != nil:
+	if err == nil {
 		change, err = plan(route, r.scope.StableService, r.scope.CanaryService, split)
-	case split != nil:
-		return change, fmt.Errorf("HTTPRoute %s does not exist", r.name)
 	}
 	if err != nil {
 		return change, fmt.Errorf("HTTPRoute %s: %w", r.name, err)
@@ -72,16 +73,17 @@ func plan(route *unstructured.Unstructured, stable, canary string, split *rollou
 	if err != nil {
 		return traffic.Change{}, err
 	}
-	if equality.Semantic.DeepEqual(route.Object, after.Object) {
-		return traffic.Change{Pending: awaited(route, split == nil)}, nil
+	_, isStillEdited := after.GetAnnotations()[editsAnnotation]
+	change := traffic.ChangeTo(route, after, !isStillEdited)
+	if len(change.Writes) == 0 {
+		change.Pending = awaited(route, split == nil)
 	}
-	_, stillEdited := after.GetAnnotations()[recordAnnotation]
-	return traffic.Change{Writes: []traffic.Write{{Before: route, After: after, Restores: !stillEdited}}}, nil
+	return change, nil
 }
 
 // rewrite returns a route with one Service's split changed, and those of others kept.
 func rewrite(route *unstructured.Unstructured, stable, canary string, split *rollouts.TrafficSplit) (*unstructured.Unstructured, error) {
-	earlier := readRecord(route)
+	earlier := traffic.Recall[edits](route, editsAnnotation)
 	if split == nil && !earlier.Shifts.has(stable) {
 		return route, nil
 	}
@@ -95,19 +97,23 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	}
 
 	after := route.DeepCopy()
-	rules := ruleSet{namespace: route.GetNamespace(), rules: objects(kube.Field(after, "spec.rules"))}
+	rules := ruleSet{namespace: route.GetNamespace(), rules: traffic.Objects(kube.Field(after, "spec.rules"))}
 	rules = rules.undo(earlier, known)
 	if split != nil && !rules.pointAt(stable) {
 		return nil, fmt.Errorf("no rule points at Service %s", stable)
 	}
 	edited, marks, err := rules.apply(wanted)
 	if err != nil && split == nil {
-		// The way back must not fail over another Service, whose own plan will say what is wrong.
+		// Restoring must not fail over another Service, whose own plan will say what is wrong.
 		edited, marks, wanted, err = rules.rules, nil, nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	kube.Fields{"spec.rules": list(edited)}.ApplyTo(after)
-	return after, record{Shifts: wanted, Marks: marks}.writeTo(after)
+	kube.Fields{"spec.rules": traffic.List(edited)}.ApplyTo(after)
+	kube.SetAnnotation(after, editsAnnotation, "")
+	if len(wanted) > 0 {
+		traffic.Remember(after, editsAnnotation, edits{Shifts: wanted, Marks: marks})
+	}
+	return after, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -57,7 +58,7 @@ func settle(g Gomega, route *unstructured.Unstructured, service, split string) *
 }
 
 func rulesOf(route *unstructured.Unstructured) []object {
-	return objects(kube.Field(route, "spec.rules"))
+	return traffic.Objects(kube.Field(route, "spec.rules"))
 }
 
 func TestSplits(t *testing.T) {
@@ -193,7 +194,7 @@ func TestEditsInMidRelease(t *testing.T) {
 			edited: `{matches: [{` + root + `}], backendRefs: [{name: web, port: 80, weight: 3}, {name: web-canary, port: 80, weight: 9}]}`,
 		},
 		"a twin changed": {split: byHeader, edited: plain + `, {matches: [{` + api + `}], ` + canary + `}`, owners: plain},
-		"the record removed from beside a twin": {
+		"the annotation removed from beside a twin": {
 			split: byHeader, edited: plain + `, {matches: [{` + root + `, ` + tester + `}], ` + canary + `}`, owners: plain, recordLost: true,
 		},
 	} {

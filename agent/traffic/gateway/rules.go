@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/fleetroll/fleetroll/agent/traffic"
 )
 
 // The limits of the HTTPRoute schema.
@@ -24,25 +26,6 @@ const (
 // versions and channels of the API are carried along.
 type object = map[string]any
 
-func objects(value any) []object {
-	items, _ := value.([]any)
-	var all []object
-	for _, item := range items {
-		if part, ok := item.(object); ok {
-			all = append(all, part)
-		}
-	}
-	return all
-}
-
-func list(parts []object) []any {
-	items := make([]any, len(parts))
-	for i, part := range parts {
-		items[i] = part
-	}
-	return items
-}
-
 func text(part object, key, unset string) string {
 	if value, ok := part[key].(string); ok {
 		return value
@@ -51,7 +34,7 @@ func text(part object, key, unset string) string {
 }
 
 func backendsOf(rule object) []object {
-	return objects(rule["backendRefs"])
+	return traffic.Objects(rule["backendRefs"])
 }
 
 // ruleSet is the rules of a route.

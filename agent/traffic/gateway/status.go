@@ -7,21 +7,22 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/traffic"
 )
 
 // awaited says which parent has yet to take in the route's generation. One that
-// writes no status is not waited for. On the way back any verdict will do, since
-// what is wrong with the owner's route is not the agent's to mend.
+// writes no status is not waited for. When restoring, any answer will do, since
+// what is wrong with the owner's route is not the agent's to fix.
 func awaited(route *unstructured.Unstructured, restoring bool) string {
-	for _, status := range objects(kube.Field(route, "status.parents")) {
+	for _, status := range traffic.Objects(kube.Field(route, "status.parents")) {
 		parent, _ := status["parentRef"].(object)
 		// The entry of a former parent may stay for ever.
-		if !slices.ContainsFunc(objects(kube.Field(route, "spec.parentRefs")), func(ref object) bool {
+		if !slices.ContainsFunc(traffic.Objects(kube.Field(route, "spec.parentRefs")), func(ref object) bool {
 			return parentKey(ref, route.GetNamespace()) == parentKey(parent, route.GetNamespace())
 		}) {
 			continue
 		}
-		if settled, detail := verdict(objects(status["conditions"]), route.GetGeneration(), restoring); !settled {
+		if settled, detail := acceptance(traffic.Objects(status["conditions"]), route.GetGeneration(), restoring); !settled {
 			return fmt.Sprintf("%s %s to accept HTTPRoute %s%s", text(parent, "kind", "Gateway"), parent["name"], route.GetName(), detail)
 		}
 	}
@@ -32,8 +33,8 @@ func parentKey(ref object, namespace string) [5]any {
 	return [5]any{text(ref, "kind", "Gateway"), text(ref, "namespace", namespace), ref["name"], ref["sectionName"], ref["port"]}
 }
 
-// verdict reports whether a parent's conditions need no more waiting for, and what it has objected to.
-func verdict(conditions []object, generation int64, restoring bool) (settled bool, detail string) {
+// acceptance reports whether a parent's conditions need no more waiting for, and what it has objected to.
+func acceptance(conditions []object, generation int64, restoring bool) (settled bool, detail string) {
 	var reported, current, met int
 	for _, condition := range conditions {
 		if condition["type"] != "Accepted" && condition["type"] != "ResolvedRefs" {

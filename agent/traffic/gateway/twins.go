@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -33,7 +34,7 @@ func (s ruleSet) addTwins(route []derived, together shifts) ([]derived, error) {
 		}
 		edited = append(edited, d)
 	}
-	edited = adoptStrays(append(edited, appended...))
+	edited = withoutLostTwins(append(edited, appended...))
 	nameTwins(edited)
 	return edited, nil
 }
@@ -102,7 +103,7 @@ func (s ruleSet) twinsOf(rule object, selected []narrowed, together shifts) ([]d
 		for _, n := range part {
 			matches = append(matches, n.match)
 		}
-		twin["matches"] = list(matches)
+		twin["matches"] = traffic.List(matches)
 		// Sessions that are named alike would be shared with the original.
 		if sessions, ok := twin["sessionPersistence"].(object); ok {
 			delete(sessions, "sessionName")
@@ -136,8 +137,8 @@ func (s ruleSet) repoint(twin object, together shifts) error {
 	return nil
 }
 
-// adoptStrays drops the twins that passed for the owner's rules because their record was lost.
-func adoptStrays(route []derived) []derived {
+// withoutLostTwins drops the twins that passed for the owner's rules because the annotation was lost.
+func withoutLostTwins(route []derived) []derived {
 	return slices.DeleteFunc(slices.Clone(route), func(d derived) bool {
 		return d.origin != nil && slices.ContainsFunc(route, func(twin derived) bool {
 			return twin.origin == nil && reflect.DeepEqual(twin.rule["matches"], d.rule["matches"]) &&

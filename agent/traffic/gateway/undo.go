@@ -1,10 +1,14 @@
 package gateway
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/fleetroll/fleetroll/agent/traffic"
+)
 
 // undo returns the owner's rules. One without a canary backend is the owner's as it
 // stands: either it was never edited, or it has been written again since.
-func (s ruleSet) undo(earlier record, known shifts) ruleSet {
+func (s ruleSet) undo(earlier edits, known shifts) ruleSet {
 	found := s.recognize(earlier.Shifts, earlier.Marks)
 	owners := ruleSet{namespace: s.namespace}
 	for i, rule := range s.rules {
@@ -69,6 +73,6 @@ func (s ruleSet) fold(rule object, all shifts) {
 			stable := stables[max(0, slices.IndexFunc(stables, func(b object) bool { return b["port"] == backend["port"] }))]
 			stable["weight"] = min(weightOf(stable)+weightOf(backend), maxWeight)
 		}
-		rule["backendRefs"] = list(kept)
+		rule["backendRefs"] = traffic.List(kept)
 	}
 }

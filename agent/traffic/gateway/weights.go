@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
+
+	"github.com/fleetroll/fleetroll/agent/traffic"
 )
 
 func weightOf(backend object) int64 {
@@ -38,7 +40,7 @@ func (s ruleSet) share(rule object, one shift) error {
 		}
 		backends = append(backends, canary)
 	}
-	rule["backendRefs"] = list(backends)
+	rule["backendRefs"] = traffic.List(backends)
 	return nil
 }
 

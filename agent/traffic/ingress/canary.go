@@ -3,6 +3,7 @@ package ingress
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -85,7 +86,7 @@ func (r router) repoint(backend networkingv1.IngressBackend) *networkingv1.Ingre
 // applyTo leaves alone the labels and annotations that others have added, or the
 // agent would fight the controllers that add them. Canary annotations are all ours.
 func (d derived) applyTo(object *unstructured.Unstructured) {
-	earlier := recordOf(object)
+	earlier := originOf(object)
 	object.SetLabels(overlay(object.GetLabels(), d.labels, func(key string) bool {
 		return slices.Contains(earlier.Labels, key)
 	}))
@@ -93,7 +94,9 @@ func (d derived) applyTo(object *unstructured.Unstructured) {
 		return slices.Contains(earlier.Annotations, key) || isCanaryKey(key)
 	})
 	object.SetAnnotations(annotations)
-	d.record().writeTo(object)
+	traffic.Remember(object, originAnnotation, origin{
+		Ingress: d.ingress, Service: d.service, Labels: slices.Sorted(maps.Keys(d.labels)), Annotations: slices.Sorted(maps.Keys(d.annotations)),
+	})
 	object.Object["spec"] = runtime.DeepCopyJSON(d.spec)
 }
 

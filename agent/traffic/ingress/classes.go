@@ -51,11 +51,9 @@ func (c class) annotate(annotations map[string]string, split *rollouts.TrafficSp
 		annotations[c.prefix+"canary-weight"] = strconv.Itoa(int(*split.Weight))
 	}
 	for _, match := range split.Matches {
-		switch {
-		case len(match.Headers) == 0:
-		case match.Headers[0].Name == cookieHeader:
+		if len(match.Headers) > 0 && match.Headers[0].Name == cookieHeader {
 			annotations[c.prefix+"canary-by-cookie"] = match.Headers[0].Value
-		default:
+		} else if len(match.Headers) > 0 {
 			setMatch(annotations, c.prefix+"canary-by-header", match.Headers[0])
 		}
 	}

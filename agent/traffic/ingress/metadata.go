@@ -1,47 +1,27 @@
 package ingress
 
 import (
-	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 )
 
-// recordAnnotation holds a canary Ingress's record.
-const recordAnnotation = "fleetroll.io/derived-from"
+// originAnnotation holds a canary Ingress's origin.
+const originAnnotation = "fleetroll.io/derived-from"
 
-// record says what a canary Ingress is for, and which of its keys the agent wrote.
-type record struct {
+// origin says what a canary Ingress is for, and which of its keys the agent wrote.
+type origin struct {
 	Ingress     string   `json:"ingress"`
 	Service     string   `json:"service"`
 	Labels      []string `json:"labels,omitempty"`
 	Annotations []string `json:"annotations,omitempty"`
 }
 
-func (d derived) record() record {
-	return record{
-		Ingress: d.ingress, Service: d.service,
-		Labels: slices.Sorted(maps.Keys(d.labels)), Annotations: slices.Sorted(maps.Keys(d.annotations)),
-	}
-}
-
-// recordOf takes a damaged record as empty. The next write replaces it.
-func recordOf(object *unstructured.Unstructured) record {
-	var found record
-	if json.Unmarshal([]byte(object.GetAnnotations()[recordAnnotation]), &found) != nil {
-		return record{}
-	}
-	return found
-}
-
-func (r record) writeTo(object *unstructured.Unstructured) {
-	encoded, _ := json.Marshal(r) // Strings always encode.
-	kube.SetAnnotation(object, recordAnnotation, string(encoded))
+func originOf(canary *unstructured.Unstructured) origin {
+	return traffic.Recall[origin](canary, originAnnotation)
 }
 
 // overlay returns live without its stale keys and with the wanted ones, or nil if that leaves none.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
@@ -57,7 +56,9 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 		return traffic.Change{}, err
 	}
 	if live != nil {
-		return update(live, canary), nil
+		after := live.DeepCopy()
+		canary.applyTo(after)
+		return traffic.ChangeTo(live, after, false), nil
 	}
 	if len(split.Matches) == 0 && ptr.Deref(split.Weight, 0) == 0 {
 		return traffic.Change{}, nil
@@ -78,10 +79,10 @@ func (r router) findCanary(ctx context.Context) (string, *unstructured.Unstructu
 	if err != nil {
 		return "", nil, err
 	}
-	if long != nil && r.scope.Owns(long) && recordOf(long).Ingress == r.name {
+	if long != nil && r.scope.Owns(long) && originOf(long).Ingress == r.name {
 		return longName, long, nil
 	}
-	if plain != nil && r.scope.Owns(plain) && cmp.Or(recordOf(plain).Service, r.scope.StableService) != r.scope.StableService {
+	if plain != nil && r.scope.Owns(plain) && cmp.Or(originOf(plain).Service, r.scope.StableService) != r.scope.StableService {
 		return longName, long, nil
 	}
 	return plainName, plain, nil
@@ -107,13 +108,4 @@ func (r router) create(name string, canary derived) traffic.Change {
 		return traffic.Change{Writes: []traffic.Write{{After: first.DeepCopy()}, {Before: first, After: object}}}
 	}
 	return traffic.Change{Writes: []traffic.Write{{After: object}}}
-}
-
-func update(live *unstructured.Unstructured, canary derived) traffic.Change {
-	after := live.DeepCopy()
-	canary.applyTo(after)
-	if equality.Semantic.DeepEqual(live.Object, after.Object) {
-		return traffic.Change{}
-	}
-	return traffic.Change{Writes: []traffic.Write{{Before: live, After: after}}}
 }

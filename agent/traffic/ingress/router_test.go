@@ -46,7 +46,7 @@ func written(t *testing.T, class, split string, objects ...object) object {
 
 func annotationsOf(canary object) map[string]string {
 	annotations := canary.GetAnnotations()
-	delete(annotations, recordAnnotation)
+	delete(annotations, originAnnotation)
 	delete(annotations, traffic.OwnerAnnotation)
 	return annotations
 }
@@ -150,7 +150,7 @@ func TestTwoServicesOfOneIngressGetACanaryEach(t *testing.T) {
 	g := NewWithT(t)
 	stable := newIngress(t, plainSpec, nil)
 	other := written(t, "", `{weight: 20}`, stable)
-	record{Ingress: "front", Service: "api"}.writeTo(other)
+	traffic.Remember(other, originAnnotation, origin{Ingress: "front", Service: "api"})
 
 	own := written(t, "", `{weight: 20}`, stable, other)
 	g.Expect(own.GetName()).To(Equal("front-web-canary"))

@@ -18,7 +18,7 @@ func Validate(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *f
 	if !known || split == nil {
 		return nil, nil
 	}
-	v := vetting{name: name, class: class, taken: map[string]*field.Path{}}
+	v := validator{name: name, class: class, taken: map[string]*field.Path{}}
 	for i, match := range split.Matches {
 		v.match(match, step.Child("matches").Index(i))
 	}
@@ -28,7 +28,7 @@ func Validate(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *f
 	return v.warnings, v.errs
 }
 
-type vetting struct {
+type validator struct {
 	name  string
 	class class
 	// taken holds the field that last set the header, the cookie or the query parameter.
@@ -37,11 +37,11 @@ type vetting struct {
 	errs     field.ErrorList
 }
 
-func (v *vetting) ignore(path *field.Path, why string) {
+func (v *validator) ignore(path *field.Path, why string) {
 	v.warnings = append(v.warnings, fmt.Sprintf("%s: ignored, because the built-in Ingress class %s %s", path, v.name, why))
 }
 
-func (v *vetting) match(match rollouts.RequestMatch, path *field.Path) {
+func (v *validator) match(match rollouts.RequestMatch, path *field.Path) {
 	headers, params := path.Child("headers"), path.Child("queryParams")
 	if match.Path != nil {
 		v.ignore(path.Child("path"), "cannot match paths")
@@ -57,20 +57,21 @@ func (v *vetting) match(match rollouts.RequestMatch, path *field.Path) {
 	case match.Path == nil && len(match.QueryParams) == 0:
 		v.ignore(path, "cannot match every request")
 	}
-	switch {
-	case len(match.QueryParams) == 0:
-	case !v.class.mse:
+	if len(match.QueryParams) == 0 {
+		return
+	}
+	if !v.class.mse {
 		v.ignore(params, "cannot match query parameters")
-	default:
-		v.takeFirst("query parameter", params, len(match.QueryParams))
-		if len(match.Headers) > 0 {
-			v.warnings = append(v.warnings, fmt.Sprintf("%s: the built-in Ingress class %s does not require both the header and the query parameter", path, v.name))
-		}
+		return
+	}
+	v.takeFirst("query parameter", params, len(match.QueryParams))
+	if len(match.Headers) > 0 {
+		v.warnings = append(v.warnings, fmt.Sprintf("%s: the built-in Ingress class %s does not require both the header and the query parameter", path, v.name))
 	}
 }
 
 // takeFirst gives the one place for a kind of condition to the first of a list.
-func (v *vetting) takeFirst(kind string, list *field.Path, length int) {
+func (v *validator) takeFirst(kind string, list *field.Path, length int) {
 	if earlier := v.taken[kind]; earlier != nil {
 		v.ignore(earlier, fmt.Sprintf("matches only one %s, and %s replaces it", kind, list.Index(0)))
 	}
@@ -80,7 +81,7 @@ func (v *vetting) takeFirst(kind string, list *field.Path, length int) {
 	}
 }
 
-func (v *vetting) modifier(modifier *rollouts.HeaderModifier, path *field.Path) {
+func (v *validator) modifier(modifier *rollouts.HeaderModifier, path *field.Path) {
 	if !v.class.mse {
 		v.ignore(path, "cannot edit headers")
 		return

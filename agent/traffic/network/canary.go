@@ -64,18 +64,16 @@ func (s services) firstCanary(stable *unstructured.Unstructured) *unstructured.U
 // portsFor returns the stable Service's ports, with the node ports that the canary has been given.
 func portsFor(stable, canary *unstructured.Unstructured) any {
 	given := map[any]any{}
-	own, _, _ := unstructured.NestedSlice(canary.Object, "spec", "ports")
-	for _, item := range own {
-		port, _ := item.(map[string]any)
+	for _, port := range traffic.Objects(kube.Field(canary, "spec.ports")) {
 		given[port["name"]] = port["nodePort"]
 	}
 	ports, found, _ := unstructured.NestedSlice(stable.Object, "spec", "ports")
 	if !found {
 		return nil
 	}
-	for _, item := range ports {
-		port, _ := item.(map[string]any)
-		if delete(port, "nodePort"); given[port["name"]] != nil {
+	for _, port := range traffic.Objects(ports) {
+		delete(port, "nodePort")
+		if given[port["name"]] != nil {
 			port["nodePort"] = given[port["name"]]
 		}
 	}

@@ -101,7 +101,8 @@ func (n *Network) RetryAfter() time.Duration {
 // try says why some step could not be routed, if that is so, and changes nothing.
 func (n *Network) try(ctx context.Context, revisionLabel string) error {
 	for _, pair := range n.services {
-		if err := pair.try(ctx, revisionLabel); err != nil {
+		stable, canary, err := pair.read(ctx)
+		if err := cmp.Or(err, pair.check(stable, canary, revisionLabel)); err != nil {
 			return err
 		}
 	}

@@ -8,10 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
@@ -42,11 +40,6 @@ type pin struct {
 	Key     string `json:"key"`
 }
 
-func pinOf(service *unstructured.Unstructured) (recorded pin) {
-	_ = json.Unmarshal([]byte(service.GetAnnotations()[pinAnnotation]), &recorded)
-	return recorded
-}
-
 // services is a stable Service and its canary.
 type services struct {
 	traffic.Scope
@@ -65,23 +58,17 @@ func (s services) read(ctx context.Context) (stable, canary *unstructured.Unstru
 	return stable, canary, nil
 }
 
-// try says why the Services could not be told apart by a revision label, if that is so.
-func (s services) try(ctx context.Context, revisionLabel string) error {
-	stable, canary, err := s.read(ctx)
-	if err != nil {
-		return err
-	}
-	return s.check(stable, canary, revisionLabel)
-}
-
+// check says why the Services could not be told apart by a revision label, if that is so.
 func (s services) check(stable, canary *unstructured.Unstructured, revisionLabel string) error {
 	if stable == nil {
 		return fmt.Errorf("there is no Service %s", s.StableService)
 	}
-	selector, recorded := selectorOf(stable), pinOf(stable)
+	if s.CanaryService == s.StableService {
+		return nil
+	}
+	selector, recorded := selectorOf(stable), traffic.Recall[pin](stable, pinAnnotation)
 	_, selectsRevision := selector[revisionLabel]
 	switch {
-	case s.CanaryService == s.StableService:
 	case revisionLabel == "":
 		return fmt.Errorf("the pods have no revision label for Service %s to select by: set disableGenerateCanaryService", s.StableService)
 	case len(selector) == 0:
@@ -114,36 +101,34 @@ func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) ([]
 		return nil, err
 	}
 
-	var writes []traffic.Write
+	var change traffic.Change
 	switch {
-	case s.isForeign(canary):
-	case setting.Canary == "" && canary != nil && canary.GetDeletionTimestamp() == nil:
-		writes = append(writes, traffic.Write{Before: canary})
-	case setting.Canary != "" && stable != nil:
-		writes = append(writes, traffic.Write{Before: canary, After: s.canaryFor(stable, canary, setting)})
+	case setting.Canary == "" && canary != nil && s.Owns(canary) && canary.GetDeletionTimestamp() == nil:
+		change.Writes = []traffic.Write{{Before: canary}}
+	case setting.Canary != "" && stable != nil && !s.isForeign(canary):
+		change = traffic.ChangeTo(canary, s.canaryFor(stable, canary, setting), false)
 	}
 	if stable != nil {
-		writes = append(writes, traffic.Write{Before: stable, After: s.pinned(stable, setting), Restores: setting.Pin == ""})
+		change.Add(traffic.ChangeTo(stable, s.pinned(stable, setting), setting.Pin == ""))
 	}
-	return slices.DeleteFunc(writes, func(write traffic.Write) bool { return equality.Semantic.DeepEqual(write.Before, write.After) }), nil
+	return change.Writes, nil
 }
 
 // pinned returns the stable Service with the setting's pin, or without ours.
 func (s services) pinned(stable *unstructured.Unstructured, setting *rollouts.TrafficStatus) *unstructured.Unstructured {
-	recorded, selector := pinOf(stable), selectorOf(stable)
-	var record []byte
-	switch {
-	case setting.Pin != "":
-		selector[setting.RevisionLabel] = setting.Pin
-		record, _ = json.Marshal(pin{Rollout: s.Owner.Name, Key: setting.RevisionLabel})
-	case recorded.Rollout == s.Owner.Name:
-		delete(selector, recorded.Key)
-	default:
+	recorded := traffic.Recall[pin](stable, pinAnnotation)
+	if setting.Pin == "" && recorded.Rollout != s.Owner.Name {
 		return stable
 	}
-	changed := stable.DeepCopy()
+	changed, selector := stable.DeepCopy(), selectorOf(stable)
+	if setting.Pin == "" {
+		delete(selector, recorded.Key)
+		kube.SetAnnotation(changed, pinAnnotation, "")
+	} else {
+		selector[setting.RevisionLabel] = setting.Pin
+		traffic.Remember(changed, pinAnnotation, pin{Rollout: s.Owner.Name, Key: setting.RevisionLabel})
+	}
 	setSelector(changed, selector)
-	kube.SetAnnotation(changed, pinAnnotation, string(record))
 	kube.SetLabel(changed, pinLabel, setting.Pin)
 	return changed
 }
@@ -191,9 +176,7 @@ func (s services) idleCanary(ctx context.Context) string {
 }
 
 func hasReadyEndpoint(slice *unstructured.Unstructured) (bool, error) {
-	endpoints, _ := slice.Object["endpoints"].([]any)
-	for _, item := range endpoints {
-		endpoint, _ := item.(map[string]any)
+	for _, endpoint := range traffic.Objects(slice.Object["endpoints"]) {
 		if ready, known, _ := unstructured.NestedBool(endpoint, "conditions", "ready"); ready || !known {
 			return true, nil
 		}

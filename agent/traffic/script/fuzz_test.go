@@ -43,9 +43,9 @@ func FuzzRewrite(f *testing.F) {
 		}
 		key := script.KindKey("Split", "example.com")
 		plan := func(live *unstructured.Unstructured, split *rollouts.TrafficSplit) (traffic.Change, error) {
-			site, _ := scopetest.New(t, live, scopetest.Scripts("fleetroll-system", string(key), source+"return data"))
-			site.Access.Client = mergingServer{live: fuzzing.Encode(t, live)}
-			return custom.New(site, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"}).Plan(t.Context(), split)
+			scope, _ := scopetest.New(t, live, scopetest.Scripts("fleetroll-system", string(key), source+"return data"))
+			scope.Access.Client = mergingServer{live: fuzzing.Encode(t, live)}
+			return custom.New(scope, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"}).Plan(t.Context(), split)
 		}
 		g, original := NewWithT(t), parse(t, `{apiVersion: example.com/v1, kind: Split, metadata: {name: front, namespace: shop, labels: {team: a}},
 			spec: {to: web, open: {}, backends: [{service: web, weight: 100}]}}`)

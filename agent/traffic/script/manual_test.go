@@ -41,10 +41,10 @@ func parse(t *testing.T, document string) *unstructured.Unstructured {
 func TestTheManualsIngressClass(t *testing.T) {
 	g := NewWithT(t)
 	_, scripts, _ := readManual(t)
-	site, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: networking.k8s.io/v1, kind: Ingress,
+	scope, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: networking.k8s.io/v1, kind: Ingress,
   metadata: {name: front, namespace: shop}, spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}}`))
 	annotations := func(split *rollouts.TrafficSplit) map[string]string {
-		change, err := ingress.New(site, rollouts.IngressRouting{Name: "front", ClassType: "edge"}).Plan(t.Context(), split)
+		change, err := ingress.New(scope, rollouts.IngressRouting{Name: "front", ClassType: "edge"}).Plan(t.Context(), split)
 		g.Expect(err).NotTo(HaveOccurred())
 		return change.Writes[0].After.GetAnnotations()
 	}
@@ -56,9 +56,9 @@ func TestTheManualsIngressClass(t *testing.T) {
 func TestTheManualsNetworkObject(t *testing.T) {
 	g := NewWithT(t)
 	manual, _, scripts := readManual(t)
-	site, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: example.com/v1, kind: Split,
+	scope, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: example.com/v1, kind: Split,
   metadata: {name: front, namespace: shop}, spec: {backends: [{service: web, port: 80, weight: 100}]}}`))
-	router := custom.New(site, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"})
+	router := custom.New(scope, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"})
 
 	change, err := router.Plan(t.Context(), byWeight)
 	g.Expect(err).NotTo(HaveOccurred())

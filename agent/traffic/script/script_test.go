@@ -24,20 +24,20 @@ func TestFind(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			t.Setenv("POD_NAMESPACE", test.podNamespace)
-			site, _ := scopetest.New(t, scopetest.Scripts("fleetroll-system", test.ownKey, "own"),
+			scope, _ := scopetest.New(t, scopetest.Scripts("fleetroll-system", test.ownKey, "own"),
 				scopetest.Scripts("tools", key, "tools"), scopetest.Scripts("kruise-rollout", key, "kruise"))
-			found, err := Find(t.Context(), site.Access.Pass, IngressKey("edge"))
+			found, err := Find(t.Context(), scope.Access.Pass, IngressKey("edge"))
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(found.source).To(Equal(test.want))
-			g.Expect(Find(t.Context(), site.Access.Pass, IngressKey("none"))).To(BeNil())
+			g.Expect(Find(t.Context(), scope.Access.Pass, IngressKey("none"))).To(BeNil())
 		})
 	}
 }
 
 func TestAnErrorNamesTheScriptAndTheLine(t *testing.T) {
 	g := NewWithT(t)
-	site, _ := scopetest.New(t, scopetest.Scripts("kruise-rollout", "lua.traffic.routing.Split.example.com", "\nerror('no')"))
-	found, err := Find(t.Context(), site.Access.Pass, KindKey("Split", "example.com"))
+	scope, _ := scopetest.New(t, scopetest.Scripts("kruise-rollout", "lua.traffic.routing.Split.example.com", "\nerror('no')"))
+	found, err := Find(t.Context(), scope.Access.Pass, KindKey("Split", "example.com"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(found.Run(t.Context(), nil, new(any))).To(MatchError(
 		"script lua.traffic.routing.Split.example.com in ConfigMap kruise-rollout/kruise-rollout-configuration: line 2: no"))

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,6 +21,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
@@ -31,9 +33,13 @@ type reconciler struct {
 	routings, direct client.Client
 	watcher          *watch.Watcher
 	clock            clock.PassiveClock
-	// refusals holds why the last writes failed, for the next pass to report.
-	refusals reconciling.States[string]
-	notices  reconciling.States[takeover.Notice]
+	states           reconciling.States[reconcileState]
+}
+
+// reconcileState is what one pass tells the next.
+type reconcileState struct {
+	lastError string
+	notice    takeover.Notice
 }
 
 // Setup adds the controller to a manager. Direct must not be cached.
@@ -58,28 +64,31 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	routing := &v1alpha1.TrafficRouting{}
 	if err := r.routings.Get(ctx, request.NamespacedName, routing); err != nil {
-		r.refusals.Forget(request)
-		r.notices.Forget(request)
+		r.states.Forget(request)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if why, err := takeover.Registered(ctx, pass); err != nil {
+	why, err := takeover.Registered(ctx, pass)
+	if err != nil {
 		return ctrl.Result{}, err
-	} else if why != "" {
-		return r.standAside(ctx, routing, why)
 	}
-	r.notices.Forget(request)
-	access, refusal := kube.Access{Pass: pass, Client: r.direct}, r.refusals.For(request)
+	memory, access := r.states.For(request), kube.Access{Pass: pass, Client: r.direct}
+	if why != "" {
+		return r.leaveToKruise(reconciling.WithCause(ctx, "", rollouts.ReasonLeftToKruise), routing, why, &memory.notice)
+	}
+	memory.notice = takeover.Notice{}
 
 	seen := observe(ctx, access, routing)
-	seen.refusal = *refusal
+	seen.lastError = memory.lastError
 	decided := decide(routing, seen, r.clock.Now())
+	// Several Rollouts share the routes, so they stand for the attempt.
+	ctx = reconciling.WithCause(ctx, strings.Join(usersOf(routing), ","), string(decided.status.Phase))
 	if err := r.save(ctx, routing, decided); err != nil {
 		return reconciling.Retry(client.IgnoreNotFound(err))
 	}
 
-	err := traffic.Apply(ctx, access, decided.writes)
+	err = traffic.Apply(ctx, access, decided.writes)
 	if !apierrors.IsConflict(err) {
-		*refusal = reconciling.ErrorText(err)
+		memory.lastError = reconciling.ErrorText(err)
 	}
 	// Not every fault ends with an event: a kind may be installed, or a right granted.
 	if err := cmp.Or(err, seen.restore.err, seen.apply.err); err != nil && decided.wait == 0 {
@@ -96,9 +105,8 @@ func (r *reconciler) save(ctx context.Context, routing *v1alpha1.TrafficRouting,
 		}
 	}
 	if !equality.Semantic.DeepEqual(routing.Status, decided.status) {
-		routing.Status = decided.status
-		if err := r.routings.Status().Update(ctx, routing); err != nil {
-			return fmt.Errorf("saving the status: %w", err)
+		if err := r.writeStatus(ctx, routing, decided.status); err != nil {
+			return err
 		}
 	}
 	if !decided.finalized {
@@ -115,5 +123,30 @@ func (r *reconciler) editFinalizer(ctx context.Context, routing *v1alpha1.Traffi
 	if err := r.routings.Patch(ctx, routing, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("saving the finalizers: %w", err)
 	}
+	ctrl.LoggerFrom(ctx).Info("Saved the TrafficRouting's finalizer")
 	return nil
+}
+
+func (r *reconciler) writeStatus(ctx context.Context, routing *v1alpha1.TrafficRouting, status v1alpha1.TrafficRoutingStatus) error {
+	before := routing.Status.Phase
+	routing.Status = status
+	if err := r.routings.Status().Update(ctx, routing); err != nil {
+		return fmt.Errorf("saving the status: %w", err)
+	}
+	ctrl.LoggerFrom(ctx).Info("Saved the TrafficRouting's status", "fromPhase", before, "phase", status.Phase, "message", status.Message)
+	return nil
+}
+
+// leaveToKruise says why in the status, and writes nothing else.
+func (r *reconciler) leaveToKruise(ctx context.Context, routing *v1alpha1.TrafficRouting, why string, notice *takeover.Notice) (ctrl.Result, error) {
+	status := routing.Status
+	if status.Message == why {
+		return ctrl.Result{}, nil
+	}
+	status.Message = why
+	wait, err := notice.Post(why, routing.Generation, r.clock.Now(), func() error { return r.writeStatus(ctx, routing, status) })
+	if err != nil {
+		return reconciling.Retry(client.IgnoreNotFound(err))
+	}
+	return ctrl.Result{RequeueAfter: wait}, nil
 }

@@ -1,27 +1,22 @@
 package shared
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
+	stages "github.com/fleetroll/fleetroll/agent/progress/routing"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/kstatus"
 	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
-const (
-	conditionReady       = "Ready"
-	conditionReconciling = "Reconciling"
-	conditionStalled     = "Stalled"
-
-	maxMessageLength = 1024
-)
+const maxMessageLength = 1024
 
 // observation is what a pass has found.
 type observation struct {
@@ -29,8 +24,8 @@ type observation struct {
 	restore, apply proposal
 	// ignored names the parts of the strategy that a provider cannot express.
 	ignored []string
-	// refusal is why the writes of the pass before failed, if they did.
-	refusal string
+	// lastError is why the writes of the pass before failed, if they did.
+	lastError string
 }
 
 // proposal is the plans of several routers together.
@@ -46,8 +41,10 @@ func (p proposal) isInEffect() bool {
 // decision is a status to save, and the writes to make once it is saved.
 type decision struct {
 	status v1alpha1.TrafficRoutingStatus
-	writes []traffic.Write
-	wait   time.Duration
+	// summary is empty while nothing is awaited, and the decision has yet to say where that leaves it.
+	summary kstatus.Summary
+	writes  []traffic.Write
+	wait    time.Duration
 	// finalized is true once a deleted TrafficRouting has nothing left to restore.
 	finalized bool
 }
@@ -74,135 +71,108 @@ func retired(routing *v1alpha1.TrafficRouting) []rollouts.TrafficRouting {
 
 // decide returns a TrafficRouting's next status, and the writes to its routes. It has no client and no clock.
 func decide(routing *v1alpha1.TrafficRouting, seen observation, now time.Time) decision {
-	d := &decider{routing: routing, seen: seen, now: now}
-	d.status = *routing.Status.DeepCopy()
-	d.status.ObservedGeneration, d.status.Routed = routing.Generation, routed(routing)
+	status := *routing.Status.DeepCopy()
+	status.ObservedGeneration, status.Routed = routing.Generation, routed(routing)
+	var d decision
 	switch {
 	case !routing.DeletionTimestamp.IsZero():
-		d.enter(v1alpha1.TrafficRoutingTerminating)
-		if d.finalized = d.restore(); d.finalized {
-			d.report(conditionReconciling, "the routes are restored"+text.InBrackets(d.users("still used by ")))
-		}
+		d = restore(enter(status, v1alpha1.TrafficRoutingTerminating), seen, now)
+		d.finalized = d.summary.State == ""
+		d = d.or(kstatus.Reconciling, "the routes are restored"+text.InBrackets(users(routing, "still used by ")))
 	case isWanted(routing):
-		d.progress()
-	case len(d.status.Routed) > 0:
-		d.enter(v1alpha1.TrafficRoutingFinalizing)
-		if d.restore() {
-			d.rest()
-		}
+		d = apply(enter(status, v1alpha1.TrafficRoutingProgressing), routing.Spec.ObjectRef, seen, now)
+		d = d.or(kstatus.Ready, users(routing, "the strategy is in effect for ")+seen.warnings())
 	default:
-		d.rest()
+		d = rest(status, seen, now)
 	}
-	return d.decision
+	d.status.Message = text.Line(d.summary.Message, maxMessageLength)
+	d.summary.Reason, d.summary.Message = string(d.status.Phase), d.status.Message
+	d.summary.Set(&d.status.Conditions, routing.Generation, now)
+	return d
 }
 
-type decider struct {
-	decision
-	routing *v1alpha1.TrafficRouting
-	seen    observation
-	now     time.Time
+// or gives a decision that awaits nothing its summary.
+func (d decision) or(state kstatus.State, message string) decision {
+	d.summary = cmp.Or(d.summary, kstatus.Summary{State: state, Message: message})
+	return d
 }
 
-func (d *decider) enter(phase v1alpha1.TrafficRoutingPhase) {
-	if d.status.Phase != phase {
-		d.status.Phase, d.status.InEffectSince = phase, nil
+func enter(status v1alpha1.TrafficRoutingStatus, phase v1alpha1.TrafficRoutingPhase) v1alpha1.TrafficRoutingStatus {
+	if status.Phase != phase {
+		status.Phase, status.InEffectSince = phase, nil
 	}
+	return status
 }
 
-func (d *decider) rest() {
-	if err := d.seen.apply.err; err != nil {
-		d.enter(v1alpha1.TrafficRoutingInitial)
-		d.report(conditionStalled, err.Error())
-		return
+// rest handles a TrafficRouting that no Rollout uses.
+func rest(status v1alpha1.TrafficRoutingStatus, seen observation, now time.Time) decision {
+	if len(status.Routed) > 0 {
+		d := restore(enter(status, v1alpha1.TrafficRoutingFinalizing), seen, now)
+		if d.summary.State != "" {
+			return d
+		}
+		status = d.status
 	}
-	d.enter(v1alpha1.TrafficRoutingHealthy)
-	d.report(conditionReady, "no Rollout is using the strategy"+d.ignored())
+	if err := seen.apply.err; err != nil {
+		return decision{status: enter(status, v1alpha1.TrafficRoutingInitial)}.or(kstatus.Stalled, err.Error())
+	}
+	return decision{status: enter(status, v1alpha1.TrafficRoutingHealthy)}.or(kstatus.Ready, "no Rollout is using the strategy"+seen.warnings())
 }
 
-func (d *decider) progress() {
-	d.enter(v1alpha1.TrafficRoutingProgressing)
+func apply(status v1alpha1.TrafficRoutingStatus, entries []rollouts.TrafficRouting, seen observation, now time.Time) decision {
 	// A retired entry goes first, because its successor may name the same objects.
-	if !d.seen.restore.isInEffect() {
-		d.settle(d.seen.restore)
-		return
+	if !seen.restore.isInEffect() {
+		return settle(status, seen.restore, seen.lastError, now)
 	}
-	d.status.Routed = d.routing.Spec.ObjectRef
-	apply := d.seen.apply
-	if apply.err != nil {
+	if seen.apply.err != nil {
 		// The strategy is set everywhere or nowhere.
-		apply.Writes = nil
+		seen.apply.Writes = nil
 	}
-	if d.settle(apply) {
-		d.report(conditionReady, d.users("the strategy is in effect for ")+d.ignored())
-	}
+	status.Routed = entries
+	return settle(status, seen.apply, seen.lastError, now)
 }
 
-// restore reports whether no route is changed any more.
-func (d *decider) restore() bool {
-	if len(d.status.Routed) > 0 && !d.settle(d.seen.restore) {
-		return false
+// restore awaits nothing once no route is changed any more.
+func restore(status v1alpha1.TrafficRoutingStatus, seen observation, now time.Time) decision {
+	if len(status.Routed) == 0 {
+		return decision{status: status}
 	}
-	d.status.Routed = nil
-	return true
+	d := settle(status, seen.restore, seen.lastError, now)
+	if d.summary.State == "" {
+		d.status.Routed = nil
+	}
+	return d
 }
 
-// settle carries out a proposal, and reports whether it has been in effect for the grace period.
-func (d *decider) settle(p proposal) bool {
-	if !p.isInEffect() {
-		d.writes, d.status.InEffectSince = p.Writes, nil
-		switch {
-		case p.err != nil:
-			d.report(conditionStalled, p.err.Error())
-		case len(p.Writes) == 0:
-			d.report(conditionReconciling, "waiting for "+p.Pending)
-		default:
-			d.report(conditionReconciling, "waiting for "+p.Writes[0].Subject()+" to be written"+text.InBrackets(d.seen.refusal))
-		}
-		return false
+// settle carries out a proposal. It awaits nothing once that has been in effect for the grace period.
+func settle(status v1alpha1.TrafficRoutingStatus, p proposal, lastError string, now time.Time) decision {
+	d := decision{status: status, writes: p.Writes}
+	d.status.InEffectSince = nil
+	switch {
+	case p.err != nil:
+		return d.or(kstatus.Stalled, p.err.Error())
+	case len(p.Writes) > 0:
+		return d.or(kstatus.Reconciling, "waiting for "+p.Writes[0].Subject()+" to be written"+text.InBrackets(lastError))
+	case p.Pending != "":
+		return d.or(kstatus.Reconciling, "waiting for "+p.Pending)
 	}
-	if d.status.InEffectSince == nil {
-		d.status.InEffectSince = new(metav1.NewMicroTime(d.now))
+	d.status.InEffectSince = cmp.Or(status.InEffectSince, timing.MicroStamp(now))
+	d.wait = max(0, d.status.InEffectSince.Add(stages.GracePeriod(status.Routed)).Sub(now))
+	if d.wait > 0 {
+		return d.or(kstatus.Reconciling, "waiting for the grace period after a change to the routes")
 	}
-	if left := d.status.InEffectSince.Add(gracePeriod(d.status.Routed)).Sub(d.now); left > 0 {
-		d.wait = left
-		d.report(conditionReconciling, "waiting for the grace period after a change to the routes")
-		return false
-	}
-	return true
-}
-
-func gracePeriod(entries []rollouts.TrafficRouting) time.Duration {
-	var seconds int32
-	for _, entry := range entries {
-		seconds = max(seconds, entry.GracePeriod())
-	}
-	return time.Duration(seconds) * time.Second
-}
-
-// report sets the message, and makes one condition true and the others false.
-func (d *decider) report(holds, message string) {
-	d.status.Message = text.Line(message, maxMessageLength)
-	for _, name := range []string{conditionReady, conditionReconciling, conditionStalled} {
-		condition := metav1.Condition{
-			Type: name, Status: metav1.ConditionFalse, Reason: string(d.status.Phase), Message: d.status.Message,
-			ObservedGeneration: d.routing.Generation, LastTransitionTime: metav1.NewTime(d.now),
-		}
-		if name == holds {
-			condition.Status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&d.status.Conditions, condition)
-	}
+	return d
 }
 
 // users completes a phrase with the Rollouts that use the TrafficRouting, and is empty if none does.
-func (d *decider) users(phrase string) string {
-	names := usersOf(d.routing)
+func users(routing *v1alpha1.TrafficRouting, phrase string) string {
+	names := usersOf(routing)
 	if len(names) == 0 {
 		return ""
 	}
 	return phrase + text.Count(len(names), "Rollout") + ": " + strings.Join(names, ", ")
 }
 
-func (d *decider) ignored() string {
-	return text.InBrackets(strings.Join(d.seen.ignored, "; "))
+func (seen observation) warnings() string {
+	return text.InBrackets(strings.Join(seen.ignored, "; "))
 }

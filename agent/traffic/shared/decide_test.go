@@ -62,7 +62,7 @@ func writing(name string, err error) proposal {
 func TestDecide(t *testing.T) {
 	type outcome struct {
 		Phase          v1alpha1.TrafficRoutingPhase
-		Holds, Message string
+		State, Message string
 		Routed         []rollouts.TrafficRouting
 		Writes         int
 		Wait           time.Duration
@@ -84,86 +84,86 @@ func TestDecide(t *testing.T) {
 		"a strategy that cannot be applied stalls": {
 			newRouting(healthy),
 			observation{apply: proposal{err: missing}},
-			outcome{Phase: v1alpha1.TrafficRoutingInitial, Holds: conditionStalled, Message: missing.Error()},
+			outcome{Phase: v1alpha1.TrafficRoutingInitial, State: "Stalled", Message: missing.Error()},
 		},
 		"an unused strategy is only tried": {
 			newRouting(""),
 			observation{apply: writing("web", nil), ignored: []string{"a field"}},
-			outcome{Phase: healthy, Holds: conditionReady, Message: unused + " (a field)"},
+			outcome{Phase: healthy, State: "Ready", Message: unused + " (a field)"},
 		},
 		"entries are recorded with their first write": {
 			newRouting(healthy, usedBy("a")),
 			observation{apply: writing("web", nil)},
-			outcome{Phase: progressing, Holds: conditionReconciling, Message: writingWeb, Routed: entries(web), Writes: 1},
+			outcome{Phase: progressing, State: "Reconciling", Message: writingWeb, Routed: entries(web), Writes: 1},
 		},
 		"one router's fault holds back all writes": {
 			newRouting(healthy, usedBy("a")),
 			observation{apply: writing("web", missing)},
-			outcome{Phase: progressing, Holds: conditionStalled, Message: missing.Error(), Routed: entries(web)},
+			outcome{Phase: progressing, State: "Stalled", Message: missing.Error(), Routed: entries(web)},
 		},
 		"a router is waited for": {
 			newRouting(progressing, usedBy("a")),
 			observation{apply: proposal{Change: traffic.Change{Pending: "a gateway"}}},
-			outcome{Phase: progressing, Holds: conditionReconciling, Message: "waiting for a gateway", Routed: entries(web)},
+			outcome{Phase: progressing, State: "Reconciling", Message: "waiting for a gateway", Routed: entries(web)},
 		},
 		"the grace period counts from the saved time": {
 			newRouting(progressing, usedBy("a"), withRouted(web), inEffectFor(time.Second)),
 			observation{},
-			outcome{Phase: progressing, Holds: conditionReconciling, Message: grace, Routed: entries(web), Wait: 2 * time.Second},
+			outcome{Phase: progressing, State: "Reconciling", Message: grace, Routed: entries(web), Wait: 2 * time.Second},
 		},
 		"the strategy is in effect after it": {
 			newRouting(progressing, usedBy("b"), usedBy("a"), withRouted(web), inEffectFor(3*time.Second)),
 			observation{},
-			outcome{Phase: progressing, Holds: conditionReady, Message: "the strategy is in effect for 2 Rollouts: a, b", Routed: entries(web)},
+			outcome{Phase: progressing, State: "Ready", Message: "the strategy is in effect for 2 Rollouts: a, b", Routed: entries(web)},
 		},
-		"drift is put right, and a refusal shown": {
+		"drift is put right, and the last error shown": {
 			newRouting(progressing, usedBy("a"), withRouted(web), inEffectFor(time.Hour)),
-			observation{apply: writing("web", nil), refusal: "denied"},
-			outcome{Phase: progressing, Holds: conditionReconciling, Message: writingWeb + " (denied)", Routed: entries(web), Writes: 1},
+			observation{apply: writing("web", nil), lastError: "denied"},
+			outcome{Phase: progressing, State: "Reconciling", Message: writingWeb + " (denied)", Routed: entries(web), Writes: 1},
 		},
 		"an entry that left the spec is restored first": {
 			newRouting(progressing, usedBy("a"), withRouted(api)),
 			observation{restore: writing("api", nil), apply: writing("web", nil)},
-			outcome{Phase: progressing, Holds: conditionReconciling, Message: "waiting for Ingress api to be written", Routed: entries(api), Writes: 1},
+			outcome{Phase: progressing, State: "Reconciling", Message: "waiting for Ingress api to be written", Routed: entries(api), Writes: 1},
 		},
 		"what can be restored is, despite a fault": {
 			newRouting(progressing, withRouted(web)),
 			observation{restore: writing("web", missing)},
-			outcome{Phase: finalizing, Holds: conditionStalled, Message: missing.Error(), Routed: entries(web), Writes: 1},
+			outcome{Phase: finalizing, State: "Stalled", Message: missing.Error(), Routed: entries(web), Writes: 1},
 		},
 		"restoring starts the longest grace period anew": {
 			newRouting(progressing, withRouted(web, api), inEffectFor(time.Hour)),
 			observation{},
-			outcome{Phase: finalizing, Holds: conditionReconciling, Message: grace, Routed: entries(web, api), Wait: 10 * time.Second},
+			outcome{Phase: finalizing, State: "Reconciling", Message: grace, Routed: entries(web, api), Wait: 10 * time.Second},
 		},
 		"restored routes are healthy": {
 			newRouting(finalizing, withRouted(web), inEffectFor(3*time.Second)),
 			observation{},
-			outcome{Phase: healthy, Holds: conditionReady, Message: unused},
+			outcome{Phase: healthy, State: "Ready", Message: unused},
 		},
 		"deletion restores routes that are in use, before the finalizer goes": {
 			newRouting(progressing, usedBy("a"), withRouted(web), deleted),
 			observation{restore: writing("web", nil)},
-			outcome{Phase: terminating, Holds: conditionReconciling, Message: writingWeb, Routed: entries(web), Writes: 1},
+			outcome{Phase: terminating, State: "Reconciling", Message: writingWeb, Routed: entries(web), Writes: 1},
 		},
 		"deletion then names who keeps the object": {
 			newRouting(terminating, usedBy("a"), withRouted(web), inEffectFor(3*time.Second), deleted),
 			observation{},
-			outcome{Phase: terminating, Holds: conditionReconciling, Message: "the routes are restored (still used by 1 Rollout: a)", Finalized: true},
+			outcome{Phase: terminating, State: "Reconciling", Message: "the routes are restored (still used by 1 Rollout: a)", Finalized: true},
 		},
 		"deleting an unused one waits for nothing": {
 			newRouting(healthy, deleted),
 			observation{},
-			outcome{Phase: terminating, Holds: conditionReconciling, Message: "the routes are restored", Finalized: true},
+			outcome{Phase: terminating, State: "Reconciling", Message: "the routes are restored", Finalized: true},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			d := decide(c.routing, c.seen, now)
 			got := outcome{Phase: d.status.Phase, Message: d.status.Message, Routed: d.status.Routed, Writes: len(d.writes), Wait: d.wait, Finalized: d.finalized}
-			for _, condition := range []string{conditionReady, conditionReconciling, conditionStalled} {
+			for _, condition := range []string{"Ready", "Reconciling", "Stalled"} {
 				if meta.IsStatusConditionTrue(d.status.Conditions, condition) {
-					got.Holds += condition
+					got.State += condition
 				}
 			}
 			g.Expect(got).To(BeComparableTo(c.want))

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/kstatus"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -87,5 +88,5 @@ func checkUsable(routing *v1alpha1.TrafficRouting) error {
 func isApplied(routing *v1alpha1.TrafficRouting) bool {
 	status := routing.Status
 	return status.Phase == v1alpha1.TrafficRoutingProgressing && status.ObservedGeneration == routing.Generation &&
-		meta.IsStatusConditionTrue(status.Conditions, conditionReady)
+		meta.IsStatusConditionTrue(status.Conditions, string(kstatus.Ready))
 }

@@ -21,7 +21,7 @@ func TestRolloutsSide(t *testing.T) {
 		restoring = "waits for TrafficRouting lane to restore its routes"
 	)
 	ready := func(r *v1alpha1.TrafficRouting) {
-		r.Status.Conditions = []metav1.Condition{{Type: conditionReady, Status: metav1.ConditionTrue}}
+		r.Status.Conditions = []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue}}
 	}
 	edited := func(r *v1alpha1.TrafficRouting) { r.Generation++ }
 	outcome := func(g Gomega, routing *v1alpha1.TrafficRouting, use bool) string {

@@ -179,7 +179,7 @@ type Grant struct {
 	// +optional
 	KeepUntil *metav1.Time `json:"keepUntil,omitempty"`
 	// missingConfig names a ConfigMap or a Secret that is gone, and that a template
-	// needs which the grant's writer may go back to. Status repeats it.
+	// needs which the grant's writer may roll back to. Status repeats it.
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
 	MissingConfig string `json:"missingConfig,omitempty"`

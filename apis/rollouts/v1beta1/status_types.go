@@ -34,7 +34,7 @@ type RolloutStatus struct {
 	// +optional
 	Traffic *TrafficStatus `json:"traffic,omitempty"`
 	// conditions are Progressing, Succeeded and Terminating, and Ready,
-	// Reconciling and Stalled as kstatus reads them. ConfigMissing warns of a way back that is shut.
+	// Reconciling and Stalled as kstatus reads them. ConfigMissing warns that a rollback would be blocked.
 	// +optional
 	// +listType=atomic
 	Conditions []Condition `json:"conditions,omitempty"`
@@ -243,7 +243,7 @@ type Failure struct {
 	// message is the cause in a sentence.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// aborted is true when the pods go back to the stable revision.
+	// aborted is true when the pods are rolled back to the stable revision.
 	// +optional
 	Aborted bool `json:"aborted,omitempty"`
 }
@@ -282,7 +282,7 @@ const (
 	ConditionReady       ConditionType = "Ready"
 	ConditionReconciling ConditionType = "Reconciling"
 	ConditionStalled     ConditionType = "Stalled"
-	// ConditionConfigMissing is true if a way back needs a ConfigMap or a Secret that
+	// ConditionConfigMissing is true if a rollback needs a ConfigMap or a Secret that
 	// does not exist, unknown if that cannot be told, and otherwise absent.
 	ConditionConfigMissing ConditionType = "ConfigMissing"
 )

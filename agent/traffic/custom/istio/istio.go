@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetroll/fleetroll/agent/traffic"
 )
 
 const (
@@ -35,7 +37,7 @@ type object = map[string]any
 func AddCanarySubset(spec map[string]any) {
 	subsets := objectsAt(spec, "subsets")
 	if !slices.ContainsFunc(subsets, func(subset object) bool { return subset["name"] == canarySubset }) {
-		setObjects(spec, "subsets", append(subsets, object{"name": canarySubset, "labels": object{"istio.service.tag": "gray"}}))
+		spec["subsets"] = traffic.List(append(subsets, object{"name": canarySubset, "labels": object{"istio.service.tag": "gray"}}))
 	}
 }
 
@@ -100,22 +102,6 @@ func objectAt(parent object, key string) object {
 	return child
 }
 
-// objectsAt returns a new slice of the objects under a key. They are not copies.
 func objectsAt(parent object, key string) []object {
-	list, _ := parent[key].([]any)
-	var objects []object
-	for _, element := range list {
-		if element, isObject := element.(object); isObject {
-			objects = append(objects, element)
-		}
-	}
-	return objects
-}
-
-func setObjects(parent object, key string, objects []object) {
-	list := make([]any, len(objects))
-	for i, element := range objects {
-		list[i] = element
-	}
-	parent[key] = list
+	return traffic.Objects(parent[key])
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -62,7 +63,7 @@ func (b Backend) splitByMatches(spec object, split *rollouts.TrafficSplit) error
 	if len(rules) == len(originals) {
 		return fmt.Errorf("no http rule sends requests to Service %s that could meet the step's matches", b.Stable)
 	}
-	setObjects(spec, "http", rules)
+	spec["http"] = traffic.List(rules)
 	return nil
 }
 
@@ -142,13 +143,13 @@ func keepRewrite(twin object, before, after condition) error {
 	if before == (condition{}) {
 		before = condition{prefix, "/"}
 	}
-	switch {
-	case replacement == "" || before.kind != prefix || after == condition{}:
-	case after.kind == regex:
-		return fmt.Errorf("its rewrite of the prefix %s cannot be kept for %s", before.value, after)
-	default:
-		objectAt(twin, "rewrite")["uri"] = replacement + strings.TrimPrefix(after.value, before.value)
+	if replacement == "" || before.kind != prefix || after == (condition{}) {
+		return nil
 	}
+	if after.kind == regex {
+		return fmt.Errorf("its rewrite of the prefix %s cannot be kept for %s", before.value, after)
+	}
+	objectAt(twin, "rewrite")["uri"] = replacement + strings.TrimPrefix(after.value, before.value)
 	return nil
 }
 

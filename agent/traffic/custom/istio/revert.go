@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -38,7 +39,7 @@ func (bs Backends) Revert(live, original, written map[string]any) {
 			bs.revertRoute(rule, splits)
 		}
 		if live[protocol] != nil {
-			setObjects(live, protocol, rules)
+			live[protocol] = traffic.List(rules)
 		}
 	}
 }
@@ -50,7 +51,7 @@ func dropSurplus(spec object, protocol string, rule object, originals []object) 
 	}
 	if rules := objectsAt(spec, protocol); count(rules) > count(originals) {
 		i := slices.IndexFunc(rules, equalTo(rule))
-		setObjects(spec, protocol, slices.Delete(rules, i, i+1))
+		spec[protocol] = traffic.List(slices.Delete(rules, i, i+1))
 	}
 }
 
@@ -59,6 +60,9 @@ type splitRule struct{ original, written object }
 
 func (bs Backends) revertRoute(rule object, splits []splitRule) {
 	route := objectsAt(rule, "route")
+	if len(route) == 0 {
+		return
+	}
 	hasCanary := slices.ContainsFunc(route, bs.isCanary)
 	var source object
 	for _, s := range splits {
@@ -66,21 +70,21 @@ func (bs Backends) revertRoute(rule object, splits []splitRule) {
 		written := objectsAt(s.written, "route")
 		// With the canary in it, the stable weights are the agent's, whatever they have become.
 		// Without, the route is still the agent's if the canary is all that it has lost.
-		drifted := hasCanary && reflect.DeepEqual(bs.withoutSplit(route), bs.withoutSplit(written)) ||
-			sameRule && reflect.DeepEqual(route, slices.DeleteFunc(written, bs.isCanary))
-		if drifted && (source == nil || sameRule) {
+		hasOtherWeights := hasCanary && reflect.DeepEqual(bs.withoutSplit(route), bs.withoutSplit(written))
+		hasLostCanary := sameRule && reflect.DeepEqual(route, slices.DeleteFunc(written, bs.isCanary))
+		isAgents := hasOtherWeights || hasLostCanary
+		if isAgents && (source == nil || sameRule) {
 			source = s.original
 		}
 	}
 	switch {
-	case len(route) == 0:
 	case source != nil && slices.ContainsFunc(objectsAt(source, "route"), bs.isStable):
 		rule["route"] = runtime.DeepCopyJSONValue(source["route"])
 	case hasCanary:
 		for _, b := range bs {
 			route = b.withoutCanary(route)
 		}
-		setObjects(rule, "route", route)
+		rule["route"] = traffic.List(route)
 	}
 }
 
@@ -123,7 +127,7 @@ func (b Backend) DropLeftovers(spec map[string]any, split *rollouts.TrafficSplit
 				rules = slices.DeleteFunc(rules, equalTo(twin))
 			}
 		}
-		setObjects(spec, "http", rules)
+		spec["http"] = traffic.List(rules)
 	}
 	// A subset of that name may well be the owner's.
 	if b.Canary == b.Stable {
@@ -133,7 +137,7 @@ func (b Backend) DropLeftovers(spec map[string]any, split *rollouts.TrafficSplit
 		for _, rule := range objectsAt(spec, protocol) {
 			route := objectsAt(rule, "route")
 			if slices.ContainsFunc(route, func(target object) bool { return b.isCanary(target) && weightOf(target) > 0 }) {
-				setObjects(rule, "route", b.withoutCanary(route))
+				rule["route"] = traffic.List(b.withoutCanary(route))
 			}
 		}
 	}

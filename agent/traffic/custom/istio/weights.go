@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -39,7 +40,7 @@ func (b Backend) Split(spec map[string]any, split *rollouts.TrafficSplit) error 
 	}
 	for _, rule := range rules {
 		route := b.withoutCanary(objectsAt(rule, "route"))
-		setObjects(rule, "route", b.moveShare(route, int64(ptr.Deref(split.Weight, 0))))
+		rule["route"] = traffic.List(b.moveShare(route, int64(ptr.Deref(split.Weight, 0))))
 	}
 	return nil
 }

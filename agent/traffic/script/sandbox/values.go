@@ -92,7 +92,8 @@ func (e *exporter) flaw(what string) error {
 }
 
 func (e *exporter) export(value lua.LValue) (any, error) {
-	if e.size++; e.size > resultLimit {
+	e.size++
+	if e.size > resultLimit {
 		return nil, errTooLarge
 	}
 	switch value := value.(type) {
@@ -107,7 +108,8 @@ func (e *exporter) export(value lua.LValue) (any, error) {
 		return float64(value), nil
 	case lua.LString:
 		// JSON would change its bytes, and could make two keys one.
-		if e.size += len(value); !utf8.ValidString(string(value)) {
+		e.size += len(value)
+		if !utf8.ValidString(string(value)) {
 			return nil, e.flaw("a string that is not UTF-8")
 		}
 		return string(value), nil
@@ -132,7 +134,8 @@ func (e *exporter) exportTable(table *lua.LTable) (any, error) {
 	object := map[string]any{}
 	for key, member := table.Next(lua.LNil); key != lua.LNil; key, member = table.Next(key) {
 		name, isName := key.(lua.LString)
-		switch e.size += len(name); {
+		e.size += len(name)
+		switch {
 		case !isName && key != lua.LNumber(len(array)+1):
 			return nil, e.flaw("a table whose keys are neither strings nor 1 to n")
 		case !utf8.ValidString(string(name)):
@@ -143,7 +146,8 @@ func (e *exporter) exportTable(table *lua.LTable) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.keys = e.keys[:len(e.keys)-1]; isName {
+		e.keys = e.keys[:len(e.keys)-1]
+		if isName {
 			object[string(name)] = value
 		} else {
 			array = append(array, value)

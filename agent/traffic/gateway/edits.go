@@ -3,42 +3,20 @@ package gateway
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-const recordAnnotation = rollouts.KeyPrefix + "fleetroll-route"
+const editsAnnotation = rollouts.KeyPrefix + "fleetroll-route"
 
-// record is what the agent keeps on a route while it has edits in it. All Services
-// share one, so that their routers derive the same rules and never undo each other.
-type record struct {
+// edits are what the agent keeps on a route while it has changed it. All Services
+// share them, so that their routers derive the same rules and never undo each other.
+type edits struct {
 	Shifts shifts `json:"shifts"`
 	Marks  []mark `json:"marks,omitempty"`
-}
-
-// readRecord takes a damaged record as a lost one, which the next split replaces.
-func readRecord(route *unstructured.Unstructured) record {
-	var r record
-	if json.Unmarshal([]byte(route.GetAnnotations()[recordAnnotation]), &r) != nil {
-		return record{}
-	}
-	return r
-}
-
-func (r record) writeTo(route *unstructured.Unstructured) (err error) {
-	var encoded []byte
-	if len(r.Shifts) > 0 {
-		encoded, err = json.Marshal(r)
-	}
-	kube.SetAnnotation(route, recordAnnotation, string(encoded))
-	return err
 }
 
 // shift is the split of one Service.
