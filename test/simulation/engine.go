@@ -13,6 +13,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
@@ -76,22 +77,24 @@ func (c *cluster) reconcileEngine(p *process) (time.Duration, error) {
 }
 
 // saveStatus returns the Rollout as it is then, and when what it has left unsaved is due.
-func (c *cluster) saveStatus(rollout *localRollout, plan progress.Plan) (_ *localRollout, unsaved time.Duration, _ error) {
-	p := c.engine
+func (c *cluster) saveStatus(rollout *localRollout, plan progress.Plan) (*localRollout, time.Duration, error) {
+	p, change := c.engine, debounce.Urgent
 	switch {
 	case plan.Finalized:
 		return nil, 0, update(p, c.rollout, rollout, nil)
 	case reflect.DeepEqual(&rollout.Status, &plan.Status):
-		p.unsavedSince = time.Time{}
-	case p.patience(statusDelay) > 0 && rollout.Status.CurrentStepState == plan.Status.CurrentStepState && status.IsMinorChange(&rollout.Status, &plan.Status):
-		unsaved = p.patience(statusDelay)
-	default:
-		next := *rollout
-		next.Status, next.byLink = plan.Status, false
-		if err := update(p, c.rollout, rollout, &next); err != nil {
-			return nil, 0, err
-		}
-		rollout, p.unsavedSince = &next, time.Time{}
+		change = debounce.None
+	case rollout.Status.CurrentStepState == plan.Status.CurrentStepState && status.IsMinorChange(&rollout.Status, &plan.Status):
+		change = debounce.Minor
+	}
+	unsaved, err := p.statusWrites.Write(change, statusDelay, p.world.now, func() error {
+		seen := rollout
+		rollout = new(*seen)
+		rollout.Status, rollout.byLink = plan.Status, false
+		return update(p, c.rollout, seen, rollout)
+	})
+	if err != nil {
+		return nil, 0, err
 	}
 	if _, isAsked := rollout.Annotations[rollouts.AbortAnnotation]; isAsked && plan.Decided {
 		return nil, 0, cmp.Or(patch(p, c.rollout, func(stored *localRollout) (*localRollout, error) {

@@ -184,7 +184,9 @@ var knownFaults = []knownFault{
 			w.seeThrough()
 		},
 		explains: func(v *violation) bool {
-			last := slices.IndexFunc(v.cluster.facts.pods, func(version podsVersion) bool { return version.incarnation == v.cluster.deployment.latest().incarnation })
+			last := slices.IndexFunc(v.cluster.facts.pods, func(version podsVersion) bool {
+				return version.incarnation == v.cluster.deployment.latest().incarnation
+			})
 			return last > 0 && isRestartOf(v.cluster.facts.pods[last].template, v.template)
 		},
 	},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 )
 
 var (
@@ -38,10 +39,9 @@ type process struct {
 
 // memory is what one pass tells the next, and a crash wipes out.
 type memory struct {
-	fault  string
-	report *fleet.AssignmentStatus
-	// unsavedSince is when the stored status began to lack mere progress.
-	unsavedSince time.Time
+	fault        string
+	report       *fleet.AssignmentStatus
+	statusWrites debounce.Timer
 	// watchedSince is since when the engine has been leading, and able to read the workload.
 	watchedSince time.Time
 	runner
@@ -142,14 +142,6 @@ func (p *process) noteFault(err error) {
 		fault = err.Error()
 	}
 	p.retry, p.fault = p.retry || fault != p.fault, fault
-}
-
-// patience returns how much longer mere progress may stay unsaved, of the delay that it is allowed.
-func (p *process) patience(delay time.Duration) time.Duration {
-	if p.unsavedSince.IsZero() {
-		p.unsavedSince = p.world.now
-	}
-	return p.unsavedSince.Add(delay).Sub(p.world.now)
 }
 
 // read returns an object as a process's cache has it.

@@ -70,7 +70,8 @@ func Next(in Input) Result {
 	wait := unsettled
 	if current := SettingOf(status); !current.Equal(in.Goal) {
 		next, stage := nextStage(current, in.Goal)
-		if wait = awaitTurn(in, stage, unsettled); wait == nil {
+		wait = awaitTurn(in, stage, unsettled)
+		if wait == nil {
 			status = &rollouts.TrafficStatus{Pin: next.Pin, Canary: next.Canary, Split: next.Split, Stage: stage, RevisionLabel: revisionLabel(in)}
 			wait = &Wait{Stage: stage}
 			unsettled = wait

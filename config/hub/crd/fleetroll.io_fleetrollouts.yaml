@@ -616,7 +616,7 @@ spec:
                       missingConfig:
                         description: |-
                           missingConfig names a ConfigMap or a Secret that is gone, and that a template
-                          needs which the grant's writer may go back to. Status repeats it.
+                          needs which the grant's writer may roll back to. Status repeats it.
                         maxLength: 256
                         type: string
                       mode:

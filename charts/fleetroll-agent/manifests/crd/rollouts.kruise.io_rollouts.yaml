@@ -494,8 +494,8 @@ spec:
                       retried or replaced.
                     properties:
                       aborted:
-                        description: aborted is true when the pods go back to the
-                          stable revision.
+                        description: aborted is true when the pods are rolled back
+                          to the stable revision.
                         type: boolean
                       message:
                         description: message is the cause in a sentence.
@@ -810,8 +810,8 @@ spec:
                       retried or replaced.
                     properties:
                       aborted:
-                        description: aborted is true when the pods go back to the
-                          stable revision.
+                        description: aborted is true when the pods are rolled back
+                          to the stable revision.
                         type: boolean
                       message:
                         description: message is the cause in a sentence.
@@ -975,7 +975,7 @@ spec:
               conditions:
                 description: |-
                   conditions are Progressing, Succeeded and Terminating, and Ready,
-                  Reconciling and Stalled as kstatus reads them. ConfigMissing warns of a way back that is shut.
+                  Reconciling and Stalled as kstatus reads them. ConfigMissing warns that a rollback would be blocked.
                 items:
                   description: |-
                     Condition is one aspect of a Rollout. Unlike metav1.Condition it allows an
@@ -1369,7 +1369,7 @@ spec:
                   missingConfig:
                     description: |-
                       missingConfig names a ConfigMap or a Secret that is gone, and that a template
-                      needs which the grant's writer may go back to. Status repeats it.
+                      needs which the grant's writer may roll back to. Status repeats it.
                     maxLength: 256
                     type: string
                   mode:
@@ -2260,8 +2260,8 @@ spec:
                       retried or replaced.
                     properties:
                       aborted:
-                        description: aborted is true when the pods go back to the
-                          stable revision.
+                        description: aborted is true when the pods are rolled back
+                          to the stable revision.
                         type: boolean
                       message:
                         description: message is the cause in a sentence.
@@ -2576,8 +2576,8 @@ spec:
                       retried or replaced.
                     properties:
                       aborted:
-                        description: aborted is true when the pods go back to the
-                          stable revision.
+                        description: aborted is true when the pods are rolled back
+                          to the stable revision.
                         type: boolean
                       message:
                         description: message is the cause in a sentence.
@@ -2741,7 +2741,7 @@ spec:
               conditions:
                 description: |-
                   conditions are Progressing, Succeeded and Terminating, and Ready,
-                  Reconciling and Stalled as kstatus reads them. ConfigMissing warns of a way back that is shut.
+                  Reconciling and Stalled as kstatus reads them. ConfigMissing warns that a rollback would be blocked.
                 items:
                   description: |-
                     Condition is one aspect of a Rollout. Unlike metav1.Condition it allows an
