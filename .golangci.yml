@@ -158,6 +158,7 @@ linters:
           - pkg: github.com/fleetroll/fleetroll/agent
             desc: the kubectl plugin knows the agent only by its API
           - {pkg: github.com/fleetroll/fleetroll/hub$, desc: &controller "the kubectl plugin asks the hub's planners, and runs none of its controllers"}
+          - {pkg: github.com/fleetroll/fleetroll/hub/clusterapi, desc: *controller}
           - {pkg: github.com/fleetroll/fleetroll/hub/membership, desc: *controller}
           - {pkg: github.com/fleetroll/fleetroll/hub/metrics, desc: *controller}
           - {pkg: github.com/fleetroll/fleetroll/hub/release, desc: *controller}

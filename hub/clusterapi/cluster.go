@@ -2,7 +2,6 @@ package clusterapi
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,14 +9,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/enrolment"
 )
 
 // On a Cluster.
 const (
-	joinLabel      = "fleetroll.io/join"
 	installLabel   = "fleetroll.io/install-agent"
 	nameAnnotation = "fleetroll.io/member-name"
 	// pausedAnnotation is Cluster API's own, and counts whatever its value.
@@ -32,8 +30,6 @@ const (
 	installedAnnotation = "fleetroll.io/agent-installed"
 )
 
-var clusterKind = schema.GroupVersionKind{Group: "cluster.x-k8s.io", Version: "v1beta2", Kind: "Cluster"}
-
 // cluster is a Cluster. So few fields are read that its Go types are not worth their dependencies.
 type cluster struct {
 	*unstructured.Unstructured
@@ -41,7 +37,7 @@ type cluster struct {
 
 func newCluster() cluster {
 	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(clusterKind)
+	object.SetGroupVersionKind(enrolment.ClusterKind)
 	return cluster{object}
 }
 
@@ -57,19 +53,6 @@ func (c cluster) hasControlPlane() bool {
 func (c cluster) isTrue(path ...string) bool {
 	value, _, _ := unstructured.NestedBool(c.Object, path...)
 	return value
-}
-
-// optsIn reads a label of consent. A value that says neither yes nor no is an
-// error, so that a slip of the keyboard takes no member out.
-func (c cluster) optsIn(label string) (bool, error) {
-	switch value, isSet := c.GetLabels()[label]; {
-	case strings.EqualFold(value, "true"):
-		return true, nil
-	case !isSet || strings.EqualFold(value, "false"):
-		return false, nil
-	default:
-		return false, fmt.Errorf("the label %s is %q: make it true or false", label, value)
-	}
 }
 
 func (c cluster) source() string {

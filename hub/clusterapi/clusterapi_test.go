@@ -72,8 +72,8 @@ func TestOptsIn(t *testing.T) {
 		err   string
 	}{"true": {joins: true}, "True": {joins: true}, "false": {}, "": {err: "make it true or false"}, "yes": {err: `is "yes"`}} {
 		c := newCluster()
-		c.SetLabels(map[string]string{joinLabel: value})
-		joins, err := c.optsIn(joinLabel)
+		c.SetLabels(map[string]string{enrolment.JoinLabel: value})
+		joins, err := enrolment.OptsIn(c, enrolment.JoinLabel)
 		if checkError(t, err, test.err); joins != test.joins {
 			t.Errorf("%q: got %t", value, joins)
 		}

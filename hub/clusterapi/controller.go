@@ -12,13 +12,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/enrolment"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
@@ -42,8 +42,8 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, opti
 	if !options.Enabled {
 		return nil
 	}
-	if _, err := manager.GetRESTMapper().RESTMapping(clusterKind.GroupKind(), clusterKind.Version); meta.IsNoMatchError(err) {
-		return fmt.Errorf("--cluster-api: the cluster does not serve Clusters of %s, which came with Cluster API 1.11", clusterKind.GroupVersion())
+	if _, err := manager.GetRESTMapper().RESTMapping(enrolment.ClusterKind.GroupKind(), enrolment.ClusterKind.Version); meta.IsNoMatchError(err) {
+		return fmt.Errorf("--cluster-api: the cluster does not serve Clusters of %s, which came with Cluster API 1.11", enrolment.ClusterKind.GroupVersion())
 	} else if err != nil {
 		return err
 	}
@@ -67,11 +67,11 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, opti
 }
 
 func toSource(_ context.Context, member client.Object) []ctrl.Request {
-	source, err := toolscache.ParseObjectName(member.GetAnnotations()[fleet.ClusterAPIAnnotation])
-	if err != nil || source.Name == "" {
+	source, found := enrolment.SourceOf(member)
+	if !found {
 		return nil
 	}
-	return []ctrl.Request{{NamespacedName: source.AsNamespacedName()}}
+	return []ctrl.Request{{NamespacedName: source}}
 }
 
 // Reconcile makes one pass over a Cluster. What goes wrong is told in an Event on it.
@@ -93,7 +93,7 @@ func (r *Reconciler) follow(ctx context.Context, c cluster) error {
 		return err
 	}
 	isGoing := !c.GetDeletionTimestamp().IsZero()
-	joins, err := c.optsIn(joinLabel)
+	joins, err := enrolment.OptsIn(c, enrolment.JoinLabel)
 	switch {
 	case err != nil && !isGoing:
 		return err
@@ -168,7 +168,7 @@ func (r *Reconciler) remove(ctx context.Context, members []fleet.FleetCluster, r
 // installOnce installs the agent, if the Cluster asks for it, and records that it has.
 // Until then, it can be repeated from the start.
 func (r *Reconciler) installOnce(ctx context.Context, c cluster, member *fleet.FleetCluster) error {
-	if asks, err := c.optsIn(installLabel); !asks || member.Annotations[installedAnnotation] == string(c.GetUID()) {
+	if asks, err := enrolment.OptsIn(c, installLabel); !asks || member.Annotations[installedAnnotation] == string(c.GetUID()) {
 		return err
 	}
 	switch ready := meta.FindStatusCondition(member.Status.Conditions, fleet.ConditionReady); {

@@ -19,7 +19,7 @@ type Options struct {
 
 // AddFlags registers the options.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.BoolVar(&o.Enabled, "cluster-api", false, "Make a member of each Cluster of Cluster API that has the label "+joinLabel+"=true.")
+	flags.BoolVar(&o.Enabled, "cluster-api", false, "Make a member of each Cluster of Cluster API that has the label "+enrolment.JoinLabel+"=true.")
 	flags.StringVar(&o.AgentImage, "agent-image", "", "Image of the agent to install in each such Cluster that also has the label "+installLabel+"=true.")
 	flags.StringVar(&o.Hub.URL, "advertise-url", "", "https://HOST:PORT at which those agents reach this cluster's API server. Required with --agent-image.")
 	flags.StringVar(&o.Hub.CAFile, "advertise-ca-file", "", "Path to the certificate authority of that address. The default is the one that the hub itself trusts.")

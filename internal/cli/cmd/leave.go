@@ -13,12 +13,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	"github.com/fleetroll/fleetroll/hub/clusterapi"
+	"github.com/fleetroll/fleetroll/internal/enrolment"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -64,7 +65,7 @@ func (c *cluster) leave(ctx context.Context, out io.Writer, name string, patienc
 	default:
 		// Nothing may stand in the way of revoking a stolen credential.
 		if patience > 0 {
-			if err := clusterapi.CheckCanLeave(ctx, c, member); err != nil {
+			if err := c.checkCanLeave(ctx, member); err != nil {
 				return err
 			}
 		}
@@ -82,13 +83,33 @@ func (c *cluster) leave(ctx context.Context, out io.Writer, name string, patienc
 	}
 	fmt.Fprintf(out, "Cluster %s has left, and its credential is revoked.\n", name)
 	if source := member.Annotations[fleet.ClusterAPIAnnotation]; source != "" {
-		fmt.Fprintf(out, "It came from the Cluster %s, and joins anew if that still has the label fleetroll.io/join.\n", text.Line(source, fleet.MaxReportLength))
+		fmt.Fprintf(out, "It came from the Cluster %s, and joins anew if that still has the label %s.\n", text.Line(source, fleet.MaxReportLength), enrolment.JoinLabel)
 	}
 	if held > 0 {
 		fmt.Fprintf(out, "Its agent has not let go of %s. Restart it without --hub-kubeconfig, and run in that cluster:\n", text.Count(held, "workload"))
 		fmt.Fprintf(out, "  kubectl delete rollouts.rollouts.kruise.io --all-namespaces -l %s\n", fleet.FleetRolloutLabel)
 	}
 	return waitErr
+}
+
+// checkCanLeave refuses a member whose Cluster of Cluster API still opts in. The hub would
+// make it again, with no credential, and releases would wait for it.
+func (c *cluster) checkCanLeave(ctx context.Context, member *fleet.FleetCluster) error {
+	key, found := enrolment.SourceOf(member)
+	if !found {
+		return nil
+	}
+	source := &unstructured.Unstructured{}
+	source.SetGroupVersionKind(enrolment.ClusterKind)
+	if err := c.Get(ctx, key, source); apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("reading the Cluster that %s came from: %w", member.Name, err)
+	}
+	if joins, _ := enrolment.OptsIn(source, enrolment.JoinLabel); joins && source.GetDeletionTimestamp().IsZero() {
+		return fmt.Errorf("%s would join again at once: first run `kubectl label cluster %s -n %s %s-`", member.Name, key.Name, key.Namespace, enrolment.JoinLabel)
+	}
+	return nil
 }
 
 // awaitWithdrawal counts the Assignments that a member still has once the wait is over.
