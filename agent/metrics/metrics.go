@@ -30,19 +30,19 @@ func releaseOf(rollout *rollouts.Rollout) metrics.Release {
 		Phase:      string(s.Phase),
 		Reason:     rollout.Status.Condition(rollouts.ConditionProgressing).Reason,
 		Stalled:    stalled.Status == corev1.ConditionTrue,
-		TurnedBack: s.Stage.IsAbort() || s.Stage == stage.Reverting,
+		RolledBack: s.Stage.IsAbort() || s.Stage == stage.Reverting,
 	}
 	switch {
 	case s.Stage == stage.Aborted:
 		release.Reason = string(rollouts.StepAborted)
 	case release.Stalled:
 		release.Reason = stalled.Reason
-	case release.TurnedBack:
+	case release.RolledBack:
 		release.Reason = "RollingBack"
 	case s.Stage.InRelease():
 		release.Reason = awaited(&rollout.Spec, s)
 	}
-	if s.Stage.InRelease() && !release.TurnedBack {
+	if s.Stage.InRelease() && !release.RolledBack {
 		release.Step = metrics.Step{Attempt: s.Revision, Number: s.CurrentStepIndex}
 	}
 	return release

@@ -35,10 +35,10 @@ func TestReleaseOf(t *testing.T) {
 		"a failure that only stops is no rollback": {
 			approval, "StepUpgrade, failure: {}", stalled, metrics.Release{Reason: "ProgressDeadlineExceeded", Step: first, Stalled: true},
 		},
-		"aborting": {approval, "Aborting, failure: {aborted: true}", rolling, metrics.Release{Reason: "RollingBack", TurnedBack: true}},
-		"aborted":  {approval, "Aborted, failure: {aborted: true}", stalled, metrics.Release{Reason: "Aborted", Stalled: true, TurnedBack: true}},
+		"aborting": {approval, "Aborting, failure: {aborted: true}", rolling, metrics.Release{Reason: "RollingBack", RolledBack: true}},
+		"aborted":  {approval, "Aborted, failure: {aborted: true}", stalled, metrics.Release{Reason: "Aborted", Stalled: true, RolledBack: true}},
 		"a revert": {
-			approval, "StepPaused", `{type: Progressing, status: "True", reason: Cancelling}`, metrics.Release{Reason: "RollingBack", TurnedBack: true},
+			approval, "StepPaused", `{type: Progressing, status: "True", reason: Cancelling}`, metrics.Release{Reason: "RollingBack", RolledBack: true},
 		},
 		"the promotion waits for pods": {
 			approval + ", grant: {}", "StepReady, finalisingStep: PromoteWorkload", rolling, metrics.Release{Reason: "AwaitingPods", Step: first},

@@ -75,7 +75,8 @@ func requireDefaults(described schema, defaults map[string]any) {
 		switch value := value.(type) {
 		case map[string]any:
 			group, _ := properties[name].(schema)
-			if _, needed = group["properties"]; needed {
+			_, needed = group["properties"]
+			if needed {
 				requireDefaults(group, value)
 			}
 		case []any:

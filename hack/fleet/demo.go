@@ -45,7 +45,7 @@ func demo(ctx context.Context) error {
 			wantPhase: phaseHealthy,
 		},
 		{
-			title: "A bad release never turns ready, and is turned back",
+			title: "A bad release never turns ready, and is rolled back",
 			kubectl: []string{
 				"patch", "fleetrollout", rolloutName, "-n", namespace, "--type", "merge",
 				"-p", `{"spec":{"release":{"id":"v3","images":{"app":"shop/app:v3-broken"}}}}`,

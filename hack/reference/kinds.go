@@ -118,9 +118,11 @@ func (s *sections) add(file string, root schema) []*section {
 		parent := queue[i]
 		for _, name := range slices.Sorted(maps.Keys(parent.object.Properties)) {
 			object, suffix := element(parent.object.Properties[name])
+			if len(object.Properties) == 0 {
+				continue
+			}
 			path := strings.TrimPrefix(parent.path+"."+name+suffix, ".")
 			switch known := s.find(object); {
-			case len(object.Properties) == 0:
 			case known == nil:
 				queue = append(queue, &section{file: file, path: path, object: object})
 				*s = append(*s, queue[len(queue)-1])

@@ -45,9 +45,9 @@ func releaseOf(status *fleet.FleetRolloutStatus) metrics.Release {
 		Reason:     status.Reason,
 		Attempt:    status.Attempt,
 		Stalled:    meta.IsStatusConditionTrue(status.Conditions, fleet.ConditionStalled),
-		TurnedBack: status.Phase == fleet.PhaseRollingBack || status.Phase == fleet.PhaseRolledBack || status.Phase == fleet.PhaseFailed,
+		RolledBack: status.Phase == fleet.PhaseRollingBack || status.Phase == fleet.PhaseRolledBack || status.Phase == fleet.PhaseFailed,
 	}
-	if status.Step > 0 && !release.TurnedBack {
+	if status.Step > 0 && !release.RolledBack {
 		release.Step = metrics.Step{Attempt: status.Attempt, Wave: status.Wave, Number: status.Step}
 	}
 	return release

@@ -70,12 +70,14 @@ func Judge(in Input) Verdict {
 	var trouble string
 	for _, gate := range in.Gates {
 		r := resume(gate, in)
-		if r.measure(); in.Partial {
+		r.measure()
+		if in.Partial {
 			r.markPartial()
 		}
 		v.Statuses = append(v.Statuses, r.status)
 		v.Failure = cmp.Or(v.Failure, r.failure())
-		if v.Waiting = cmp.Or(v.Waiting, r.waiting()); r.status.Message != "" {
+		v.Waiting = cmp.Or(v.Waiting, r.waiting())
+		if r.status.Message != "" {
 			trouble = cmp.Or(trouble, r.waiting())
 		}
 		for _, moment := range []time.Time{r.status.NextTime.Time, r.deadline()} {
@@ -108,7 +110,8 @@ func Reset(statuses []rollouts.AnalysisStatus) {
 func Retract(statuses []rollouts.AnalysisStatus) {
 	for i := range statuses {
 		status := &statuses[i]
-		if status.Successes = 0; status.Phase == rollouts.AnalysisPassed {
+		status.Successes = 0
+		if status.Phase == rollouts.AnalysisPassed {
 			status.Phase = rollouts.AnalysisMeasuring
 		}
 	}
@@ -125,14 +128,16 @@ type run struct {
 func resume(gate Gate, in Input) *run {
 	r := &run{Gate: gate, in: in}
 	var invalid field.ErrorList
-	if r.criteria, invalid = parse(gate.Spec, nil); len(invalid) > 0 {
+	r.criteria, invalid = parse(gate.Spec, nil)
+	if len(invalid) > 0 {
 		r.Measure = func(time.Time) *Result { return &Result{Error: invalid.ToAggregate().Error()} }
 	}
 	hash := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Appendf(nil, "%+v %s", r.criteria, gate.Query)))
 	r.status = rollouts.AnalysisStatus{Name: gate.Spec.Name, Query: gate.Query, Hash: hash}
 	if i := slices.IndexFunc(in.Stored, func(s rollouts.AnalysisStatus) bool { return s.Name == gate.Spec.Name }); i >= 0 {
 		stored := in.Stored[i].DeepCopy()
-		if r.status.Measurements = stored.Measurements; stored.Hash == hash {
+		r.status.Measurements = stored.Measurements
+		if stored.Hash == hash {
 			r.status = *stored
 		}
 	}
@@ -178,11 +183,13 @@ func (r *run) record(seen reading) {
 	s.Phase, s.NextTime, s.InconclusiveSince = rollouts.AnalysisMeasuring, r.after(r.criteria.interval), nil
 	switch {
 	case seen.outcome == rollouts.MeasurementBad:
-		if s.Failures++; s.Failures > r.criteria.failureLimit {
+		s.Failures++
+		if s.Failures > r.criteria.failureLimit {
 			s.Phase = rollouts.AnalysisFailed
 		}
 	case !r.in.Partial:
-		if s.Successes++; s.Successes >= r.criteria.successes {
+		s.Successes++
+		if s.Successes >= r.criteria.successes {
 			s.Phase = rollouts.AnalysisPassed
 		}
 	}
@@ -190,7 +197,8 @@ func (r *run) record(seen reading) {
 
 // markPartial keeps a gate from passing, and from using up its deadline, on partial data.
 func (r *run) markPartial() {
-	if r.status.InconclusiveSince = nil; r.status.Phase == rollouts.AnalysisPassed {
+	r.status.InconclusiveSince = nil
+	if r.status.Phase == rollouts.AnalysisPassed {
 		r.status.Phase = rollouts.AnalysisMeasuring
 	}
 }

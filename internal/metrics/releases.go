@@ -16,9 +16,9 @@ type Release struct {
 	// Step is the zero value unless one is under way.
 	Step    Step
 	Stalled bool
-	// TurnedBack is true from the start of a rollback until the next release.
-	TurnedBack bool
-	// Attempt is set if the kind has attempts, each of which turns back at most once.
+	// RolledBack is true from the start of a rollback until the next release.
+	RolledBack bool
+	// Attempt is set if the kind has attempts, each of which rolls back at most once.
 	Attempt string
 }
 
@@ -43,17 +43,17 @@ type sighting struct {
 	Release
 	// stepBegan is zero for a step that was under way when this process first saw it.
 	stepBegan time.Time
-	// counted is the last attempt that was seen to be turned back.
+	// counted is the last attempt that was seen to be rolled back.
 	counted string
 }
 
 // isNewRollback reports whether a release has begun a rollback since the sighting.
-// An undo may follow a rollback at once, and a fault in the spec may hide one for a while.
+// An undo may follow a rollback at once, and an error in the spec may hide one for a while.
 func (s sighting) isNewRollback(release Release) bool {
 	if release.Attempt != "" {
-		return release.TurnedBack && release.Attempt != s.counted
+		return release.RolledBack && release.Attempt != s.counted
 	}
-	return release.TurnedBack && !s.TurnedBack
+	return release.RolledBack && !s.RolledBack
 }
 
 // NewReleases returns a collector whose series have a kind as a label.
@@ -84,7 +84,7 @@ func (r *Releases) Observe(name types.NamespacedName, release Release) {
 	rollbacks, steps := r.rollbacks.WithLabelValues(name.Namespace, name.Name), r.steps.WithLabelValues(name.Namespace, name.Name)
 	last, known := r.seen[name]
 	next := sighting{Release: release, stepBegan: last.stepBegan, counted: last.counted}
-	if release.TurnedBack {
+	if release.RolledBack {
 		next.counted = release.Attempt
 	}
 	if known && last.isNewRollback(release) {

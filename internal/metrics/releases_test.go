@@ -33,8 +33,8 @@ func tallyOf(t *testing.T, releases *Releases) (sum tally) {
 
 func TestTransitions(t *testing.T) {
 	at := func(attempt, wave string, number int32) Release { return Release{Step: Step{attempt, wave, number}} }
-	idle, back := Release{Phase: "Healthy"}, Release{TurnedBack: true}
-	backFrom := func(attempt string) Release { return Release{TurnedBack: true, Attempt: attempt} }
+	idle, back := Release{Phase: "Healthy"}, Release{RolledBack: true}
+	backFrom := func(attempt string) Release { return Release{RolledBack: true, Attempt: attempt} }
 	for name, test := range map[string]struct {
 		minutes []Release
 		want    tally
@@ -51,7 +51,7 @@ func TestTransitions(t *testing.T) {
 		"a step whose start was not seen is not timed": {[]Release{at("a", "", 1), at("a", "", 2), idle}, tally{Steps: 1, Seconds: 60}},
 		"a rollback counts once":                       {[]Release{idle, back, back, idle, back}, tally{Rollbacks: 2}},
 		"an undo after a rollback is another":          {[]Release{idle, backFrom("a"), backFrom("a"), backFrom("b")}, tally{Rollbacks: 2}},
-		"a mended spec repeats no rollback":            {[]Release{backFrom("a"), {Phase: "Pending", Attempt: "a"}, backFrom("a")}, tally{}},
+		"a fixed spec repeats no rollback":             {[]Release{backFrom("a"), {Phase: "Pending", Attempt: "a"}, backFrom("a")}, tally{}},
 		"a restart does not count an old rollback":     {[]Release{back, back}, tally{}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -45,7 +45,7 @@ func Outwait[T any](ctx context.Context, call func() (T, error)) (result T, err 
 	return result, err
 }
 
-// isOutage leaves out what waiting does not mend, such as a bad certificate: the informer logs that.
+// isOutage leaves out what waiting does not fix, such as a bad certificate: the informer logs that.
 // It also leaves out every answer, since a server that is too busy needs the informer's longer pauses.
 func isOutage(err error) bool {
 	if failed, isNetwork := errors.AsType[*net.OpError](err); isNetwork && failed.Op == "dial" {

@@ -30,16 +30,15 @@ func Main(command *cobra.Command) {
 	format := command.Flags().String("log-format", "text", "How to write the log: text, or json for one object a line.")
 
 	command.PreRunE = func(*cobra.Command, []string) error {
-		switch *format {
-		case "text":
-		case "json":
+		if *format != "text" && *format != "json" {
+			return fmt.Errorf("--log-format: %q is neither text nor json", *format)
+		}
+		if *format == "json" {
 			// klog applies -v before it passes a line on.
 			handler := slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.Level(math.MinInt)})
 			klog.SetLogger(logr.FromSlogHandler(handler))
 			klog.CopyStandardLogTo("INFO")
 			command.SilenceErrors = true
-		default:
-			return fmt.Errorf("--log-format: %q is neither text nor json", *format)
 		}
 		ctrl.SetLogger(klog.Background())
 		klog.InfoS("Starting", "program", command.Name(), "version", version.String())

@@ -82,7 +82,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "10-gate-passes-on-one-measurement", under: "internal/analysis",
-		source: "s.Successes++; s.Successes >= r.criteria.successes", fault: "s.Successes++; true",
+		source: "if s.Successes >= r.criteria.successes {", fault: "if true {",
 		caughtBy: stepIsMeasured,
 	},
 	{

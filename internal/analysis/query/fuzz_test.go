@@ -46,7 +46,8 @@ func readString(t *testing.T, open string, quote byte) (value, rest string) {
 		if err != nil || open[0] == '\n' {
 			t.Fatalf("the string breaks at %q", open)
 		}
-		if open = tail; isWide {
+		open = tail
+		if isWide {
 			read = utf8.AppendRune(read, r)
 		} else {
 			read = append(read, byte(r))

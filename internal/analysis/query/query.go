@@ -64,7 +64,8 @@ func Render(template string, values Variables) (string, error) {
 			return "", fmt.Errorf("%s %w", match[0], err)
 		}
 		rendered.WriteString(escaped)
-		if rest = rest[len(match[0]):]; rendered.Len()+len(rest) > maxLength {
+		rest = rest[len(match[0]):]
+		if rendered.Len()+len(rest) > maxLength {
 			return "", fmt.Errorf("with %s filled in, the query has more than %d MiB", match[0], maxLength>>20)
 		}
 	}

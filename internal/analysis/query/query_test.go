@@ -11,19 +11,19 @@ var values = Variables{"Word": "shop", "Dotted": "v1.2", "Awkward": "a\"b'c\\d\n
 
 func TestRender(t *testing.T) {
 	for name, tc := range map[string]struct{ template, want string }{
-		"no variables":              {`sum(up{job="a"}) by (b)`, `sum(up{job="a"}) by (b)`},
-		"spaces in a variable":      {`up{a="{{ .Word }}"}`, `up{a="shop"}`},
-		"a word in a name":          {`{{.Word}}_total`, `shop_total`},
-		"a word right after {":      {`up{{{.Word}}="a"}`, `up{shop="a"}`},
-		"double quotes":             {`up{a="{{.Awkward}}"}`, `up{a="a\"b'c\\d\ne"}`},
-		"single quotes":             {`up{a='{{.Awkward}}'}`, `up{a='a"b\'c\\d\ne'}`},
-		"a pattern":                 {`up{a=~ "{{.Dotted}}-.*",b="{{.Dotted}}"}`, `up{a=~ "v1\\.2-.*",b="v1.2"}`},
-		"a list":                    {`up{a=~"{{.List}}"}`, `up{a=~"(a\\.b|c)"}`},
-		"a raw pattern":             {"up{a!~`{{.Dotted}}`}", "up{a!~`v1\\.2`}"},
-		"after an escaped quote":    {`up{a="\"{{.Dotted}}"}`, `up{a="\"v1.2"}`},
-		"after a raw backslash":     {"up{a=`\\`,b=\"{{.Dotted}}\"}", "up{a=`\\`,b=\"v1.2\"}"},
-		"a line that is left out":   {"# up{a=\"{{.Awkward}}\"} {{\n{{.Word}}", "# up{a=\"{{.Awkward}}\"} {{\nshop"},
-		"after a quote in a remark": {"# it's\r\nup{a=\"{{.Awkward}}\"}", "# it's\r\n" + `up{a="a\"b'c\\d\ne"}`},
+		"no variables":               {`sum(up{job="a"}) by (b)`, `sum(up{job="a"}) by (b)`},
+		"spaces in a variable":       {`up{a="{{ .Word }}"}`, `up{a="shop"}`},
+		"a word in a name":           {`{{.Word}}_total`, `shop_total`},
+		"a word right after {":       {`up{{{.Word}}="a"}`, `up{shop="a"}`},
+		"double quotes":              {`up{a="{{.Awkward}}"}`, `up{a="a\"b'c\\d\ne"}`},
+		"single quotes":              {`up{a='{{.Awkward}}'}`, `up{a='a"b\'c\\d\ne'}`},
+		"a pattern":                  {`up{a=~ "{{.Dotted}}-.*",b="{{.Dotted}}"}`, `up{a=~ "v1\\.2-.*",b="v1.2"}`},
+		"a list":                     {`up{a=~"{{.List}}"}`, `up{a=~"(a\\.b|c)"}`},
+		"a raw pattern":              {"up{a!~`{{.Dotted}}`}", "up{a!~`v1\\.2`}"},
+		"after an escaped quote":     {`up{a="\"{{.Dotted}}"}`, `up{a="\"v1.2"}`},
+		"after a raw backslash":      {"up{a=`\\`,b=\"{{.Dotted}}\"}", "up{a=`\\`,b=\"v1.2\"}"},
+		"a line that is left out":    {"# up{a=\"{{.Awkward}}\"} {{\n{{.Word}}", "# up{a=\"{{.Awkward}}\"} {{\nshop"},
+		"after a quote in a comment": {"# it's\r\nup{a=\"{{.Awkward}}\"}", "# it's\r\n" + `up{a="a\"b'c\\d\ne"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(Render(tc.template, values)).To(Equal(tc.want))

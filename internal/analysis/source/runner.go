@@ -72,7 +72,8 @@ func (r *Runner) Sync(ctx context.Context, request reconcile.Request, queries []
 			calls[query] = r.launch(ctx, request, query)
 		}
 	}
-	if r.calls[request] = calls; len(calls) == 0 {
+	r.calls[request] = calls
+	if len(calls) == 0 {
 		delete(r.calls, request)
 	}
 }

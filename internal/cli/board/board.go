@@ -1,5 +1,5 @@
 // Package board gathers what there is to show of a FleetRollout, for the terminal and
-// the dashboard alike. It decides nothing: verdicts are the hub's, and so is the roster.
+// the dashboard alike. It decides nothing: the status and the waves are the hub's.
 package board
 
 import (
@@ -45,7 +45,8 @@ func (w *Wave) ReadyAt(step int) (ready, of int) {
 		if !cluster.Counted {
 			continue
 		}
-		if of++; cluster.Live && cluster.Passed >= step {
+		of++
+		if cluster.Live && cluster.Passed >= step {
 			ready++
 		}
 	}
@@ -70,10 +71,10 @@ func Build(in snapshot.Input) Board {
 		}
 	} else {
 		attempt := planner.Latest(in)
-		for _, roster := range attempt.Waves {
-			b.Waves = append(b.Waves, newWave(attempt, roster, in))
-			if roster.Name == status.Wave && status.Reason == fleet.ReasonSoaking {
-				b.PauseEnd = pauseEnd(roster, in.Gate, status)
+		for _, planned := range attempt.Waves {
+			b.Waves = append(b.Waves, newWave(attempt, planned, in))
+			if planned.Name == status.Wave && status.Reason == fleet.ReasonSoaking {
+				b.PauseEnd = pauseEnd(planned, in.Gate, status)
 			}
 		}
 	}
@@ -84,10 +85,10 @@ func Build(in snapshot.Input) Board {
 	return b
 }
 
-func newWave(attempt waves.Attempt, roster *waves.Wave, in snapshot.Input) Wave {
-	wave := Wave{Groups: len(roster.Groups), Steps: Steps(&roster.Rollout.Strategy)}
-	wave.Name = roster.Name
-	for _, member := range roster.Members {
+func newWave(attempt waves.Attempt, planned *waves.Wave, in snapshot.Input) Wave {
+	wave := Wave{Groups: len(planned.Groups), Steps: Steps(&planned.Rollout.Strategy)}
+	wave.Name = planned.Name
+	for _, member := range planned.Members {
 		known, exists := in.Clusters[member.Name]
 		wave.Clusters = append(wave.Clusters, newCluster(attempt, member, known, len(wave.Steps)))
 		wave.Total++
@@ -106,12 +107,12 @@ func one(counts bool) int32 {
 }
 
 // pauseEnd is zero unless the Gate and status show the same pause.
-func pauseEnd(roster *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRolloutStatus) time.Time {
+func pauseEnd(planned *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRolloutStatus) time.Time {
 	if gate == nil || gate.PauseStartTime == nil || gate.Attempt != status.Attempt || gate.Step != status.Step || gate.Step == 0 {
 		return time.Time{}
 	}
-	pause := roster.Pause
-	if strategy := &roster.Rollout.Strategy; int(gate.Step) <= len(strategy.Progression().Steps) {
+	pause := planned.Pause
+	if strategy := &planned.Rollout.Strategy; int(gate.Step) <= len(strategy.Progression().Steps) {
 		pause = new(strategy.PauseAfter(gate.Step))
 	}
 	if pause == nil || pause.Duration == nil {
@@ -122,17 +123,17 @@ func pauseEnd(roster *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRollo
 
 func waveState(status *fleet.FleetRolloutStatus, index, cursor int) string {
 	// After a release, Armed means that the fleet is back on the expected one.
-	switch back := IsBack(status.Phase) || status.Reason == fleet.ReasonArmed; {
+	switch rollback := IsRollback(status.Phase) || status.Reason == fleet.ReasonArmed; {
 	case status.Attempt == "", cursor < 0 && status.Reason == fleet.ReasonAwaitingApproval:
 		return "waiting"
 	case cursor < 0 && status.Phase != fleet.PhaseHealthy && status.Phase != fleet.PhaseRolledBack:
 		return "ended"
-	case back && index == cursor:
-		return "going back"
-	case back && index < cursor:
-		return "waiting to go back"
-	case back:
-		return "turned back"
+	case rollback && index == cursor:
+		return "rolling back"
+	case rollback && index < cursor:
+		return "waiting to roll back"
+	case rollback:
+		return "rolled back"
 	case cursor < 0 || index < cursor:
 		return "done"
 	case index == cursor && status.Step > 0:
@@ -142,8 +143,8 @@ func waveState(status *fleet.FleetRolloutStatus, index, cursor int) string {
 	}
 }
 
-// IsBack reports whether a release is going back, or has gone.
-func IsBack(phase fleet.Phase) bool {
+// IsRollback reports whether a release is rolling back, or has rolled back.
+func IsRollback(phase fleet.Phase) bool {
 	return phase == fleet.PhaseRollingBack || phase == fleet.PhaseRolledBack || phase == fleet.PhaseFailed
 }
 
@@ -152,7 +153,7 @@ func actions(status *fleet.FleetRolloutStatus) []fleet.Action {
 	switch {
 	case status.Attempt == "" || status.Phase == fleet.PhaseRollingBack:
 		return nil
-	case IsBack(status.Phase), status.Reason == fleet.ReasonPartial, status.Reason == fleet.ReasonPlanDeleted, status.Reason == fleet.ReasonClusterAhead:
+	case IsRollback(status.Phase), status.Reason == fleet.ReasonPartial, status.Reason == fleet.ReasonPlanDeleted, status.Reason == fleet.ReasonClusterAhead:
 		return []fleet.Action{fleet.ActionRetry}
 	case status.Reason == fleet.ReasonAwaitingApproval:
 		return []fleet.Action{fleet.ActionApprove, fleet.ActionAbort}

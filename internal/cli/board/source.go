@@ -43,7 +43,7 @@ func Watched(ctx context.Context, config *rest.Config, hub client.Client, rollou
 	watched, err := cache.New(config, cache.Options{
 		Scheme: hub.Scheme(), Mapper: hub.RESTMapper(),
 		DefaultTransform: cache.TransformStripManagedFields(), DefaultUnsafeDisableDeepCopy: new(true),
-		// Whoever reads the FleetRollout sees the same fault, and tells of it.
+		// Whoever reads the FleetRollout sees the same error, and tells of it.
 		DefaultWatchErrorHandler: func(context.Context, *toolscache.Reflector, error) {},
 		ByObject: map[client.Object]cache.ByObject{
 			&fleet.Gate{}: named, &fleet.Assignment{}: named,

@@ -31,7 +31,7 @@ var actions = []action{
 		examples: []string{"", "--attempt k3x9d --wave canary --step 2   # only if it still waits there"},
 	},
 	{
-		name: fleet.ActionAbort, short: "Turn back the release in flight",
+		name: fleet.ActionAbort, short: "Roll back the release in flight",
 		long:     "Pods and traffic return to what ran before. The spec stays as it is.",
 		examples: []string{`--reason "checkout errors are up"`},
 	},
@@ -42,12 +42,12 @@ var actions = []action{
 	},
 	{
 		name: fleet.ActionPause, short: "Open no further step until resumed",
-		long:     "The step that is open finishes, and a failure still turns the release back.",
+		long:     "The step that is open finishes, and a failure still rolls the release back.",
 		examples: []string{`--reason "database maintenance"`},
 	},
 	{name: fleet.ActionResume, short: "Go on after a pause command", long: "It approves nothing.", examples: []string{""}},
 	{
-		name: fleet.ActionUndo, short: "Go back from the last release that a FleetRollout completed",
+		name: fleet.ActionUndo, short: "Roll back the last release that a FleetRollout completed",
 		long:     "Each cluster returns to what it ran before that release. A second undo in a row is refused.",
 		examples: []string{`--reason "slow memory leak"`},
 	},
@@ -66,7 +66,7 @@ var actions = []action{
 func (a action) command(flags *genericclioptions.ConfigFlags) *cobra.Command {
 	request, verb := decision.Request{Action: a.name}, strings.ToLower(string(a.name))
 	var selector string
-	var patience time.Duration
+	var timeout time.Duration
 	command := &cobra.Command{
 		Use:               verb + " NAME" + a.arguments,
 		Short:             a.short,
@@ -82,9 +82,9 @@ func (a action) command(flags *genericclioptions.ConfigFlags) *cobra.Command {
 			var done string
 			switch object := object.(type) {
 			case *fleet.FleetRollout:
-				done, err = decision.Make(command.Context(), c, object, request, patience)
+				done, err = decision.Make(command.Context(), c, object, request, timeout)
 			case *rollouts.Rollout:
-				done, err = c.steer(command.Context(), object, request, patience)
+				done, err = c.steer(command.Context(), object, request, timeout)
 			}
 			return report(command, done, err)
 		},
@@ -92,7 +92,7 @@ func (a action) command(flags *genericclioptions.ConfigFlags) *cobra.Command {
 	own := command.Flags()
 	own.StringVar(&request.Attempt, "attempt", "", "Do nothing unless this is the latest attempt, as status shows it. For a Rollout, the revision.")
 	own.StringVar(&request.Reason, "reason", "", "Why, for the record.")
-	addPatience(command, &patience)
+	addTimeout(command, &timeout)
 	if a.name == fleet.ActionSkip {
 		own.StringVarP(&selector, "selector", "l", "", "The clusters to skip, by their labels, or one by "+fleet.ClusterLabel+"=NAME. Required.")
 	}

@@ -37,8 +37,8 @@ type follower struct {
 	source  board.Source
 	screen  view.Screen
 	awaited wait.Tracker
-	// page is the last that could be made, and fault says why there is no newer one.
-	page, fault string
+	// page is the last that could be made, and staleness says why there is no newer one.
+	page, staleness string
 	// printed is the last resource version that -o has shown.
 	printed string
 }
@@ -66,6 +66,7 @@ func (c *cluster) follow(command *cobra.Command, object client.Object, options s
 	}
 	switch {
 	case end != nil:
+		return f.finish(end)
 	case command.Context().Err() != nil && options.wait:
 		return errors.New("interrupted before the release had ended")
 	case command.Context().Err() != nil:
@@ -75,17 +76,21 @@ func (c *cluster) follow(command *cobra.Command, object client.Object, options s
 		_, _ = f.refresh(last)
 		return f.show(true)
 	case ctx.Err() != nil:
-		end = f.awaited.End(wait.TimedOut)
+		return f.finish(f.awaited.End(wait.TimedOut))
 	default:
 		return err
 	}
+}
+
+// finish shows the last page, and returns an error for any result but Done.
+func (f *follower) finish(end *wait.Result) error {
 	if err := f.show(true); err != nil || end.Code == wait.Done {
 		return err
 	}
 	return resultError{end}
 }
 
-// refresh takes one look, and returns the ending if there is one. A server that is
+// refresh takes one look, and returns the result if there is one. A server that is
 // out of reach is no error: the page then says that it may be out of date.
 func (f *follower) refresh(ctx context.Context) (*wait.Result, error) {
 	look, cancel := context.WithTimeout(ctx, lookTimeout)
@@ -99,14 +104,14 @@ func (f *follower) refresh(ctx context.Context) (*wait.Result, error) {
 	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
 		return nil, err
 	case err != nil:
-		f.fault = "This may be out of date: " + text.Line(err.Error(), fleet.MaxReportLength) + "\n"
+		f.staleness = "This may be out of date: " + text.Line(err.Error(), fleet.MaxReportLength) + "\n"
 		return nil, f.show(false)
 	}
 	page, err := render(look, f.source, f.object, f.styleFor(f.screen.Out))
 	if err != nil {
 		return nil, err
 	}
-	f.page, f.fault = page, ""
+	f.page, f.staleness = page, ""
 	if err := f.show(false); err != nil || !f.wait {
 		return nil, err
 	}
@@ -140,7 +145,7 @@ func (f *follower) read(ctx context.Context) (int64, error) {
 // show draws the page. With -o it prints the object instead: each version for a watch, and only the last for a wait.
 func (f *follower) show(last bool) error {
 	if !f.format.isSet() {
-		return f.screen.Show(f.fault+f.page, last)
+		return f.screen.Show(f.staleness+f.page, last)
 	}
 	if f.printed == f.object.GetResourceVersion() || !f.watch && !last {
 		return nil

@@ -24,33 +24,33 @@ import (
 )
 
 func newLeaveCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
-	var patience time.Duration
+	var timeout time.Duration
 	command := &cobra.Command{
 		Use:   "leave NAME",
 		Short: "Take a cluster out of the fleet, and revoke its agent's credential",
 		Long: `Take a cluster out of the fleet, and revoke its agent's credential.
 
-Run it against the hub. An agent that is connected first gets some time to take back what is
+Run it against the hub. An agent that is connected first gets some time to roll back what is
 in flight and let go of its workloads. The credential is revoked whether or not it has.`,
 		Example: `  kubectl fleetroll leave eu-1
   kubectl fleetroll leave eu-1 --timeout 0   # the credential was stolen`,
 		Args: oneName,
 		RunE: func(command *cobra.Command, args []string) error {
-			if patience < 0 {
-				return fmt.Errorf("--timeout: %s is negative", patience)
+			if timeout < 0 {
+				return fmt.Errorf("--timeout: %s is negative", timeout)
 			}
 			hub, err := connect(flags)
 			if err != nil {
 				return err
 			}
-			return hub.leave(command.Context(), command.OutOrStdout(), args[0], patience)
+			return hub.leave(command.Context(), command.OutOrStdout(), args[0], timeout)
 		},
 	}
-	command.Flags().DurationVar(&patience, "timeout", 30*time.Second, "How long to wait for the agent to let go of its workloads.")
+	command.Flags().DurationVar(&timeout, "timeout", 30*time.Second, "How long to wait for the agent to let go of its workloads.")
 	return command
 }
 
-func (c *cluster) leave(ctx context.Context, out io.Writer, name string, patience time.Duration) error {
+func (c *cluster) leave(ctx context.Context, out io.Writer, name string, timeout time.Duration) error {
 	member := &fleet.FleetCluster{}
 	switch err := c.Get(ctx, client.ObjectKey{Name: name}, member); {
 	case apierrors.IsNotFound(err):
@@ -64,7 +64,7 @@ func (c *cluster) leave(ctx context.Context, out io.Writer, name string, patienc
 		return c.hubError(err)
 	default:
 		// Nothing may stand in the way of revoking a stolen credential.
-		if patience > 0 {
+		if timeout > 0 {
 			if err := c.checkCanLeave(ctx, member); err != nil {
 				return err
 			}
@@ -73,11 +73,11 @@ func (c *cluster) leave(ctx context.Context, out io.Writer, name string, patienc
 			return err
 		}
 		if !meta.IsStatusConditionTrue(member.Status.Conditions, fleet.ConditionReady) {
-			patience = 0
+			timeout = 0
 		}
 	}
 
-	held, waitErr := c.awaitWithdrawal(ctx, name, patience)
+	held, waitErr := c.awaitWithdrawal(ctx, name, timeout)
 	if err := c.revoke(ctx, name); err != nil {
 		return fmt.Errorf("cluster %s has left, but its credential is not revoked: run leave again: %w", name, err)
 	}
@@ -113,10 +113,10 @@ func (c *cluster) checkCanLeave(ctx context.Context, member *fleet.FleetCluster)
 }
 
 // awaitWithdrawal counts the Assignments that a member still has once the wait is over.
-func (c *cluster) awaitWithdrawal(ctx context.Context, name string, patience time.Duration) (int, error) {
+func (c *cluster) awaitWithdrawal(ctx context.Context, name string, timeout time.Duration) (int, error) {
 	assignments := &fleet.AssignmentList{}
-	// The list runs under the command's context, so that it is made even with no patience.
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, patience, true, func(context.Context) (bool, error) {
+	// The list runs under the command's context, so that it is made even with a timeout of 0.
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
 		err := c.List(ctx, assignments, client.InNamespace(fleet.ClusterNamespace(name)))
 		return len(assignments.Items) == 0, err
 	})

@@ -21,7 +21,7 @@ import (
 
 func newReleaseCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
 	var release fleet.Release
-	var patience time.Duration
+	var timeout time.Duration
 	command := &cobra.Command{
 		Use:   "release NAME CONTAINER=IMAGE...",
 		Short: "Release new images through a FleetRollout or a Rollout",
@@ -45,7 +45,7 @@ Containers that it does not name keep their images.`,
 			var done string
 			switch object := object.(type) {
 			case *fleet.FleetRollout:
-				done, err = c.releaseToFleet(command.Context(), object, release, patience)
+				done, err = c.releaseToFleet(command.Context(), object, release, timeout)
 			case *rollouts.Rollout:
 				done, err = c.releaseToWorkload(command.Context(), object, release)
 			}
@@ -53,7 +53,7 @@ Containers that it does not name keep their images.`,
 		},
 	}
 	command.Flags().StringVar(&release.ID, "id", "", "The release's name. A FleetRollout's default is made of the images' tags.")
-	addPatience(command, &patience)
+	addTimeout(command, &timeout)
 	return command
 }
 
@@ -72,7 +72,7 @@ func parseImages(args []string) (map[string]fleet.Image, error) {
 	return images, nil
 }
 
-func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollout, release fleet.Release, patience time.Duration) (string, error) {
+func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollout, release fleet.Release, timeout time.Duration) (string, error) {
 	var earlier string
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
 		if err := c.Get(ctx, client.ObjectKeyFromObject(rollout), rollout); err != nil {
@@ -89,7 +89,7 @@ func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollou
 		return "", err
 	}
 	generation := rollout.Generation
-	answered, err := decision.Await(ctx, c, rollout, patience, func(context.Context) (bool, error) {
+	answered, err := decision.Await(ctx, c, rollout, timeout, func(context.Context) (bool, error) {
 		return rollout.Status.ObservedGeneration >= generation, nil
 	})
 	switch status := &rollout.Status; {
@@ -97,7 +97,7 @@ func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollou
 		return "", err
 	case !answered:
 		return fmt.Sprintf("The hub has not answered within %s, so the release has NOT YET STARTED. Is fleetroll-hub running?\n"+
-			"It is stored in FleetRollout %s, and starts when the hub reads it.", patience, rollout.Name), nil
+			"It is stored in FleetRollout %s, and starts when the hub reads it.", timeout, rollout.Name), nil
 	case status.Attempt == earlier:
 		return "", fmt.Errorf("spec.release is stored, but has started nothing: %s", decision.Message(status.Message))
 	default:
@@ -115,13 +115,13 @@ func nextRelease(rollout *fleet.FleetRollout, asked fleet.Release) (*fleet.Relea
 	if present == nil {
 		return next, nil
 	}
-	turnedBack := slices.Contains([]fleet.Phase{fleet.PhaseRollingBack, fleet.PhaseRolledBack, fleet.PhaseFailed}, rollout.Status.Phase)
+	rolledBack := slices.Contains([]fleet.Phase{fleet.PhaseRollingBack, fleet.PhaseRolledBack, fleet.PhaseFailed}, rollout.Status.Phase)
 	for _, container := range slices.Sorted(maps.Keys(present.Images)) {
 		if next.Images[container] != "" {
 			continue
 		}
-		if turnedBack {
-			return nil, fmt.Errorf("spec.release also has %s=%s, which was turned back: give that container an image too", container, present.Images[container])
+		if rolledBack {
+			return nil, fmt.Errorf("spec.release also has %s=%s, which was rolled back: give that container an image too", container, present.Images[container])
 		}
 		next.Images[container] = present.Images[container]
 	}

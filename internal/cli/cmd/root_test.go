@@ -42,7 +42,7 @@ func TestBadFlagsAreRefusedBeforeAnyServerIsAsked(t *testing.T) {
 	}
 }
 
-func TestAReleaseKeepsOtherImagesUnlessTheyWereTurnedBack(t *testing.T) {
+func TestAReleaseKeepsOtherImagesUnlessTheyWereRolledBack(t *testing.T) {
 	rollout := &fleet.FleetRollout{Spec: fleet.FleetRolloutSpec{Release: &fleet.Release{ID: "old", Images: map[string]fleet.Image{"app": "app:v2", "proxy": "proxy:v6"}}}}
 	asked := fleet.Release{Images: map[string]fleet.Image{"proxy": "proxy:v7"}}
 	got, err := nextRelease(rollout, asked)
@@ -50,8 +50,8 @@ func TestAReleaseKeepsOtherImagesUnlessTheyWereTurnedBack(t *testing.T) {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 	rollout.Status.Phase = fleet.PhaseRolledBack
-	if _, err := nextRelease(rollout, asked); err == nil || !strings.Contains(err.Error(), "app=app:v2, which was turned back") {
-		t.Errorf("got %v, want the image that was turned back", err)
+	if _, err := nextRelease(rollout, asked); err == nil || !strings.Contains(err.Error(), "app=app:v2, which was rolled back") {
+		t.Errorf("got %v, want the image that was rolled back", err)
 	}
 }
 
@@ -88,13 +88,13 @@ func TestALateApprovalSaysWhereTheRolloutWaits(t *testing.T) {
 }
 
 func TestWhatAMemberMayDecideForItself(t *testing.T) {
-	for glass, want := range map[string][]fleet.Action{
+	for revision, want := range map[string][]fleet.Action{
 		"":      {fleet.ActionAbort},
 		"older": {fleet.ActionAbort},
 		"5d8f":  {fleet.ActionApprove, fleet.ActionAbort, fleet.ActionRetry},
 	} {
 		rollout := &rollouts.Rollout{
-			ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{rollouts.BreakGlassAnnotation: glass}},
+			ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{rollouts.BreakGlassAnnotation: revision}},
 			Spec:       rollouts.RolloutSpec{Grant: &rollouts.Grant{}},
 			Status: rollouts.RolloutStatus{Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{
 				Revision: "5d8f", ReleaseStatus: rollouts.ReleaseStatus{CurrentStepState: rollouts.StepPaused, Failure: &rollouts.Failure{}},
@@ -107,7 +107,7 @@ func TestWhatAMemberMayDecideForItself(t *testing.T) {
 			}
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("with the glass broken for %q (-want +got):\n%s", glass, diff)
+			t.Errorf("with break-glass for %q (-want +got):\n%s", revision, diff)
 		}
 	}
 }

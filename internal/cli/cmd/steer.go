@@ -21,7 +21,7 @@ const reasonAnnotation = "fleetroll.io/reason"
 
 // steer carries a request out on a plain Rollout. It writes conditionally, so that
 // it cannot land on a later step or revision.
-func (c *cluster) steer(ctx context.Context, rollout *rollouts.Rollout, request decision.Request, patience time.Duration) (string, error) {
+func (c *cluster) steer(ctx context.Context, rollout *rollouts.Rollout, request decision.Request, timeout time.Duration) (string, error) {
 	shown := rollout.Status.Release()
 	if request.Attempt != "" && request.Attempt != shown.Revision {
 		return "", fmt.Errorf("nothing was done: Rollout %s is at revision %q, not %q", rollout.Name, shown.Revision, request.Attempt)
@@ -51,17 +51,15 @@ func (c *cluster) steer(ctx context.Context, rollout *rollouts.Rollout, request 
 	case request.Action == fleet.ActionResume:
 		return fmt.Sprintf("Resumed Rollout %s.", rollout.Name), nil
 	default:
-		return c.awaitAgent(ctx, rollout, request.Action, shown.Revision, patience)
+		return c.awaitAgent(ctx, rollout, request.Action, shown.Revision, timeout)
 	}
 }
 
 // obstacle says why a request can have no effect on a Rollout, if that is so.
 func obstacle(rollout *rollouts.Rollout, request decision.Request) error {
 	action, verb := request.Action, strings.ToLower(string(request.Action))
-	brokeGlass := rollout.Annotations[rollouts.BreakGlassAnnotation] != "" && rollout.Annotations[rollouts.BreakGlassAnnotation] == rollout.Status.Release().Revision
-	isLocal := action == fleet.ActionAbort || brokeGlass && (action == fleet.ActionApprove || action == fleet.ActionRetry)
 	switch {
-	case rollout.Spec.Grant != nil && !isLocal:
+	case rollout.Spec.Grant != nil && !isLocal(rollout, action):
 		return fmt.Errorf("the steps of Rollout %s are opened by a FleetRollout: %s that, on the hub", rollout.Name, verb)
 	case action == fleet.ActionUndo:
 		return fmt.Errorf("%s is a Rollout, which keeps no history: revert the template of %s, as with kubectl rollout undo", rollout.Name, rollout.Spec.Subject())
@@ -74,6 +72,15 @@ func obstacle(rollout *rollouts.Rollout, request decision.Request) error {
 		return fmt.Errorf("the Rollout %s %s: %s", rollout.Name, state, decision.Message(rollout.Status.Message))
 	}
 	return nil
+}
+
+// isLocal reports whether a member's own operator may take an action on a Rollout that a FleetRollout steers.
+func isLocal(rollout *rollouts.Rollout, action fleet.Action) bool {
+	if action == fleet.ActionApprove || action == fleet.ActionRetry {
+		breakGlass := rollout.Annotations[rollouts.BreakGlassAnnotation]
+		return breakGlass != "" && breakGlass == rollout.Status.Release().Revision
+	}
+	return action == fleet.ActionAbort
 }
 
 // wrongState completes "the Rollout NAME ..." if it is in no state for the request.
@@ -139,8 +146,8 @@ func (c *cluster) endPause(ctx context.Context, rollout *rollouts.Rollout) error
 }
 
 // awaitAgent waits for the agent to remove the annotation, as it does once it has acted.
-func (c *cluster) awaitAgent(ctx context.Context, rollout *rollouts.Rollout, action fleet.Action, revision string, patience time.Duration) (string, error) {
-	answered, err := decision.Await(ctx, c, rollout, patience, func(context.Context) (bool, error) {
+func (c *cluster) awaitAgent(ctx context.Context, rollout *rollouts.Rollout, action fleet.Action, revision string, timeout time.Duration) (string, error) {
+	answered, err := decision.Await(ctx, c, rollout, timeout, func(context.Context) (bool, error) {
 		return rollout.Annotations[requestAnnotations[action]] == "", nil
 	})
 	switch {
@@ -148,12 +155,12 @@ func (c *cluster) awaitAgent(ctx context.Context, rollout *rollouts.Rollout, act
 		return "", err
 	case !answered:
 		return fmt.Sprintf("The agent has not answered within %s, so the request to %s is NOT YET TAKEN. Is fleetroll-agent running?\n"+
-			"It is stored on Rollout %s, and the agent takes it when it reads it.", patience, strings.ToLower(string(action)), rollout.Name), nil
+			"It is stored on Rollout %s, and the agent takes it when it reads it.", timeout, strings.ToLower(string(action)), rollout.Name), nil
 	case action == fleet.ActionRetry:
 		return fmt.Sprintf("Retrying revision %s of Rollout %s.", revision, rollout.Name), nil
 	case isAborted(rollout.Status.Release()):
-		return fmt.Sprintf("Aborted revision %s of Rollout %s. Its pods go back to the stable revision.", revision, rollout.Name), nil
+		return fmt.Sprintf("Aborted revision %s of Rollout %s. Its pods roll back to the stable revision.", revision, rollout.Name), nil
 	default:
-		return "", fmt.Errorf("the agent has read the abort, but Rollout %s is not going back: %s", rollout.Name, decision.Message(rollout.Status.Message))
+		return "", fmt.Errorf("the agent has read the abort, but Rollout %s is not rolling back: %s", rollout.Name, decision.Message(rollout.Status.Message))
 	}
 }

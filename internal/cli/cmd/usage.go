@@ -19,9 +19,9 @@ func examples(start string, endings ...string) string {
 	return strings.Join(lines, "\n")
 }
 
-// addPatience adds the --timeout of a command that waits for an answer.
-func addPatience(command *cobra.Command, patience *time.Duration) {
-	command.Flags().DurationVar(patience, "timeout", decision.DefaultPatience, "How long to wait for the hub's or the agent's answer.")
+// addTimeout adds the --timeout of a command that waits for an answer.
+func addTimeout(command *cobra.Command, timeout *time.Duration) {
+	command.Flags().DurationVar(timeout, "timeout", decision.DefaultPatience, "How long to wait for the hub's or the agent's answer.")
 }
 
 // refuseEmpty keeps a script's unset variable from turning a safeguard off.

@@ -46,10 +46,10 @@ type Request struct {
 
 // Make stores a Decision, and returns a sentence on what came of it. A refusal is an
 // error. A hub that stays silent is none, as it takes the Decision when it returns.
-func Make(ctx context.Context, hub client.Client, rollout *fleet.FleetRollout, request Request, patience time.Duration) (string, error) {
-	deadline := time.Now().Add(patience)
+func Make(ctx context.Context, hub client.Client, rollout *fleet.FleetRollout, request Request, timeout time.Duration) (string, error) {
+	deadline := time.Now().Add(timeout)
 	// Right after an edit, status still names the attempt before.
-	if _, err := Await(ctx, hub, rollout, patience, func(context.Context) (bool, error) { return isCurrent(rollout), nil }); err != nil {
+	if _, err := Await(ctx, hub, rollout, timeout, func(context.Context) (bool, error) { return isCurrent(rollout), nil }); err != nil {
 		return "", err
 	}
 	decision, err := draft(rollout, request)
@@ -84,7 +84,7 @@ func Make(ctx context.Context, hub client.Client, rollout *fleet.FleetRollout, r
 	case answered:
 		return "", fmt.Errorf("the hub shows no record of Decision %s: %w", decision.Name, replaced(decision.Spec.Attempt, rollout))
 	default:
-		return describeUnanswered(decision, patience), nil
+		return describeUnanswered(decision, timeout), nil
 	}
 }
 
@@ -94,9 +94,9 @@ func isCurrent(rollout *fleet.FleetRollout) bool {
 }
 
 // Await reads an object again until a condition holds, and reports whether it did in time.
-func Await(ctx context.Context, reader client.Reader, object client.Object, patience time.Duration, holds wait.ConditionWithContextFunc) (bool, error) {
-	// Reads run under the caller's context, so that one is made even with no patience.
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, patience, true, func(context.Context) (bool, error) {
+func Await(ctx context.Context, reader client.Reader, object client.Object, timeout time.Duration, holds wait.ConditionWithContextFunc) (bool, error) {
+	// Reads run under the caller's context, so that one is made even with a timeout of 0.
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
 		if err := reader.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
 			return false, err
 		}

@@ -24,7 +24,7 @@ func describe(decision *fleet.DecisionSpec, before, after *fleet.FleetRollout) s
 	case action == fleet.ActionApprove:
 		return fmt.Sprintf("Approved step %d of wave %s for %s.", decision.Step, decision.Wave, release)
 	case action == fleet.ActionAbort:
-		return fmt.Sprintf("Aborted %s. Its clusters go back to what they ran before.", release)
+		return fmt.Sprintf("Aborted %s. Its clusters roll back to what they ran before.", release)
 	case action == fleet.ActionPause:
 		return fmt.Sprintf("Paused %s. No further step opens until it is resumed.", release)
 	case action == fleet.ActionResume && after.Spec.Paused:
@@ -48,10 +48,10 @@ func describe(decision *fleet.DecisionSpec, before, after *fleet.FleetRollout) s
 }
 
 // describeUnanswered must not read as success: whoever aborts has to know that the release goes on.
-func describeUnanswered(decision *fleet.Decision, patience time.Duration) string {
+func describeUnanswered(decision *fleet.Decision, timeout time.Duration) string {
 	return fmt.Sprintf("The hub has not answered within %s, so the Decision to %s is NOT YET TAKEN. Is fleetroll-hub running?\n"+
 		"It is stored as %s. The hub takes it when it reads it, unless you delete it first or attempt %s is no longer the latest.",
-		patience, verb(decision.Spec.Action), decision.Name, decision.Spec.Attempt)
+		timeout, verb(decision.Spec.Action), decision.Name, decision.Spec.Attempt)
 }
 
 func replaced(attempt string, rollout *fleet.FleetRollout) error {

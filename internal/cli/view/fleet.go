@@ -85,7 +85,7 @@ func (p *page) waves(b board.Board) {
 // steps counts the clusters of the wave in flight against its steps.
 func (p *page) steps(b board.Board) {
 	for _, wave := range b.Waves {
-		if wave.Name != b.Status.Wave || len(wave.Steps) == 0 || board.IsBack(b.Status.Phase) {
+		if wave.Name != b.Status.Wave || len(wave.Steps) == 0 || board.IsRollback(b.Status.Phase) {
 			continue
 		}
 		p.stepTable(wave.Steps, []string{"READY", "IN " + wave.Name}, func(step int) []any {

@@ -10,18 +10,18 @@ import (
 	"github.com/fleetroll/fleetroll/internal/cli/board"
 )
 
-// seat is a cluster in its wave.
-type seat struct {
+// position is a cluster in its wave.
+type position struct {
 	board.Cluster
 	wave *board.Wave
 }
 
 // clusters lists the clusters of a release, and then the blockers that are not among them.
 func (p *page) clusters(b board.Board) {
-	var all []seat
+	var all []position
 	for i := range b.Waves {
 		for _, cluster := range b.Waves[i].Clusters {
-			all = append(all, seat{cluster, &b.Waves[i]})
+			all = append(all, position{cluster, &b.Waves[i]})
 		}
 	}
 	shown, folded := fold(all, b.Status.Blockers)
@@ -46,7 +46,7 @@ func (p *page) clusters(b board.Board) {
 	}
 
 	unlisted := slices.DeleteFunc(slices.Clone(b.Status.Blockers), func(blocker fleet.Blocker) bool {
-		return slices.ContainsFunc(all, func(s seat) bool { return s.Name == blocker.Cluster })
+		return slices.ContainsFunc(all, func(s position) bool { return s.Name == blocker.Cluster })
 	})
 	if len(unlisted) > 0 {
 		p.table("CLUSTER", "TROUBLE")
@@ -64,12 +64,12 @@ func blockerMessage(blockers []fleet.Blocker, cluster string) string {
 }
 
 // fold keeps, of a large fleet, the clusters in trouble and those that are waited for.
-func fold(all []seat, blockers []fleet.Blocker) (shown, folded []seat) {
+func fold(all []position, blockers []fleet.Blocker) (shown, folded []position) {
 	if len(all) <= maxRows {
 		return all, nil
 	}
 	const healthy = 3
-	rank := func(s seat) int {
+	rank := func(s position) int {
 		switch isNamed := blockerMessage(blockers, s.Name) != ""; {
 		case isNamed && s.Message != "":
 			return 0
@@ -81,7 +81,7 @@ func fold(all []seat, blockers []fleet.Blocker) (shown, folded []seat) {
 			return healthy
 		}
 	}
-	slices.SortStableFunc(all, func(a, b seat) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(all, func(a, b position) int { return rank(a) - rank(b) })
 	count := 0
 	for count < maxRows && rank(all[count]) < healthy {
 		count++
@@ -90,7 +90,7 @@ func fold(all []seat, blockers []fleet.Blocker) (shown, folded []seat) {
 }
 
 // tally counts the clusters that are not listed, by state.
-func tally(folded []seat, more bool) string {
+func tally(folded []position, more bool) string {
 	byState := map[string]int{}
 	for _, s := range folded {
 		byState[s.State]++
@@ -106,7 +106,7 @@ func tally(folded []seat, more bool) string {
 }
 
 // track has a mark for each step: passed, under way or failed, or yet to come.
-func track(s seat) string {
+func track(s position) string {
 	marks := strings.Repeat("●", s.Passed)
 	if s.Step > s.Passed && s.State == "Failed" {
 		marks += "✕"

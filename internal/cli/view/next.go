@@ -16,7 +16,7 @@ type suggestion struct {
 	flags []string
 }
 
-// skippable are the reasons for which the first blocker holds the release up until it is mended or skipped.
+// skippable are the reasons for which the first blocker holds the release up until it is fixed or skipped.
 var skippable = []string{fleet.ReasonClusterBlocked, fleet.ReasonClusterFailed, fleet.ReasonWaveUnproven}
 
 func (p *page) next(style Style, namespace, name, attempt string, suggestions []suggestion) {
@@ -37,7 +37,7 @@ func fleetSuggestions(b board.Board) (suggestions []suggestion) {
 		}
 		suggestions = append(suggestions, s)
 	}
-	if status.Wave != "" && !board.IsBack(status.Phase) && slices.Contains(skippable, status.Reason) && len(status.Blockers) > 0 {
+	if status.Wave != "" && !board.IsRollback(status.Phase) && slices.Contains(skippable, status.Reason) && len(status.Blockers) > 0 {
 		suggestions = append(suggestions, suggestion{"skip", []string{"-l", fleet.ClusterLabel + "=" + status.Blockers[0].Cluster}})
 	}
 	return suggestions

@@ -54,7 +54,7 @@ func Plan(rollout *fleet.FleetRollout, plan preview.Preview) string {
 			p.row(difference, few(override.Members))
 		}
 	}
-	if notes := remarks(plan); len(notes) > 0 {
+	if notes := warnings(plan); len(notes) > 0 {
 		p.table("NOTES")
 		for _, note := range notes {
 			p.row(note)
@@ -144,7 +144,7 @@ func differences(d fleet.Differences, release *fleet.Release) (words []string) {
 	return words
 }
 
-func remarks(plan preview.Preview) (notes []string) {
+func warnings(plan preview.Preview) (notes []string) {
 	add := func(what string, names []string) {
 		if len(names) > 0 {
 			notes = append(notes, what+": "+few(names))

@@ -39,14 +39,14 @@ func TestPagesMatchTheirGoldenFiles(t *testing.T) {
 		report.State, report.Failure, report.UpdatedReadyReplicas = fleet.MemberFailed, "pods crash", 0
 	})
 	for name, page := range map[string]string{
-		"unreleased":  FleetRollout(board.Build(unreleased), style),
-		"soaking":     FleetRollout(board.Build(boardtest.AtStep(3, 1, unchanged)), style),
-		"approval":    FleetRollout(board.Build(boardtest.AtStep(1000, 2, unchanged)), elsewhere),
-		"going-back":  FleetRollout(board.Build(failed), style),
-		"troubled":    FleetRollout(board.Build(boardtest.Troubled()), style),
-		"status-only": FleetRollout(board.Build(snapshot.Input{FleetRollout: boardtest.Troubled().FleetRollout}), style),
-		"rollout":     Rollout(pausedRollout(t), elsewhere),
-		"plan":        planPage(t),
+		"unreleased":   FleetRollout(board.Build(unreleased), style),
+		"soaking":      FleetRollout(board.Build(boardtest.AtStep(3, 1, unchanged)), style),
+		"approval":     FleetRollout(board.Build(boardtest.AtStep(1000, 2, unchanged)), elsewhere),
+		"rolling-back": FleetRollout(board.Build(failed), style),
+		"troubled":     FleetRollout(board.Build(boardtest.Troubled()), style),
+		"status-only":  FleetRollout(board.Build(snapshot.Input{FleetRollout: boardtest.Troubled().FleetRollout}), style),
+		"rollout":      Rollout(pausedRollout(t), elsewhere),
+		"plan":         planPage(t),
 	} {
 		path := filepath.Join("testdata", name+".txt")
 		if *update {

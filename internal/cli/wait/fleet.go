@@ -20,7 +20,8 @@ func (w *Tracker) Fleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan,
 		return nil, nil
 	}
 	if w.Release == "" {
-		if w.Release = cmp.Or(rollout.Spec.ExpectedRelease, status.Release); w.Release == "" {
+		w.Release = cmp.Or(rollout.Spec.ExpectedRelease, status.Release)
+		if w.Release == "" {
 			return nil, fmt.Errorf("FleetRollout %s has had no release: name one to wait for with --release", rollout.Name)
 		}
 	}
@@ -116,7 +117,7 @@ func codeOf(status *fleet.FleetRolloutStatus) (code Code, ended bool) {
 		return Partial, true
 	}
 	if status.Reason == fleet.ReasonArmed {
-		// The fleet is healthy, as it is back on the expected release. The one that status names went back.
+		// The fleet is healthy, as it is back on the expected release. The one that status names was rolled back.
 		return RolledBack, true
 	}
 	code, ended = map[fleet.Phase]Code{fleet.PhaseHealthy: Done, fleet.PhaseRolledBack: RolledBack, fleet.PhaseFailed: Failed}[status.Phase]

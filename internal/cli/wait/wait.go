@@ -55,7 +55,7 @@ type Tracker struct {
 	attempt string
 }
 
-// End returns an ending of the awaited release.
+// End returns a result of the awaited release.
 func (w *Tracker) End(code Code) *Result {
 	return &Result{w.Release, code}
 }

@@ -15,7 +15,7 @@ import (
 
 const waiting = "waiting"
 
-func verdict(end *Result, err error) string {
+func describe(end *Result, err error) string {
 	switch {
 	case err != nil:
 		return err.Error()
@@ -53,20 +53,20 @@ func TestFleet(t *testing.T) {
 		looks   []string
 		want    string
 	}{
-		"done":                                  {"", []string{flying, "v2 Healthy Completed"}, "release v2 is done"},
-		"done in part":                          {"v2", []string{"v2 Healthy Partial"}, "release v2 is done, but not in every cluster"},
-		"failed":                                {"v2", []string{"v2 RollingBack Aborted", "v2 Failed RollbackStuck"}, "release v2 failed, and its rollback could not finish"},
-		"a person is needed":                    {"v2", []string{"v2 Paused ClusterFailed"}, waiting},
-		"the success before, on an older spec":  {"", []string{"v1 Healthy Stale"}, waiting},
-		"the success before, by name":           {"v2", []string{"v1 Healthy Completed v1=Completed"}, waiting},
-		"the success before a change arrives":   {"", []string{"v1 Pending AwaitingChange v1=Completed", flying, "v2 RolledBack Aborted"}, "release v2 was rolled back"},
-		"the success before an invalid spec":    {"v1", []string{"v1 Pending InvalidSpec v1=Completed"}, waiting},
-		"an earlier release on its way again":   {"v1", []string{"v2 Pending AwaitingChange v1=Completed v2=Completed"}, waiting},
-		"done just before a change arrives":     {"v2", []string{flying, "v2 Pending AwaitingChange v2=Completed"}, "release v2 is done"},
-		"done just before the next began":       {"", []string{flying, "v3 Progressing Soaking v2=Completed v3="}, "release v2 is done"},
-		"superseded by one that succeeds":       {"", []string{flying, "v3 Healthy Completed v2=Superseded v3=Completed"}, "release v2 was superseded"},
-		"replaced before the wait began":        {"v1", []string{"v2 Healthy Completed v1=Completed v2=Completed"}, "release v1 was superseded"},
-		"still running after another went back": {"v1", []string{"v2 RolledBack Aborted v1=Completed v2=RolledBack"}, "release v1 is done"},
+		"done":                                        {"", []string{flying, "v2 Healthy Completed"}, "release v2 is done"},
+		"done in part":                                {"v2", []string{"v2 Healthy Partial"}, "release v2 is done, but not in every cluster"},
+		"failed":                                      {"v2", []string{"v2 RollingBack Aborted", "v2 Failed RollbackStuck"}, "release v2 failed, and its rollback could not finish"},
+		"a person is needed":                          {"v2", []string{"v2 Paused ClusterFailed"}, waiting},
+		"the success before, on an older spec":        {"", []string{"v1 Healthy Stale"}, waiting},
+		"the success before, by name":                 {"v2", []string{"v1 Healthy Completed v1=Completed"}, waiting},
+		"the success before a change arrives":         {"", []string{"v1 Pending AwaitingChange v1=Completed", flying, "v2 RolledBack Aborted"}, "release v2 was rolled back"},
+		"the success before an invalid spec":          {"v1", []string{"v1 Pending InvalidSpec v1=Completed"}, waiting},
+		"an earlier release on its way again":         {"v1", []string{"v2 Pending AwaitingChange v1=Completed v2=Completed"}, waiting},
+		"done just before a change arrives":           {"v2", []string{flying, "v2 Pending AwaitingChange v2=Completed"}, "release v2 is done"},
+		"done just before the next began":             {"", []string{flying, "v3 Progressing Soaking v2=Completed v3="}, "release v2 is done"},
+		"superseded by one that succeeds":             {"", []string{flying, "v3 Healthy Completed v2=Superseded v3=Completed"}, "release v2 was superseded"},
+		"replaced before the wait began":              {"v1", []string{"v2 Healthy Completed v1=Completed v2=Completed"}, "release v1 was superseded"},
+		"still running after another was rolled back": {"v1", []string{"v2 RolledBack Aborted v1=Completed v2=RolledBack"}, "release v1 is done"},
 		"undone":                                {"v2", []string{"v2 RollingBack Undone", "v2 RolledBack Undone"}, "release v2 was rolled back"},
 		"rolled back, and then reverted in Git": {"v3", []string{"v3>v2 Healthy Armed"}, "release v3 was rolled back"},
 		"that revert":                           {"", []string{"v3>v2 RollingBack Aborted v2=Completed v3=", "v3>v2 Pending AwaitingChange", "v3>v2 Healthy Armed"}, "release v2 is done"},
@@ -93,7 +93,7 @@ func TestFleet(t *testing.T) {
 		w, got := Tracker{Release: test.release}, waiting
 		for _, line := range test.looks {
 			if got == waiting {
-				got = verdict(w.Fleet(look(line)))
+				got = describe(w.Fleet(look(line)))
 			}
 		}
 		if got != test.want {
@@ -115,7 +115,7 @@ func TestALaterAttemptUnderTheSameID(t *testing.T) {
 		done, faltering := look("v2 Healthy Completed Timeout")
 		flying.Status.Attempt, done.Status.Attempt = "a", "b"
 		var w Tracker
-		got := []string{verdict(w.Fleet(flying, readable)), verdict(w.Fleet(done, faltering)), verdict(w.Fleet(done, readable))}
+		got := []string{describe(w.Fleet(flying, readable)), describe(w.Fleet(done, faltering)), describe(w.Fleet(done, readable))}
 		if want := []string{waiting, waiting, want}; !slices.Equal(got, want) {
 			t.Errorf("with %s: got %q, want %q", image, got, want)
 		}
@@ -151,7 +151,7 @@ func TestRollout(t *testing.T) {
 		w, got := Tracker{Release: test.release}, waiting
 		for _, rollout := range test.looks {
 			if got == waiting {
-				got = verdict(w.Rollout(rollout, test.generation))
+				got = describe(w.Rollout(rollout, test.generation))
 			}
 		}
 		if got != test.want {

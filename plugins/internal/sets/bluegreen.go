@@ -56,7 +56,8 @@ func (c *call) blueGreen(ctx context.Context) (err error) {
 			return failure("both revisions need the host port %s, so they cannot share a node: use spec.strategy.canary", port)
 		}
 		if want < c.total {
-			if side.nodes = c.pickNodes(blue, green, want); len(side.nodes) < want {
+			side.nodes = c.pickNodes(blue, green, want)
+			if len(side.nodes) < want {
 				return c.obstacle(blue, c.podsOf(blue))
 			}
 		}

@@ -133,7 +133,8 @@ func hostPorts(spec corev1.PodSpec) (ports []corev1.ContainerPort) {
 			if spec.HostNetwork {
 				port.HostPort = port.ContainerPort
 			}
-			if port.Protocol = cmp.Or(port.Protocol, corev1.ProtocolTCP); port.HostPort != 0 {
+			port.Protocol = cmp.Or(port.Protocol, corev1.ProtocolTCP)
+			if port.HostPort != 0 {
 				ports = append(ports, port)
 			}
 		}

@@ -23,13 +23,13 @@ type replacement struct {
 // lost or added never widens the release.
 func (r replacement) plan() (forward bool, doomed []pod) {
 	missing, old := r.want-len(r.of(r.updated)), r.old()
-	switch strays, coming := r.strays(), r.coming(); {
+	switch surplus, coming := r.surplus(), r.coming(); {
 	case r.stable == r.updated:
 		return false, r.affordable(old, r.brokenBefore(old))
 	case r.want >= r.total && r.want > 0:
 		return true, r.affordable(old, 0)
-	case len(strays) > 0:
-		return false, r.affordable(strays, r.brokenBefore(strays))
+	case len(surplus) > 0:
+		return false, r.affordable(surplus, r.brokenBefore(surplus))
 	case missing > 0 && coming <= missing:
 		return true, r.affordable(old[:min(len(old), missing-coming)], 0)
 	default:
@@ -42,7 +42,7 @@ func (r replacement) unwanted() []pod {
 	if r.stable == r.updated || r.want >= r.total && r.want > 0 {
 		return r.old()
 	}
-	return r.strays()
+	return r.surplus()
 }
 
 func (r replacement) of(revision string) []pod {
@@ -61,16 +61,16 @@ func (r replacement) old() []pod {
 	return unreadyFirst(append(r.abandoned(), r.of(r.stable)...))
 }
 
-// strays returns the pods that should be stable ones, and are not.
-func (r replacement) strays() []pod {
-	var strays []pod
+// surplus returns the pods that should be stable ones, and are not.
+func (r replacement) surplus() []pod {
+	var surplus []pod
 	if r.drain {
-		strays = r.abandoned()
+		surplus = r.abandoned()
 	}
 	if updated := unreadyFirst(r.of(r.updated)); len(updated) > r.want && !r.movesNodes {
-		strays = append(strays, updated[:len(updated)-r.want]...)
+		surplus = append(surplus, updated[:len(updated)-r.want]...)
 	}
-	return unreadyFirst(strays)
+	return unreadyFirst(surplus)
 }
 
 // coming returns the number of pods that the controller is about to make.
@@ -95,14 +95,14 @@ func (r replacement) affordable(pods []pod, excused int) []pod {
 	})
 }
 
-// brokenBefore counts the unready stable pods that are older than any stray. The
-// way back does not wait for them, unless the controller would.
-func (r replacement) brokenBefore(strays []pod) int {
+// brokenBefore counts the unready stable pods that are older than any surplus pod. A
+// rollback does not wait for them, unless the controller would.
+func (r replacement) brokenBefore(surplus []pod) int {
 	if r.ordered {
 		return 0
 	}
 	return len(where(r.of(r.stable), func(p pod) bool {
-		return !p.ready && !slices.ContainsFunc(strays, func(stray pod) bool { return !p.created.Before(stray.created) })
+		return !p.ready && !slices.ContainsFunc(surplus, func(extra pod) bool { return !p.created.Before(extra.created) })
 	}))
 }
 

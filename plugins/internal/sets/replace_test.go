@@ -37,11 +37,11 @@ func TestPlan(t *testing.T) {
 		"at a step, a lost pod comes back stable": {"u,s", replacement{total: 3, want: 1}, "s"},
 		"growth comes before the step":            {"s,s", replacement{total: 5, want: 1}, "s"},
 		"unless a broken pod blocks it":           {"s!", replacement{total: 3, want: 1, ordered: true}, "u 0"},
-		"a surplus goes back":                     {"u,u,s", replacement{total: 3, want: 1}, "s 2"},
+		"a surplus rolls back":                    {"u,u,s", replacement{total: 3, want: 1}, "s 2"},
 		"abandoned pods are replaced first":       {"s,a,s", replacement{total: 3, want: 1}, "u 1"},
 		"and otherwise stay":                      {"u,a,s", replacement{total: 3, want: 1}, "s"},
 		"unless they are drained":                 {"u,a,s", replacement{total: 3, want: 1, drain: true}, "s 1"},
-		"the way back passes an older breakage":   {"u,s,s!", replacement{total: 3}, "s 2"},
+		"a rollback passes an older breakage":     {"u,s,s!", replacement{total: 3}, "s 2"},
 		"but not if the pod would stay away":      {"u,s,s!", replacement{total: 3, ordered: true}, "s"},
 		"new nodes keep their pods":               {"u,u,s,s", replacement{total: 4, want: 1, movesNodes: true}, "u"},
 		"a template with no node stays in force":  {"s-", replacement{movesNodes: true}, "u"},
@@ -50,7 +50,8 @@ func TestPlan(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := tc.replacement
 			r.pods, r.stable, r.maxUnavailable = podsFrom(tc.pods), "s", max(1, r.maxUnavailable)
-			if r.available = len(where(r.pods, isAvailable)); r.updated == "" {
+			r.available = len(where(r.pods, isAvailable))
+			if r.updated == "" {
 				r.updated = "u"
 			}
 			forward, doomed := r.plan()

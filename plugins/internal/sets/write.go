@@ -48,7 +48,8 @@ func (c *call) apply(ctx context.Context, s set, want shape) (set, error) {
 	if err != nil {
 		return s, fmt.Errorf("writing %s: %w", s, err)
 	}
-	if s = c.setOf(stored); !s.observed {
+	s = c.setOf(stored)
+	if !s.observed {
 		return s, waitingForController(s)
 	}
 	return s, nil

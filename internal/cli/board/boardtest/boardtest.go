@@ -87,7 +87,8 @@ func AtStep(count int, step int32, edit func(number int, cluster *snapshot.Clust
 		}
 	}
 	decided := planner.Decide(in)
-	if in.FleetRollout.Status = decided.Status; decided.Gate != nil {
+	in.FleetRollout.Status = decided.Status
+	if decided.Gate != nil {
 		in.Gate.Held = decided.Gate.Held
 	}
 	return in

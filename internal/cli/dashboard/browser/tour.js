@@ -38,7 +38,7 @@ async function ask(page, action, question) {
 /** @type {(page: Page) => Promise<void>} */
 async function steer(page) {
   /** @type {(reason: string) => import("playwright-core").Locator} */
-  const verdictOf = (reason) => page.locator(".verdict").filter({ has: page.getByRole("heading", { name: reason }) });
+  const summaryOf = (reason) => page.locator(".status-summary").filter({ has: page.getByRole("heading", { name: reason }) });
   await page.goto(values.url);
   await page.getByRole("link", { name: values.release }).waitFor();
   await photograph(page, "releases");
@@ -55,7 +55,7 @@ async function steer(page) {
   await other.goto(page.url());
   const late = await ask(other, "Approve", question);
   await (await ask(page, "Approve", question)).getByRole("button", { name: "Approve" }).click();
-  await verdictOf("Awaiting Approval").filter({ hasText: "regions" }).waitFor();
+  await summaryOf("Awaiting Approval").filter({ hasText: "regions" }).waitFor();
   await late.getByRole("button", { name: "Approve" }).click();
   await late.getByRole("alert").filter({ hasText: "regions" }).waitFor();
   await photograph(other, "refusal");
@@ -71,7 +71,7 @@ async function steer(page) {
   const abort = await ask(page, "Abort", "Abort release v2?");
   await abort.getByLabel("Reason").fill(markup);
   await page.keyboard.press("Enter");
-  await verdictOf("Aborted").filter({ hasText: markup }).waitFor();
+  await summaryOf("Aborted").filter({ hasText: markup }).waitFor();
   await page
     .getByRole("main")
     .getByText(/^Rolled ?back$/i)
@@ -81,7 +81,7 @@ async function steer(page) {
   await photograph(page, "aborted");
   await (await ask(page, "Retry", "Retry release v2?")).getByRole("button", { name: "Retry" }).click();
   await page.getByRole("status").filter({ hasText: "v2" }).waitFor();
-  await verdictOf("Awaiting Approval").filter({ hasText: "canary" }).waitFor();
+  await summaryOf("Awaiting Approval").filter({ hasText: "canary" }).waitFor();
 
   await page.getByRole("link", { name: "Clusters" }).click();
   await page.getByRole("heading", { name: "Clusters", exact: true }).waitFor();
@@ -124,14 +124,14 @@ try {
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
   context.setDefaultTimeout(30_000);
   /** @type {string[]} */
-  const faults = [];
-  context.on("weberror", (error) => faults.push(error.error().message));
-  context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  context.on("request", (request) => request.url().startsWith(values.url) || faults.push(`asked for ${request.url()}`));
+  const errors = [];
+  context.on("weberror", (error) => errors.push(error.error().message));
+  context.on("console", (message) => message.text().includes("Content Security Policy") && errors.push(message.text()));
+  context.on("request", (request) => request.url().startsWith(values.url) || errors.push(`asked for ${request.url()}`));
   const page = await context.newPage();
   await steer(page);
   await browseLargeFleet(page);
-  assert.deepEqual(faults, []);
+  assert.deepEqual(errors, []);
 } finally {
   await browser.close();
 }

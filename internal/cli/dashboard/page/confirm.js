@@ -9,7 +9,7 @@ const go = byID("go", HTMLButtonElement);
 /** @type {Record<Action, string>} */
 const effects = {
   Approve: "The whole wave goes on past this pause.",
-  Abort: "Every cluster goes back to what it ran before.",
+  Abort: "Every cluster rolls back to what it ran before.",
   Retry: "A new attempt starts at the first wave, with the spec as it is now.",
   Resume: "Steps open again.",
 };

@@ -50,7 +50,7 @@ async function poll() {
   if (own !== round) return;
   const isLive = typeof next !== "string";
   if (isLive) shown = next;
-  show(byID("fault", HTMLElement), !isLive && `This page is not up to date: ${next}`);
+  show(byID("stale", HTMLElement), !isLive && `This page is not up to date: ${next}`);
   show(byID("live", HTMLElement), mark(isLive ? "ready" : "trouble"), isLive ? "Live" : "Not live");
   document.title = shown.board ? `${shown.board.name}: ${shown.board.status.phase ?? "Pending"} · Fleetroll` : "Fleetroll";
   setTimeout(() => own === round && poll(), shown.board ? releaseInterval : listInterval);

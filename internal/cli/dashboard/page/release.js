@@ -34,7 +34,7 @@ export function releasePage(board, filter) {
     ),
     html(
       "section",
-      { class: `card verdict ${kindOf(status)}` },
+      { class: `card status-summary ${kindOf(status)}` },
       html("h2", {}, spaced(status.reason ?? "Pending"), html("span", { class: "value" }, timeLeft(board.pauseEnd))),
       html("p", { "aria-live": "polite" }, status.message ?? "The hub has yet to see it."),
       (board.notes ?? []).map((note) => html("p", { class: "quiet" }, `Note: ${note}`)),
