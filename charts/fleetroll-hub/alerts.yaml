@@ -17,7 +17,7 @@ groups:
     labels:
       severity: warning
     annotations:
-      summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was turned back."
+      summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was rolled back."
       description: "For the cause, run: kubectl fleetroll status {{ $labels.name }} -n {{ $labels.namespace }}"
 
   # A rollback that has ended well is stalled too, and has the alert above.

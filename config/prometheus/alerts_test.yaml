@@ -34,7 +34,7 @@ tests:
     exp_alerts:
     - exp_labels: {severity: warning, kind: Rollout, namespace: shop, name: web}
       exp_annotations:
-        summary: Rollout shop/web was turned back.
+        summary: Rollout shop/web was rolled back.
         description: &status "For the cause, run: kubectl fleetroll status web -n shop"
   - {eval_time: 36m, alertname: FleetrollRolledBack, exp_alerts: []}
   - {eval_time: 50m, alertname: FleetrollRolledBack, exp_alerts: []}

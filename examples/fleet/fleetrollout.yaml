@@ -23,5 +23,5 @@ spec:
     clusterSelector:
       matchLabels: {tier: canary}
   - name: regions # No selector: all the rest.
-  # A cluster that is not ready at a step by then turns the fleet back. Real pods need longer.
+  # A cluster that is not ready at a step by then rolls the fleet back. Real pods need longer.
   progressDeadlineSeconds: 15

@@ -1,4 +1,4 @@
-# Apply this in a member's namespace to let the agent see whether the Secrets that the way back needs exist.
+# Apply this in a member's namespace to let the agent see whether the Secrets that a rollback needs exist.
 # It asks only for metadata, by name. But RBAC has no such right, so these verbs would let it read the data too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -1,4 +1,4 @@
-# A DaemonSet that tries one node first, and turns back if that is not ready in five minutes.
+# A DaemonSet that tries one node first, and rolls back if that is not ready in five minutes.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

@@ -1,4 +1,4 @@
-# A release is turned back if more than 1% of the new pods' requests fail.
+# A release is rolled back if more than 1% of the new pods' requests fail.
 # The agent needs --prometheus-address.
 apiVersion: apps/v1
 kind: Deployment

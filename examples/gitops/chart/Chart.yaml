@@ -1,4 +1,4 @@
 apiVersion: v2
 name: shop
-description: An ordinary service, whose settings are kept for the way back
+description: An ordinary service, whose settings are kept for a rollback
 version: 1.0.0
