@@ -26,13 +26,13 @@ func Helm(ctx context.Context, home string, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Stderr = root, &complaints
+	command.Dir, command.Stderr = root, &stderr
 	command.Env = append(os.Environ(), "HELM_CACHE_HOME="+home, "HELM_CONFIG_HOME="+home, "HELM_DATA_HOME="+home, "KUBECACHEDIR="+home)
 	output, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("helm %s: %w\n%s%s", strings.Join(args, " "), err, output, &complaints)
+		return "", fmt.Errorf("helm %s: %w\n%s%s", strings.Join(args, " "), err, output, &stderr)
 	}
 	return string(output), nil
 }

@@ -34,7 +34,7 @@ func LayCable(ctx context.Context, kubeconfig string) (*Cable, error) {
 	return c, clientcmd.WriteToFile(*config, kubeconfig)
 }
 
-// Cut drops every connection, and each new one until Mend.
+// Cut drops every connection, and each new one until Reconnect.
 func (c *Cable) Cut() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -45,8 +45,8 @@ func (c *Cable) Cut() {
 	c.open = nil
 }
 
-// Mend lets connections through again.
-func (c *Cable) Mend() {
+// Reconnect lets connections through again.
+func (c *Cable) Reconnect() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.isCut = false

@@ -174,7 +174,7 @@ var _ = Describe("The charts", Ordered, func() {
 		}
 	})
 
-	It("rotate the certificate with no refused request, and mend the registration", func() {
+	It("rotate the certificate with no refused request, and repair the registration", func() {
 		Eventually(c.interceptedResources).Should(ContainElement("widgets"))
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: chartNamespace, Name: certificate.SecretName}}
 		Expect(c.Get(ctx, client.ObjectKeyFromObject(secret), secret)).To(Succeed())

@@ -104,7 +104,7 @@ func (a *app) kruiseUndo() {
 	if !extraCanary || equality.Semantic.DeepEqual(history[0].Spec.Template, deployment.Spec.Template) {
 		history = history[1:]
 	}
-	Expect(history).NotTo(BeEmpty(), "there is no revision to go back to")
+	Expect(history).NotTo(BeEmpty(), "there is no revision to roll back to")
 
 	spared := func(key string) bool {
 		return strings.Contains(key, "kubernetes.io/") || strings.Contains(key, rollouts.KeyPrefix)

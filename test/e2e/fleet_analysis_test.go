@@ -55,7 +55,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 			Eventually(member.release).Should(HaveField("Analysis", ConsistOf(HaveField("Phase", rollouts.AnalysisPassed))))
 		}
 
-		By("remembering that over a crash of the hub, and turning back")
+		By("remembering that over a crash of the hub, and rolling back")
 		restart := s.hub.crash()
 		Expect(s.patch("onFailure: Rollback")).To(Succeed())
 		restart()

@@ -23,7 +23,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 	})
 	kind := fleet.GroupVersion.WithKind("FleetRollout")
 
-	It("turns back every cluster that was touched, the latest wave first", func() {
+	It("rolls back every cluster that was touched, the latest wave first", func() {
 		s.adopt(canary("{replicas: 1, pause: {duration: 0}}, {replicas: 100%}"), twoWaves, shortDeadline)
 		before := s.canary.deployment().Spec
 		first, eu, us := s.canary.recordPods(), s.eu.recordPods(), s.us.recordPods()
@@ -59,7 +59,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Expect(s.hub.kstatus(kind)).To(Equal(kstatus.CurrentStatus))
 	})
 
-	It("goes back to the last good release, and leaves later waves untouched", nightly, func() {
+	It("rolls back to the last good release, and leaves later waves untouched", nightly, func() {
 		s.adopt(canary("{replicas: 100%}"), twoWaves)
 		s.release("v2")
 		s.awaitEnd("v2", fleet.PhaseHealthy)
@@ -84,7 +84,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))
 	})
 
-	It("takes another writer's image for a failure, and does not fight over it", func() {
+	It("takes another tool's image for a failure, and does not fight over it", func() {
 		s.adopt(canary(twoSteps))
 		s.release("v2")
 		s.awaitApproval("all", 1)
@@ -103,7 +103,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		s.release("v2")
 		s.awaitApproval("all", 1)
 		decision, history := s.approval(), s.eu.recordPods()
-		mend := s.eu.cutLink()
+		reconnect := s.eu.cutLink()
 		Eventually(s.status).Should(And(haveBlockers(blocker("eu-1")), HaveField("Clusters.Unreachable", int32(1))))
 
 		By("opening nothing on its old report, even when approved")
@@ -120,7 +120,7 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonClusterFailed), HaveField("Clusters.Unreachable", int32(1)), haveBlockers(blocker("us-1"), blocker("eu-1"))))
 		Expect(s.eu.pods()).To(Equal(census{"v1": 3, "v2": 1}))
 
-		mend()
+		reconnect()
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))
 		Expect(history.mostOf("v2")).To(Equal(1))
 	})
@@ -130,11 +130,11 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		uncordon := s.eu.cordon()
 		s.release("v2")
 		Eventually(s.eu.pods).Should(HaveKey("v2 unready"))
-		restart, mend := s.hub.crash(), s.eu.cutLink()
+		restart, reconnect := s.hub.crash(), s.eu.cutLink()
 
 		Eventually(s.eu.release).Should(beAt(1, rollouts.StepAborted))
 		uncordon()
-		mend()
+		reconnect()
 		restart()
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))

@@ -145,7 +145,7 @@ overrides:
 		s.us.crash()()
 		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v2": 2}, {"v1": 2}}))
 
-		By("admitting the second to it as well, after a later release has gone back")
+		By("admitting the second to it as well, after a later release has been rolled back")
 		history := s.us.recordPods()
 		s.release("v3")
 		Eventually(s.status).Should(HaveField("Release", "v3"))
@@ -168,7 +168,7 @@ overrides:
 		s.awaitApproval("all", 1)
 		Expect(s.status().Clusters).To(Equal(fleet.ClusterCounts{Total: 2, Skipped: 1}))
 
-		By("taking the latecomer to the open step, and no further")
+		By("taking the late joiner to the open step, and no further")
 		join()
 		Eventually(s.eu.pods).Should(Equal(census{"v1": 1, "v2": 1}))
 		s.editCluster("canary-1", "{metadata: {labels: {away: x}}}", "{metadata: {labels: {away: null}}}")

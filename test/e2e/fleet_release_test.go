@@ -35,7 +35,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		Expect(meta.IsStatusConditionTrue(s.status().Conditions, fleet.ConditionArmed)).To(BeTrue())
 		Expect(s.eu.podNames()).To(Equal(names))
 
-		By("holding any other writer's change at zero new pods")
+		By("holding any other tool's change at zero new pods")
 		s.eu.setVersion("rogue")
 		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonAwaitingChange), mention("app:rogue"), haveBlockers(blocker("canary-1"), blocker("us-1"))))
 		Consistently(s.eu.podNames).Should(Equal(names))

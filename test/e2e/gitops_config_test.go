@@ -55,8 +55,8 @@ func (a *app) awaitSilence() {
 	}, "10s").Should(Succeed())
 }
 
-var _ = Describe("GitOps: a way back that lacks a ConfigMap or a Secret", onFleet, func() {
-	It("is told of early, trades no running pod, and goes on once that is back", func() {
+var _ = Describe("GitOps: a rollback that lacks a ConfigMap or a Secret", onFleet, func() {
+	It("is told of early, trades no running pod, and goes on once that exists again", func() {
 		s := newService()
 		// The condition has the same name in both kinds.
 		lack := func(data ...string) OmegaMatcher {

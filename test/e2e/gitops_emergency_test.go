@@ -23,12 +23,12 @@ var _ = Describe("GitOps: in an emergency", onFleet, func() {
 		s.atOnce(func(a *app) { a.setVersion("v3") })
 		Eventually(s.status).Should(And(HaveField("Release", "app:v3"), beIn(fleet.PhaseProgressing, fleet.ReasonSoaking)))
 		restart := s.hub.crash()
-		var mends []func()
+		var reconnects []func()
 		for _, member := range s.members() {
-			mends = append(mends, member.cutLink())
+			reconnects = append(reconnects, member.cutLink())
 		}
 
-		By("reverting, aborting, and breaking the glass for a fix")
+		By("reverting, aborting, and using break-glass for a fix")
 		Expect(s.eu.kubectl("", "set", "image", "deployment/"+appName, "app="+image("v2"), "-n", s.eu.namespace)).To(ContainSubstring("updated"))
 		Expect(s.us.plugin("abort", appName, "-n", s.us.namespace)).NotTo(BeEmpty())
 		s.canary.setVersion("fix")
@@ -43,9 +43,9 @@ var _ = Describe("GitOps: in an emergency", onFleet, func() {
 		Expect(s.canary.kubectl("", "annotate", "rollout", appName, "-n", s.canary.namespace, rollouts.BreakGlassAnnotation+"-")).NotTo(BeEmpty())
 		pods := s.podNames()
 
-		By("telling the hub, which undoes none of it even by going back")
-		for _, mend := range mends {
-			mend()
+		By("telling the hub, which undoes none of it even by a rollback")
+		for _, reconnect := range reconnects {
+			reconnect()
 		}
 		restart()
 		Eventually(s.status).Should(And(

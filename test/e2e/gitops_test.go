@@ -89,7 +89,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 		Consistently(s.podNames).Should(Equal(before))
 	})
 
-	DescribeTable("clusters go back while the tool keeps applying the bad template", func(kind subject) {
+	DescribeTable("clusters roll back while the tool keeps applying the bad template", func(kind subject) {
 		const size = nodesPerCluster
 		var members []*specimen
 		var healers []*healer

@@ -8,7 +8,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-var _ = DescribeTable("Kinds: a FleetRollout completes a good release and turns a bad one back", onFleet,
+var _ = DescribeTable("Kinds: a FleetRollout completes a good release and rolls a bad one back", onFleet,
 	func(kind subject) {
 		s := newService()
 		members := []*specimen{newSpecimen(s.canary, kind), newSpecimen(s.eu, kind)}
@@ -32,7 +32,7 @@ var _ = DescribeTable("Kinds: a FleetRollout completes a good release and turns 
 
 		history := s.eu.recordPods()
 		s.release("broken")
-		// A deadline short enough to wait for would also cut the way back short.
+		// A deadline short enough to wait for would also cut the rollback short.
 		Eventually(s.eu.status).Should(mention(s.eu.podOf("broken").Name))
 		s.eu.request(rollouts.AbortAnnotation)
 		s.awaitEnd("broken", fleet.PhaseRolledBack)

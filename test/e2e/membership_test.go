@@ -117,7 +117,7 @@ var _ = Describe("Membership", onFleet, func() {
 		By("dying after it has made its Secret")
 		link.Cut()
 		Expect(live(asAgent)).To(MatchError(isNetworkError, "isNetworkError"))
-		link.Mend()
+		link.Reconnect()
 
 		By("dying after its claim")
 		restartHub := g.hub.crash()
@@ -155,7 +155,7 @@ var _ = Describe("Membership", onFleet, func() {
 		g.clock.SetTime(issued.Add(20 * day))
 		Expect(g.hub.Delete(ctx, enrolment.Account(g.name))).To(Succeed())
 		Expect(replica.Sync(ctx)).To(MatchError(isNetworkError, "isNetworkError"))
-		link.Mend()
+		link.Reconnect()
 		Expect(replica.Sync(ctx)).To(Succeed())
 		second := member.storedToken()
 		Expect(second).NotTo(Equal(first))
@@ -307,19 +307,19 @@ var _ = Describe("Membership", onFleet, func() {
 		DeferCleanup(g.hub.Delete, ctx, open.fleetRollout())
 
 		for _, namespace := range []string{"default", "kube-system"} {
-			shut := &service{hub: &app{site: g.hub, namespace: namespace}}
-			Expect(g.hub.Create(ctx, shut.manifest(canary(twoSteps), g.selector(), releaseOf("v2")))).To(Succeed())
-			DeferCleanup(g.hub.Delete, ctx, shut.fleetRollout())
-			Eventually(shut.status).Should(And(HaveField("Reason", fleet.ReasonClusterBlocked), beShut(namespace)))
+			closed := &service{hub: &app{site: g.hub, namespace: namespace}}
+			Expect(g.hub.Create(ctx, closed.manifest(canary(twoSteps), g.selector(), releaseOf("v2")))).To(Succeed())
+			DeferCleanup(g.hub.Delete, ctx, closed.fleetRollout())
+			Eventually(closed.status).Should(And(HaveField("Reason", fleet.ReasonClusterBlocked), beClosed(namespace)))
 		}
 
-		By("holding a release whose namespace is shut meanwhile, and still taking it back")
+		By("holding a release whose namespace is closed meanwhile, and still rolling it back")
 		open.release("v2")
 		open.awaitApproval("all", 1)
 		approval := open.approval()
 		member.server.Options.Flags = []string{"--allowed-namespaces", ""}
 		Expect(member.server.Restart(ctx)).To(Succeed())
-		Eventually(open.status).Should(beShut(local.namespace))
+		Eventually(open.status).Should(beClosed(local.namespace))
 		Expect(g.hub.Create(ctx, approval)).To(Succeed())
 		Consistently(local.pods).Should(Equal(census{"v1": 1, "v2": 1}))
 
@@ -335,8 +335,8 @@ func haveLetGo(g *guest) OmegaMatcher {
 	return And(ContainSubstring(g.name), Not(ContainSubstring(fleet.FleetRolloutLabel)))
 }
 
-// beShut matches a status that names a namespace, and the flag that would open it.
-func beShut(namespace string) OmegaMatcher {
+// beClosed matches a status that names a namespace, and the flag that would open it.
+func beClosed(namespace string) OmegaMatcher {
 	return HaveField("Blockers", ContainElement(HaveField("Message", And(ContainSubstring(namespace), ContainSubstring("--allowed-namespaces")))))
 }
 

@@ -74,7 +74,7 @@ var _ = Describe("Plugins:", func() {
 		Eventually(a.pods).Should(Equal(census{"v2": nodesPerCluster}))
 	})
 
-	It("a config that fails the step does not block the way back", func() {
+	It("a config that fails the step does not block the rollback", func() {
 		a.makeResource(pluginSpec("statefulset", canary("{replicas: 1}", "onFailure: Rollback")))
 		a.setTemplateVersion("v2")
 		a.awaitPause(1)

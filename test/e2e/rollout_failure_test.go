@@ -53,7 +53,7 @@ var _ = Describe("A failing release", func() {
 		Eventually(a.pods).Should(Equal(census{"v1": 3}))
 		Expect(history.mostOf("broken")).To(BeZero())
 
-		By("starting anew with a mended revision")
+		By("starting anew with a fixed revision")
 		Expect(a.patchRollout("{spec: {progressDeadlineSeconds: 600}}")).To(Succeed())
 		a.setVersion("v3")
 		a.approve(1)

@@ -158,7 +158,7 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 		Eventually(a.pods).Should(Equal(census{"v1": 3, "v2": 3}))
 	})
 
-	It("holds a third revision, and can go back to either of the others", func() {
+	It("holds a third revision, and can return to either of the others", func() {
 		a.setVersion("v3")
 		Eventually(a.status).Should(beStalledBy(rollouts.ReasonThirdRevision))
 		Consistently(a.pods).Should(Equal(census{"v1": 4, "v2": 2}))
@@ -198,7 +198,7 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 	})
 })
 
-var _ = DescribeTable("A FleetRollout runs and turns back the style", onFleet,
+var _ = DescribeTable("A FleetRollout runs and rolls back the style", onFleet,
 	func(strategy string, atStepOne census) {
 		s := newService()
 		s.deploy(4)

@@ -140,13 +140,13 @@ func (s *site) install(set *crds.Set) {
 }
 
 // cutLink cuts a member off from the hub, until the returned function is called or the spec ends.
-func (s *site) cutLink() (mend func()) {
+func (s *site) cutLink() (reconnect func()) {
 	if kindState != "" {
 		Skip("no cable lies between the clusters of kind")
 	}
 	s.link.Cut()
-	DeferCleanup(s.link.Mend)
-	return s.link.Mend
+	DeferCleanup(s.link.Reconnect)
+	return s.link.Reconnect
 }
 
 // crash kills the site's server until the returned function is called, or the spec ends.

@@ -152,7 +152,7 @@ var _ = Describe("The Services and routes of a release", func() {
 		Entry("foreground", "foreground"), Entry("orphan", "orphan"),
 	)
 
-	It("do not close the way back when they are gone", func() {
+	It("do not block a rollback when they are gone", func() {
 		start(0)
 		Expect(a.kubectl("", "delete", "service,httproute", appName, "-n", a.namespace)).NotTo(BeEmpty())
 		Eventually(a.status).Should(mention("Service web"))

@@ -88,7 +88,7 @@ func ownersEditsSurvive(t *testing.T, s server, p provider) {
 	for _, step := range []string{byWeight, byHeader} {
 		// The same edit, made before the release, shows what must come of it.
 		g, before := NewWithT(t), s.deploy(t, p)
-		edited := essence(before.patch(load(t, p.files[0]), p.edit))
+		edited := asWritten(before.patch(load(t, p.files[0]), p.edit))
 		wantRestored := before.objects()
 		before.route(step)
 

@@ -166,7 +166,7 @@ func (s *site) objects() snapshot {
 	s.t.Helper()
 	all := snapshot{}
 	for _, object := range s.list() {
-		all[kube.Describe(&object)] = essence(&object)
+		all[kube.Describe(&object)] = asWritten(&object)
 	}
 	return all
 }
@@ -185,8 +185,8 @@ func (s *site) routes() snapshot {
 	return all
 }
 
-// essence returns what a manifest would say of an object.
-func essence(object *unstructured.Unstructured) *unstructured.Unstructured {
+// asWritten returns what a manifest would say of an object.
+func asWritten(object *unstructured.Unstructured) *unstructured.Unstructured {
 	kept := kube.Stub(object.GroupVersionKind(), "", object.GetName())
 	kept.SetLabels(object.GetLabels())
 	kept.SetAnnotations(object.GetAnnotations())

@@ -19,8 +19,8 @@ import (
 
 const (
 	witnessSuffix = "-witness"
-	// releasePatience is how long releases may take under faults, and recoveryPatience after the last restore.
-	releasePatience, recoveryPatience = 4 * time.Minute, time.Minute
+	// releaseTimeout is how long releases may take under faults, and recoveryTimeout after the last restore.
+	releaseTimeout, recoveryTimeout = 4 * time.Minute, time.Minute
 	// attentionSpan is how often their operators look.
 	attentionSpan = 250 * time.Millisecond
 )
@@ -112,7 +112,7 @@ func playRound(t *testing.T, seed uint64, members, witnesses []*site) {
 	}
 	r.Expect(r.hub.undergo(t.Context(), restoreBackup)).To(Succeed())
 	r.Eventually(r.good.reports).Should(HaveExactElements(fleet.MemberAhead, fleet.MemberAhead))
-	r.awaitEnd(recoveryPatience, func() (bool, error) { return true, nil })
+	r.awaitEnd(recoveryTimeout, func() (bool, error) { return true, nil })
 
 	for o, version := range map[*operator]string{r.good: "v2", r.bad: "v1"} {
 		for _, s := range o.watcher.shops {
@@ -162,7 +162,7 @@ func (r *round) releaseUnderFaults() {
 			return lot.sufferUntil(ctx, ended, lot.again)
 		})
 	}
-	r.awaitEnd(releasePatience, func() (bool, error) { return int(through.Load()) == len(lots), context.Cause(ctx) })
+	r.awaitEnd(releaseTimeout, func() (bool, error) { return int(through.Load()) == len(lots), context.Cause(ctx) })
 }
 
 func (r *round) shuffled(faults ...fault) []fault {
@@ -171,7 +171,7 @@ func (r *round) shuffled(faults ...fault) []fault {
 }
 
 // awaitEnd has the operators attend to both releases until these have ended.
-func (r *round) awaitEnd(patience time.Duration, mayFinish func() (bool, error)) {
+func (r *round) awaitEnd(timeout time.Duration, mayFinish func() (bool, error)) {
 	r.t.Helper()
 	r.Eventually(func() (string, error) {
 		may, err := mayFinish()
@@ -179,5 +179,5 @@ func (r *round) awaitEnd(patience time.Duration, mayFinish func() (bool, error))
 			return "", StopTrying("a fault could not be played").Wrap(err)
 		}
 		return strings.TrimSpace(r.good.attend(may) + "\n" + r.bad.attend(may)), nil
-	}, patience, attentionSpan).Should(BeEmpty())
+	}, timeout, attentionSpan).Should(BeEmpty())
 }

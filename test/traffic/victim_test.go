@@ -23,8 +23,8 @@ const (
 	leaderElect = "--leader-elect"
 	// longestCut is above the bench's heartbeat timeout, so that some cuts make a member unreachable.
 	longestCut = 8 * time.Second
-	// quietPatience is how long a fault waits for its moment while the releases stand still.
-	quietPatience = time.Second
+	// quietTimeout is how long a fault waits for its moment while the releases stand still.
+	quietTimeout = time.Second
 )
 
 // victim is the hub or a member, to which one fault after another happens.
@@ -57,7 +57,7 @@ var (
 // suffer has each of some faults happen, at its moment.
 func (v *victim) suffer(ctx context.Context, faults []fault) error {
 	for _, f := range faults {
-		v.awaitMoment(ctx, 12, quietPatience)
+		v.awaitMoment(ctx, 12, quietTimeout)
 		if err := v.undergo(ctx, f); err != nil {
 			return err
 		}
@@ -89,9 +89,9 @@ func (v *victim) note(what string) {
 }
 
 // awaitMoment waits for up to some more changes, and then a little, so that faults fall where the work is.
-func (v *victim) awaitMoment(ctx context.Context, changes int, patience time.Duration) {
+func (v *victim) awaitMoment(ctx context.Context, changes int, timeout time.Duration) {
 	moment := v.changes() + 1 + v.random.IntN(changes)
-	_ = wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, patience, true, func(context.Context) (bool, error) { return v.changes() >= moment, nil })
+	_ = wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, timeout, true, func(context.Context) (bool, error) { return v.changes() >= moment, nil })
 	v.linger(ctx, time.Second)
 }
 
@@ -158,7 +158,7 @@ func (v *victim) failOver(ctx context.Context) (err error) {
 		return err
 	}
 
-	v.awaitMoment(ctx, 12, quietPatience)
+	v.awaitMoment(ctx, 12, quietTimeout)
 	v.note("killing the leader")
 	v.server.Kill()
 	// The dead leader's Lease would last 15 seconds, in which nothing happens.
@@ -184,7 +184,7 @@ func (v *victim) restartAPIServer(ctx context.Context) error {
 
 func (v *victim) cut(ctx context.Context) error {
 	v.link.Cut()
-	defer v.link.Mend()
+	defer v.link.Reconnect()
 	v.linger(ctx, longestCut)
 	return nil
 }

@@ -25,8 +25,8 @@ import (
 
 const (
 	hubAccount = "fleetroll-hub"
-	// patience bounds every wait.
-	patience = 10 * time.Minute
+	// timeout bounds every wait.
+	timeout = 10 * time.Minute
 	// quietTime is longer than the hub and the links put any write off.
 	quietTime = 2500 * time.Millisecond
 )
@@ -105,7 +105,7 @@ func (b *bench) stop() {
 // await returns once a check no longer says what is missing.
 func (b *bench) await(ctx context.Context, interval time.Duration, check func() error) error {
 	var missing error
-	err := wait.PollUntilContextTimeout(ctx, interval, patience, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, interval, timeout, true, func(context.Context) (bool, error) {
 		missing = check()
 		return missing == nil, b.hub.Err()
 	})

@@ -74,7 +74,7 @@ func (b *bench) measureAborts(ctx context.Context) error {
 	b.report.Add("abortP99VsSilentFloor", ratio(abort, silentFloor), "against %s, where none does", rounded(silentFloor))
 	decision, cpu := measure.Median(decisions), measure.Median(linkCPU)
 	b.report.Add("abortDecisionVsFloor", ratio(decision, floor), "%s from the API server receiving the report until it receives the Gate", rounded(decision))
-	b.report.Add("abortLinkCPUVsFloor", ratio(cpu/time.Duration(runtime.NumCPU()), floor), "%s for all links until they are back, over %d cores", rounded(cpu), runtime.NumCPU())
+	b.report.Add("abortLinkCPUVsFloor", ratio(cpu/time.Duration(runtime.NumCPU()), floor), "%s for all links until they have rolled back, over %d cores", rounded(cpu), runtime.NumCPU())
 	return nil
 }
 
