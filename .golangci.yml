@@ -77,8 +77,7 @@ linters:
         engine-without-admission:
           files: ["${config-path}/agent/{engine,progress,traffic}/**"]
           deny:
-          - {pkg: github.com/fleetroll/fleetroll/agent/webhook, desc: &admission "the engine and admission meet only in agent/hold"}
-          - {pkg: github.com/fleetroll/fleetroll/agent/admission, desc: *admission}
+          - {pkg: github.com/fleetroll/fleetroll/agent/admission, desc: "the engine and admission meet only in agent/hold"}
         workload-kinds:
           list-mode: lax
           files: ["${config-path}/agent/**", "!${config-path}/agent/workload/**", "!$test"]
@@ -92,7 +91,7 @@ linters:
         routers:
           list-mode: lax
           files:
-          - "${config-path}/agent/{engine,link,progress,webhook,workload}/**"
+          - "${config-path}/agent/{engine,link,progress,admission,workload}/**"
           - "${config-path}/agent/traffic/{network,shared}/**"
           - "!$test"
           allow:

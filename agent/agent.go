@@ -13,13 +13,13 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
+	"github.com/fleetroll/fleetroll/agent/admission/setup"
 	"github.com/fleetroll/fleetroll/agent/engine"
 	"github.com/fleetroll/fleetroll/agent/link"
 	"github.com/fleetroll/fleetroll/agent/metrics"
 	"github.com/fleetroll/fleetroll/agent/pluginhost"
 	"github.com/fleetroll/fleetroll/agent/traffic/shared"
 	"github.com/fleetroll/fleetroll/agent/watch"
-	"github.com/fleetroll/fleetroll/agent/webhook"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/apis/plugin"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
@@ -46,7 +46,7 @@ type Options struct {
 	// PluginDir holds the resource plugins. It is empty for none.
 	PluginDir string
 	// Webhook is where the agent listens, and where the API server calls it.
-	Webhook webhook.Address
+	Webhook setup.Address
 	// PartitionPercentLimit is the largest percentage of pods that a partition step with traffic may replace.
 	PartitionPercentLimit int
 }
@@ -70,7 +70,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	options.Webhook.Namespace = server.Namespace()
-	webhooks, err := webhook.NewServer(options.Webhook)
+	webhooks, err := setup.NewServer(options.Webhook)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func Run(ctx context.Context, options Options) error {
 	pool := watch.NewPool(objects, manager.GetRESTMapper()).WithMetadata(names)
 
 	err = errors.Join(
-		webhooks.Setup(ctx, manager, direct, pool, webhook.Options{LeaderElect: options.LeaderElect, PartitionPercentLimit: options.PartitionPercentLimit}),
+		webhooks.Setup(ctx, manager, direct, pool, setup.Options{LeaderElect: options.LeaderElect, PartitionPercentLimit: options.PartitionPercentLimit}),
 		engine.Setup(ctx, webhooks.AfterRegistration(manager), direct, pool, sources, plugins),
 		shared.Setup(manager, direct, pool),
 		metrics.Setup(manager),

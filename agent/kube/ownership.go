@@ -57,7 +57,7 @@ func (a Access) EditOwners(ctx context.Context, object *unstructured.Unstructure
 		if len(operations) == 0 {
 			return nil
 		}
-		err := a.JSONPatch(ctx, latest, operations...)
+		err := JSONPatch(ctx, a.Client, latest, operations...)
 		if apierrors.IsInvalid(err) {
 			return cmp.Or(a.Client.Get(ctx, client.ObjectKeyFromObject(latest), latest), err)
 		}
@@ -89,12 +89,12 @@ type Operation struct {
 }
 
 // JSONPatch applies operations to an object, and leaves the result in it.
-func (a Access) JSONPatch(ctx context.Context, object *unstructured.Unstructured, operations ...Operation) error {
+func JSONPatch(ctx context.Context, writer client.Writer, object *unstructured.Unstructured, operations ...Operation) error {
 	patch, err := json.Marshal(operations)
 	if err != nil {
 		return err
 	}
-	if err := a.Client.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+	if err := writer.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
 		return fmt.Errorf("patching %s of %s: %w", operations[0].Path, Describe(object), err)
 	}
 	logWrite(ctx, "patch", object, "path", operations[0].Path)

@@ -23,8 +23,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetroll/fleetroll/agent/admission/setup/certificate"
 	"github.com/fleetroll/fleetroll/agent/hold"
-	"github.com/fleetroll/fleetroll/agent/webhook/certificate"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/checkout"

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetroll/fleetroll/agent/webhook"
+	"github.com/fleetroll/fleetroll/agent/admission/setup"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/config"
@@ -140,7 +140,7 @@ var _ = Describe("A v1alpha1 Rollout", func() {
 		}
 		registered, err := conversion()
 		Expect(registered, err).To(ContainSubstring("caBundle"))
-		standby, err := webhook.NewServer(webhook.Address{URL: "https://127.0.0.1:1"})
+		standby, err := setup.NewServer(setup.Address{URL: "https://127.0.0.1:1"})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(install.Apply(ctx, a.WithWatch, config.Agent, install.WithConversion(standby.Conversion()))).To(Succeed())
 		Expect(conversion()).To(Equal(registered))

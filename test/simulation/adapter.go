@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fleetroll/fleetroll/agent/admission"
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
-	"github.com/fleetroll/fleetroll/agent/webhook"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
@@ -210,7 +210,7 @@ func (c *cluster) admitted(t template) *deployment {
 	if rollout := c.rollout.latest(); rollout != nil && rollout.IsActive() {
 		active = &rollout.Rollout
 	}
-	admitted, _, err := webhook.Admit(active, stored, incoming, c.clock.now())
+	admitted, _, err := admission.Admit(active, stored, incoming, c.clock.now())
 	return d.withManifest(must(admitted, err))
 }
 

@@ -31,7 +31,7 @@ var mutants = []mutant{
 		caughtBy: stepIsOpen,
 	},
 	{
-		name: "1-hold-only-new-images", under: "agent/webhook",
+		name: "1-hold-only-new-images", under: "agent/admission",
 		source: "!after.IsRestartOf(before)", fault: "fmt.Sprint(after.Images()) != fmt.Sprint(before.Images())",
 		caughtBy: podsAreGranted,
 	},

@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -22,7 +24,6 @@ import (
 
 // workloadHandler holds changes to workloads.
 type workloadHandler struct {
-	// reader is not cached: a Rollout counts from the moment that it is stored.
 	reader client.Reader
 }
 
@@ -31,7 +32,8 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if request.DryRun != nil && *request.DryRun && hold.AnswerProbe(incoming) {
+	isDryRun := ptr.Deref(request.DryRun, false)
+	if isDryRun && hold.AnswerProbe(incoming) {
 		return patched(request, incoming)
 	}
 
@@ -55,9 +57,15 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 
 	admitted, warning, err := Admit(rollout, stored, incoming, time.Now())
 	if err != nil {
-		return invalid(fmt.Sprintf("%s is invalid: %s", ref, err))
+		response := admission.Denied(fmt.Sprintf("%s is invalid: %s", ref, err))
+		response.Result.Code, response.Result.Reason = http.StatusUnprocessableEntity, "Invalid"
+		return response
 	}
 	response := patched(request, admitted)
+	// A second call for the same write has nothing to patch.
+	if !isDryRun && len(response.Patches) > 0 {
+		logAnswer(ctx, stored, admitted, warning)
+	}
 	if warning != "" {
 		return response.WithWarnings(warning)
 	}
@@ -66,6 +74,20 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 			ref, rollouts.InProgressAnnotation))
 	}
 	return response
+}
+
+// logAnswer logs a deferral, or the start or end of a hold. The request's logger has the object and the user.
+func logAnswer(ctx context.Context, stored, admitted *unstructured.Unstructured, warning string) {
+	before, after, template := hold.Of(stored), hold.Of(admitted), hold.TemplateOf(admitted).Digest()
+	log := ctrl.LoggerFrom(ctx).WithValues("revision", template)
+	switch {
+	case warning != "":
+		log.Info("Kept the stored template", "cause", "the written one is deferred", "deferred", hold.Deferred(admitted))
+	case after != nil && (before == nil || template != hold.TemplateOf(stored).Digest()):
+		log.Info("Held a change", "attempt", after.Attempt, "cause", "it starts a release", "rollout", after.Rollout, "from", after.From)
+	case after == nil && before != nil:
+		log.Info("Ended a hold", "attempt", before.Attempt, "cause", "no Rollout drives the workload")
+	}
 }
 
 // Admit returns what is to be stored for a write, and any warning for the writer. It may
@@ -81,6 +103,7 @@ func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructure
 	if admitted, err = intercept(rollout, stored, incoming); err != nil {
 		return nil, "", err
 	}
+	// The stored template stands in for a deferred one, and for the owner's during a hold.TemplateSwap.
 	if inForce := workload.TemplateInForce(admitted).Digest(); inForce != written.Digest() && inForce == workload.TemplateInForce(stored).Digest() {
 		hold.KeepMergeBase(stored, admitted, written)
 	}
@@ -99,20 +122,19 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 	case hold.Of(incoming) == nil:
 		return incoming, nil
 	}
-	adapter, err := catalog.AdapterFor(stored, claim.Style)
-	switch {
-	case err != nil && (earlier == nil || hold.Of(incoming) == nil):
-		// The Rollout's status says why it cannot drive the workload. This may be the write that mends that.
-		return incoming, nil
-	case err != nil:
+	kind, err := catalog.AdapterFor(stored, claim.Style)
+	if err != nil && earlier != nil && hold.Of(incoming) != nil {
 		return nil, fmt.Errorf("metadata.annotations[%s]: %w: remove the annotation", rollouts.HoldAnnotation, err)
 	}
+	if err != nil {
+		return incoming, nil //nolint:nilerr // The Rollout's status says why it cannot drive the workload, and this write may fix that.
+	}
 
-	intent := hold.Intent(adapter, stored, incoming)
+	intent := hold.Intent(kind, stored, incoming)
 	var holds bool
 	switch {
 	case rollout != nil:
-		holds = earlier != nil || startsRelease(rollout, adapter, stored, incoming, intent)
+		holds = earlier != nil || startsRelease(rollout, kind, stored, incoming, intent)
 		if label, labelled := stored.GetLabels()[rollouts.WorkloadTypeLabel]; labelled && (earlier != nil || intent.GetLabels()[rollouts.WorkloadTypeLabel] == "") {
 			kube.SetLabel(intent, rollouts.WorkloadTypeLabel, label)
 		}
@@ -123,15 +145,15 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 	if !holds {
 		return intent, nil
 	}
-	return hold.Apply(adapter, stored, intent, claim)
+	return hold.Apply(kind, stored, intent, claim)
 }
 
 // startsRelease reports whether a write to a workload that is not held must be.
-func startsRelease(rollout *rollouts.Rollout, adapter adapter.Adapter, stored, incoming, intent *unstructured.Unstructured) bool {
+func startsRelease(rollout *rollouts.Rollout, kind adapter.Adapter, stored, incoming, intent *unstructured.Unstructured) bool {
 	// The status of a write is ignored, so a replaced manifest has none.
 	next := intent.DeepCopy()
 	kube.Fields{"status": kube.Field(stored, "status")}.ApplyTo(next)
-	if !adapter.Summarize(stored).UpdatesPods || !adapter.Summarize(next).UpdatesPods {
+	if !kind.Summarize(stored).UpdatesPods || !kind.Summarize(next).UpdatesPods {
 		return false
 	}
 	before, after := hold.TemplateOf(stored), hold.TemplateOf(intent)
@@ -156,8 +178,10 @@ func isMarked(object *unstructured.Unstructured) bool {
 	return marked
 }
 
-// transferSwapped leaves the fields of the agent's own swap of a template to the owner's tool, in the same write.
-func transferSwapped(_ context.Context, request admission.Request) admission.Response {
+// swapHandler leaves the fields of the agent's own swap of a template to the owner's tool, in the same write.
+type swapHandler struct{}
+
+func (swapHandler) Handle(_ context.Context, request admission.Request) admission.Response {
 	stored, incoming, err := decodeUpdate(request)
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
@@ -177,10 +201,4 @@ func patched(request admission.Request, object *unstructured.Unstructured) admis
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 	return admission.PatchResponseFromRaw(request.Object.Raw, raw)
-}
-
-func invalid(message string) admission.Response {
-	response := admission.Denied(message)
-	response.Result.Code, response.Result.Reason = http.StatusUnprocessableEntity, "Invalid"
-	return response
 }

@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"fmt"
@@ -31,7 +31,7 @@ func TestServeConversion(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			answer := httptest.NewRecorder()
-			handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, conversionPath, strings.NewReader(test.body)))
+			handler.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, ConversionPath, strings.NewReader(test.body)))
 			NewWithT(t).Expect(answer).To(And(HaveHTTPStatus(test.status), HaveHTTPBody(MatchRegexp(test.want))))
 		})
 	}

@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"maps"
@@ -22,7 +22,7 @@ import (
 	"github.com/fleetroll/fleetroll/test/fuzzing"
 )
 
-// settings are what owners write to the fields that a hold may pin. The first of each is valid, and is no pin.
+// settings are what owners write to the fields that a hold may override. The first of each is valid, and is no override.
 type settings map[string][]any
 
 var (
@@ -184,8 +184,8 @@ func FuzzWorkloadWrites(f *testing.F) {
 			g.Expect(err).NotTo(HaveOccurred())
 			changesPods := hold.TemplateOf(stored).Digest() != hold.TemplateOf(owners).Digest() && adapter.Summarize(stored).UpdatesPods && adapter.Summarize(owners).UpdatesPods
 			if wasHeld || changesPods {
-				pins, err := adapter.Overrides(owners)
-				g.Expect(pins.MatchedBy(admitted), err).To(BeTrue(), "%s lacks the pins %v", fuzzing.Encode(t, admitted), pins)
+				overrides, err := adapter.Overrides(owners)
+				g.Expect(overrides.MatchedBy(admitted), err).To(BeTrue(), "%s lacks the overrides %v", fuzzing.Encode(t, admitted), overrides)
 			}
 			stored = admitted
 		}
@@ -207,8 +207,8 @@ func FuzzDamagedHold(f *testing.F) {
 		admit(t, cluster, stored, s.edited(in, stored))
 		admit(t, cluster, s.manifest(), stored)
 
-		mended := admit(t, cluster, stored, s.manifest())
-		g.Expect(mended).NotTo(BeNil(), "the owner's manifest must be a way out of %v", stored.GetAnnotations())
-		g.Expect(hold.TemplateOf(hold.AsOwnerWrote(mended))).NotTo(BeEmpty())
+		fixed := admit(t, cluster, stored, s.manifest())
+		g.Expect(fixed).NotTo(BeNil(), "the owner's manifest must be a way out of %v", stored.GetAnnotations())
+		g.Expect(hold.TemplateOf(hold.AsOwnerWrote(fixed))).NotTo(BeEmpty())
 	})
 }

@@ -1,4 +1,4 @@
-package webhook
+package setup
 
 import (
 	"errors"
@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strconv"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
@@ -31,8 +30,8 @@ type endpoint struct {
 	host, namespace string
 	port            uint16
 	caBundle        []byte
-	// owner takes the configurations along when it is deleted. It is nil at a URL.
-	owner *metaapply.OwnerReferenceApplyConfiguration
+	// owners take the configurations along when they are deleted. There are none at a URL.
+	owners []*metaapply.OwnerReferenceApplyConfiguration
 }
 
 func (a Address) endpoint() (endpoint, error) {
@@ -100,24 +99,4 @@ func (e endpoint) clientConfig(path string) *admissionapply.WebhookClientConfigA
 		return config.WithService(admissionapply.ServiceReference().WithNamespace(e.namespace).WithName(e.host).WithPort(int32(e.port)).WithPath(path))
 	}
 	return config.WithURL(e.url + path)
-}
-
-func (e endpoint) conversion() *apiextensionsv1.CustomResourceConversion {
-	config := &apiextensionsv1.WebhookClientConfig{CABundle: e.caBundle}
-	if e.isService() {
-		config.Service = &apiextensionsv1.ServiceReference{Namespace: e.namespace, Name: e.host, Port: new(int32(e.port)), Path: new(conversionPath)}
-	} else {
-		config.URL = new(e.url + conversionPath)
-	}
-	return &apiextensionsv1.CustomResourceConversion{
-		Strategy: apiextensionsv1.WebhookConverter,
-		Webhook:  &apiextensionsv1.WebhookConversion{ClientConfig: config, ConversionReviewVersions: []string{"v1"}},
-	}
-}
-
-func (e endpoint) owners() []*metaapply.OwnerReferenceApplyConfiguration {
-	if e.owner == nil {
-		return nil
-	}
-	return []*metaapply.OwnerReferenceApplyConfiguration{e.owner}
 }

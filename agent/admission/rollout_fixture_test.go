@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"bytes"
@@ -112,7 +112,7 @@ func inVersion(t *testing.T, apiVersion string, rollout *unstructured.Unstructur
 	t.Helper()
 	g, answer := NewWithT(t), httptest.NewRecorder()
 	review := apiextensionsv1.ConversionReview{Request: &apiextensionsv1.ConversionRequest{DesiredAPIVersion: apiVersion, Objects: []runtime.RawExtension{{Object: rollout}}}}
-	serveConversion(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, conversionPath, bytes.NewReader(fuzzing.Encode(t, review))))
+	serveConversion(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, ConversionPath, bytes.NewReader(fuzzing.Encode(t, review))))
 	g.Expect(json.Unmarshal(answer.Body.Bytes(), &review)).To(Succeed())
 	g.Expect(review.Response.ConvertedObjects).To(HaveLen(1), "one failure would fail a whole list")
 

@@ -3,6 +3,10 @@
 // The API server trusts three at any time: the one that is served, the one before
 // and the one to come. So a replica may be a rotation behind the API server, or
 // ahead of it, and no request is refused.
+//
+// open-policy-agent/cert-controller does not fit. It replaces its authority with no overlap, so requests fail until the
+// kubelet has mounted the new files. It would do that to the Secrets that exist, which have no ca.crt. And it caches every
+// Secret of the namespace, every CRD and every webhook configuration, where the agent may read only its own, by name.
 package certificate
 
 import (

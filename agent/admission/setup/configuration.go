@@ -1,4 +1,4 @@
-package webhook
+package setup
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
 
+	"github.com/fleetroll/fleetroll/agent/admission"
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
@@ -18,12 +19,7 @@ import (
 )
 
 const (
-	configurationName = "fleetroll-agent"
-	webhookDomain     = ".fleetroll.io"
-	workloadPath      = "/hold-workload"
-	swapPath          = "/transfer-swapped-fields"
-	rolloutPath       = "/validate-rollout"
-
+	webhookDomain = ".fleetroll.io"
 	// velaLabel is how KubeVela selects a workload for the webhook.
 	velaLabel = "kruise-rollout.oam.dev/webhook"
 )
@@ -39,14 +35,14 @@ func (e endpoint) mutating() *admissionapply.MutatingWebhookConfigurationApplyCo
 	byVelaLabel := metaapply.LabelSelector().WithMatchLabels(map[string]string{velaLabel: "true"}).
 		WithMatchExpressions(typeLabelIs(metav1.LabelSelectorOpDoesNotExist))
 
-	return admissionapply.MutatingWebhookConfiguration(configurationName).WithOwnerReferences(e.owners()...).
+	return admissionapply.MutatingWebhookConfiguration(hold.WebhookName).WithOwnerReferences(e.owners...).
 		WithWebhooks(e.byTypeLabel("", resources)...).
 		WithWebhooks(e.holding("hold-kubevela", resources).WithObjectSelector(byVelaLabel))
 }
 
 // mutatingCustom returns the part of the same configuration that is for custom kinds.
 func (e endpoint) mutatingCustom(resources []schema.GroupVersionResource) *admissionapply.MutatingWebhookConfigurationApplyConfiguration {
-	configuration := admissionapply.MutatingWebhookConfiguration(configurationName)
+	configuration := admissionapply.MutatingWebhookConfiguration(hold.WebhookName)
 	if len(resources) == 0 {
 		return configuration
 	}
@@ -62,7 +58,7 @@ func (e endpoint) byTypeLabel(suffix string, resources []schema.GroupVersionReso
 		e.onWorkloads("keep-label"+suffix, dropsLabel, resources).WithObjectSelector(labelled).
 			WithFailurePolicy(admissionregistrationv1.Ignore).WithTimeoutSeconds(2),
 		// A rollback must not need the webhook. Without it, the agent transfers the fields in a second write.
-		e.onUpdates("transfer-fields"+suffix, swapPath, resources).WithObjectSelector(labelled).
+		e.onUpdates("transfer-fields"+suffix, admission.SwapPath, resources).WithObjectSelector(labelled).
 			WithMatchConditions(admissionapply.MatchCondition().WithName("a-swap").WithExpression(writtenBy(kube.SwapManager))).
 			WithFailurePolicy(admissionregistrationv1.Ignore).WithTimeoutSeconds(2),
 	}
@@ -86,7 +82,7 @@ func (e endpoint) holding(name string, resources []schema.GroupVersionResource) 
 }
 
 func (e endpoint) onWorkloads(name, condition string, resources []schema.GroupVersionResource) *admissionapply.MutatingWebhookApplyConfiguration {
-	return e.onUpdates(name, workloadPath, resources).
+	return e.onUpdates(name, admission.WorkloadPath, resources).
 		// A later webhook may change the template too.
 		WithReinvocationPolicy(admissionregistrationv1.IfNeededReinvocationPolicy).
 		WithMatchConditions(
@@ -114,7 +110,7 @@ func typeLabelIs(operator metav1.LabelSelectorOperator) *metaapply.LabelSelector
 
 // validating returns the webhooks on Rollouts.
 func (e endpoint) validating() *admissionapply.ValidatingWebhookConfigurationApplyConfiguration {
-	return admissionapply.ValidatingWebhookConfiguration(configurationName).WithOwnerReferences(e.owners()...).WithWebhooks(
+	return admissionapply.ValidatingWebhookConfiguration(hold.WebhookName).WithOwnerReferences(e.owners...).WithWebhooks(
 		e.onRollouts("validate.fleetroll.io", admissionregistrationv1.Create, admissionregistrationv1.Update).
 			WithFailurePolicy(admissionregistrationv1.Fail).
 			WithMatchConditions(admissionapply.MatchCondition().WithName("spec-changes").
@@ -129,7 +125,7 @@ func (e endpoint) validating() *admissionapply.ValidatingWebhookConfigurationApp
 func (e endpoint) onRollouts(name string, operations ...admissionregistrationv1.OperationType) *admissionapply.ValidatingWebhookApplyConfiguration {
 	return admissionapply.ValidatingWebhook().
 		WithName(name).
-		WithClientConfig(e.clientConfig(rolloutPath)).
+		WithClientConfig(e.clientConfig(admission.RolloutPath)).
 		WithAdmissionReviewVersions("v1").
 		WithSideEffects(admissionregistrationv1.SideEffectClassNone).
 		WithRules(admissionapply.RuleWithOperations().WithOperations(operations...).

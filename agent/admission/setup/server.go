@@ -1,41 +1,36 @@
-// Package webhook holds changes to workloads in the write that makes them,
-// refuses Rollouts that could not work, and converts them between versions. It
-// makes its own certificates and registers itself.
-package webhook
+// Package setup serves the handlers of package admission. It makes their certificates,
+// registers them with the API server, and proves that they are called.
+package setup
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/util/cert"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrlwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/fleetroll/fleetroll/agent/admission"
 	"github.com/fleetroll/fleetroll/agent/watch"
 )
-
-// certificateLife is that of an agent at a URL. It is long because the key never leaves the process, and ends with it.
-const certificateLife = 10 * 365 * 24 * time.Hour
 
 // shutdownDelay is how long kube-proxy and the API server may take to stop calling a pod that terminates.
 const shutdownDelay = 10 * time.Second
 
 // Server serves the webhooks.
 type Server struct {
-	ctrlwebhook.Server
+	webhook.Server
 	endpoint     atomic.Pointer[endpoint]
 	certificate  atomic.Pointer[tls.Certificate]
 	inForce      atomic.Bool
 	besideKruise atomic.Bool
+	// leads is false until this replica is elected, and always true without an election.
+	leads func() bool
 	// registered is closed once this replica has registered as the leader.
 	registered chan struct{}
 	// settled is closed once the webhooks are in force, or are late.
@@ -53,24 +48,18 @@ func NewServer(address Address) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{registered: make(chan struct{}), settled: make(chan struct{})}
-	if !e.isService() {
-		chain, key, makeErr := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: e.host, MaxAge: certificateLife})
-		certificate, err := tls.X509KeyPair(chain, key)
-		if err := cmp.Or(makeErr, err); err != nil {
-			return nil, fmt.Errorf("making a certificate: %w", err)
-		}
-		e.caBundle = chain
-		s.certificate.Store(&certificate)
-	}
 	s.endpoint.Store(&e)
-	s.Server = ctrlwebhook.NewServer(ctrlwebhook.Options{
+	s.Server = webhook.NewServer(webhook.Options{
 		Host: host,
 		Port: int(port),
 		TLSOpts: []func(*tls.Config){func(config *tls.Config) {
 			config.GetCertificate = func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.Load(), nil }
 		}},
 	})
-	return s, nil
+	if e.isService() {
+		return s, nil
+	}
+	return s, s.selfSign(e)
 }
 
 // Options configure the webhooks.
@@ -103,16 +92,7 @@ func (s *Server) ServeDuring(ctx context.Context, manager ctrl.Manager) error {
 // Setup adds the handlers to this server, and the registration to a manager.
 // Direct must not be cached.
 func (s *Server) Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool *watch.Pool, options Options) error {
-	rolloutHandler, err := newRolloutHandler(manager.GetScheme(), rolloutValidator{reader: direct, partitionLimit: options.PartitionPercentLimit})
-	if err != nil {
-		return err
-	}
-	s.Register(workloadPath, &admission.Webhook{Handler: workloadHandler{reader: direct}})
-	s.Register(swapPath, &admission.Webhook{Handler: admission.HandlerFunc(transferSwapped)})
-	s.Register(rolloutPath, &admission.Webhook{Handler: rolloutHandler})
-	s.Register(conversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
-
-	leads := func() bool {
+	s.leads = func() bool {
 		select {
 		case <-manager.Elected():
 			return true
@@ -121,17 +101,18 @@ func (s *Server) Setup(ctx context.Context, manager ctrl.Manager, direct client.
 		}
 	}
 	inForce := func(*http.Request) error {
-		if leads() && !s.inForce.Load() {
+		if s.leads() && !s.inForce.Load() {
 			return errors.New("the API server does not call the webhook yet")
 		}
 		return nil
 	}
 	return errors.Join(
+		admission.Register(s, manager.GetScheme(), direct, options.PartitionPercentLimit),
 		// A pod's readiness goes by this check alone: the others need the Service to reach the pod.
 		manager.AddReadyzCheck("serving", s.StartedChecker()),
 		manager.AddReadyzCheck("webhook", inForce),
 		manager.Add(proof{server: s, client: direct}),
 		s.registerCustomKinds(manager, direct, pool),
-		s.keepRegistered(ctx, manager, direct, pool, leads),
+		s.keepRegistered(ctx, manager, direct, pool),
 	)
 }

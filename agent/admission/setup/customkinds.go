@@ -1,4 +1,4 @@
-package webhook
+package setup
 
 import (
 	"context"
@@ -10,13 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
@@ -36,7 +34,7 @@ type customKinds struct {
 	watcher  *watch.Watcher
 	// registered is what this process last applied, and found is the configuration that it then saw.
 	registered sets.Set[schema.GroupVersionResource]
-	found      edition
+	found      version
 }
 
 func (s *Server) registerCustomKinds(manager ctrl.Manager, direct client.Client, pool *watch.Pool) error {
@@ -47,10 +45,7 @@ func (s *Server) registerCustomKinds(manager ctrl.Manager, direct client.Client,
 			return []ctrl.Request{everything}
 		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		// The last Rollout may have gone while the agent was down.
-		WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
-			queue.Add(everything)
-			return nil
-		})).
+		WatchesRawSource(atStartAndElection(manager)).
 		WatchesRawSource(c.watcher).
 		WithOptions(reconciling.Options(1)).
 		Complete(c)
@@ -61,7 +56,7 @@ func (c *customKinds) Reconcile(ctx context.Context, request ctrl.Request) (ctrl
 	pass := c.watcher.Begin(request)
 	defer pass.End()
 	// Only the registration creates the configuration, because it names the owner.
-	found, err := watch.List(ctx, pass, mutatingQuery, editionOf)
+	found, err := watch.List(ctx, pass, mutatingQuery, versionOf)
 	if len(found) == 0 {
 		return ctrl.Result{}, err
 	}
@@ -76,7 +71,7 @@ func (c *customKinds) Reconcile(ctx context.Context, request ctrl.Request) (ctrl
 		case meta.IsNoMatchError(err):
 			unserved = errors.Join(unserved, err)
 		case err != nil:
-			// Doubt must not drop a rule.
+			// Discovery has failed, and the kind may well be served. Without its rule, its changes would not be held.
 			return ctrl.Result{}, err
 		default:
 			resources.Insert(mapping.Resource)

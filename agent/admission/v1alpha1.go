@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"cmp"
@@ -46,19 +46,19 @@ func (v v1alpha1Validator) ValidateUpdate(ctx context.Context, before, written *
 			return nil, err
 		}
 	}
-	rollout, content, flaw := storedForm(request.Object)
-	if flaw == nil && old != nil && equality.Semantic.DeepEqual(old.Spec, rollout.Spec) && sameConversionAnnotations(before, written) {
+	rollout, content, invalid := storedForm(request.Object)
+	if invalid == nil && old != nil && equality.Semantic.DeepEqual(old.Spec, rollout.Spec) && sameConversionAnnotations(before, written) {
 		// As in v1beta1, no rule stands in the way of a label or a finalizer.
 		return nil, nil
 	}
 	if errs := written.Validate(before); len(errs) > 0 {
 		return nil, refusal(written.Name, errs)
 	}
-	if flaw = cmp.Or(flaw, v.checkSchema(oldContent, content)); flaw != nil {
-		return nil, refusal(written.Name, field.ErrorList{v1alpha1.InvalidSpecAnnotation(flaw.Error())})
+	if invalid = cmp.Or(invalid, v.checkSchema(oldContent, content)); invalid != nil {
+		return nil, refusal(written.Name, field.ErrorList{v1alpha1.InvalidSpecAnnotation(invalid.Error())})
 	}
 
-	notes, errs, err := v.stored.validate(ctx, old, rollout)
+	warnings, errs, err := v.stored.validate(ctx, old, rollout)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (v v1alpha1Validator) ValidateUpdate(ctx context.Context, before, written *
 	for _, excess := range oversized {
 		// KubeVela releases in batches by raising a lone weight to 100.
 		if strings.HasSuffix(excess.Field, ".weight") {
-			notes = append(notes, fmt.Sprintf("%s is %v: %s", excess.Field, excess.BadValue, excess.Detail))
+			warnings = append(warnings, fmt.Sprintf("%s is %v: %s", excess.Field, excess.BadValue, excess.Detail))
 		} else {
 			errs = append(errs, excess)
 		}
@@ -77,7 +77,7 @@ func (v v1alpha1Validator) ValidateUpdate(ctx context.Context, before, written *
 	steered := slices.IndexFunc(written.Spec.Strategy.Canary.Steps, func(step v1alpha1.Step) bool {
 		return step.Weight != nil && !step.IsLoneWeight() || len(step.Matches) > 0 || step.RequestHeaderModifier != nil
 	})
-	return append(notes, routesNothing(rollout, "weight", steered)...), refusal(written.Name, errs)
+	return append(warnings, warnUnrouted(rollout, "weight", steered)...), refusal(written.Name, errs)
 }
 
 // checkSchema returns the first way in which a write newly breaks the stored schema.

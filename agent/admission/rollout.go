@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"context"
@@ -58,7 +58,7 @@ func (v rolloutValidator) ValidateCreate(ctx context.Context, rollout *rollouts.
 }
 
 func (v rolloutValidator) ValidateUpdate(ctx context.Context, old, rollout *rollouts.Rollout) (admission.Warnings, error) {
-	notes, errs, err := v.validate(ctx, old, rollout)
+	warnings, errs, err := v.validate(ctx, old, rollout)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (v rolloutValidator) ValidateUpdate(ctx context.Context, old, rollout *roll
 	steered := slices.IndexFunc(rollout.Spec.Strategy.Progression().Steps, func(step rollouts.Step) bool {
 		return step.Traffic != nil || len(step.Matches) > 0 || step.RequestHeaderModifier != nil
 	})
-	return append(notes, routesNothing(rollout, "traffic", steered)...), refusal(rollout.Name, errs)
+	return append(warnings, warnUnrouted(rollout, "traffic", steered)...), refusal(rollout.Name, errs)
 }
 
 func (rolloutValidator) ValidateDelete(_ context.Context, rollout *rollouts.Rollout) (admission.Warnings, error) {
@@ -79,7 +79,7 @@ func (rolloutValidator) ValidateDelete(_ context.Context, rollout *rollouts.Roll
 	if rollout.Spec.ResourcePlugin != nil {
 		return admission.Warnings{"a release is in flight, and " + rollout.Spec.Subject() + " is deleted with the Rollout"}, nil
 	}
-	return admission.Warnings{rollsOn(rollout, "spec.onDelete: Hold avoids that")}, nil
+	return admission.Warnings{warnRollsOn(rollout, "spec.onDelete: Hold avoids that")}, nil
 }
 
 // validate checks the rules of both versions. Old is nil for a new Rollout.
@@ -87,7 +87,7 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 	if errs := rollout.ValidateSizeChange(old); len(errs) > 0 {
 		return nil, errs, nil
 	}
-	notes, inexpressible := validateRouting(rollout)
+	warnings, inexpressible := validateRouting(rollout)
 	errs := append(rollout.ValidateSpec(), analysis.Validate(rollout.Spec.Analysis, field.NewPath("spec", "analysis"))...)
 	if len(errs) == 0 {
 		errs = append(validateKind(&rollout.Spec), inexpressible...)
@@ -104,7 +104,7 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 			errs = append(errs, field.Invalid(field.NewPath("spec", "workloadRef"), ref.String(), "already has the Rollout "+claimants[0].Name))
 		}
 	}
-	return append(notes, surprises(old, rollout)...), errs, nil
+	return append(warnings, commonWarnings(old, rollout)...), errs, nil
 }
 
 // refusal returns nil if there are no errors.
@@ -130,25 +130,25 @@ func validateKind(spec *rollouts.RolloutSpec) field.ErrorList {
 	return nil
 }
 
-// surprises names what is accepted in both versions but may not be meant. Old is nil for a new Rollout.
-func surprises(old, rollout *rollouts.Rollout) (notes admission.Warnings) {
+// commonWarnings names what is accepted in both versions but may not be meant. Old is nil for a new Rollout.
+func commonWarnings(old, rollout *rollouts.Rollout) (warnings admission.Warnings) {
 	if canary := rollout.Spec.Strategy.Canary; canary != nil && canary.PatchPodTemplateMetadata != nil && rollout.Spec.Style() != rollouts.StyleExtraCanary {
-		notes = append(notes, "spec.strategy.canary.patchPodTemplateMetadata has no effect without an extra canary Deployment")
+		warnings = append(warnings, "spec.strategy.canary.patchPodTemplateMetadata has no effect without an extra canary Deployment")
 	}
 	if old != nil && rollout.Spec.Disabled && !old.Spec.Disabled && old.Status.Phase == rollouts.PhaseProgressing {
-		notes = append(notes, rollsOn(old, "revert its template first to avoid that"))
+		warnings = append(warnings, warnRollsOn(old, "revert its template first to avoid that"))
 	}
-	return notes
+	return warnings
 }
 
-// routesNothing warns of the first step that steers requests, or -1 for none, if no route would follow it.
-func routesNothing(rollout *rollouts.Rollout, shareField string, step int) admission.Warnings {
+// warnUnrouted warns of the first step that steers requests, or -1 for none, if no route would follow it.
+func warnUnrouted(rollout *rollouts.Rollout, shareField string, step int) admission.Warnings {
 	if step < 0 || len(rollout.Spec.Strategy.Progression().TrafficRoutings) > 0 {
 		return nil
 	}
 	return admission.Warnings{fmt.Sprintf("%s, matches and requestHeaderModifier (steps[%d]) route no request without trafficRoutings", shareField, step)}
 }
 
-func rollsOn(rollout *rollouts.Rollout, remedy string) string {
+func warnRollsOn(rollout *rollouts.Rollout, remedy string) string {
 	return fmt.Sprintf("a release is in flight: %s now rolls on to its latest template with no steps; %s", rollout.Spec.Subject(), remedy)
 }

@@ -1,4 +1,4 @@
-package webhook
+package admission
 
 import (
 	"encoding/json"
@@ -16,16 +16,8 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-const (
-	conversionPath = "/convert-rollout"
-	// maxReviewBytes is large, because one review may hold a list of all the cluster's Rollouts.
-	maxReviewBytes = 256 << 20
-)
-
-// Conversion returns the part of the Rollout CRD that points at this server.
-func (s *Server) Conversion() *apiextensionsv1.CustomResourceConversion {
-	return s.endpoint.Load().conversion()
-}
+// maxReviewBytes is large, because one review may hold a list of all the cluster's Rollouts.
+const maxReviewBytes = 256 << 20
 
 // serveConversion answers a ConversionReview. The handler of controller-runtime
 // would decode into structs, and so lose how a manifest was written.
