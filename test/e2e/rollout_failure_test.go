@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,6 +37,24 @@ var _ = Describe("A failing release", func() {
 		a.request(rollouts.RetryAnnotation)
 		a.awaitPause(1)
 		Expect(a.kstatus(kind)).To(Equal(kstatus.InProgressStatus))
+	})
+
+	It("does not count the time that the agent was down toward its deadline", func() {
+		a.deploy(4)
+		a.guard(canary(twoSteps, "progressDeadlineSeconds: 600", "onFailure: Rollback"))
+		uncordon := a.cordon()
+		a.setVersion("v2")
+		Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), mention(noNodes)))
+
+		restart := a.crash()
+		longAgo := time.Now().Add(-time.Hour)
+		a.patchRelease("notReadySince: '" + longAgo.UTC().Format(time.RFC3339) + "'")
+		restart()
+		Eventually(a.release).Should(HaveField("NotReadySince.Time", BeTemporally(">", longAgo.Add(time.Minute))))
+
+		uncordon()
+		a.awaitPause(1)
+		Expect(a.pods()).To(Equal(census{"v1": 3, "v2": 1}))
 	})
 
 	It("is aborted by onFailure: Rollback, with the template as its owner wrote it", func() {
