@@ -104,7 +104,7 @@ linters:
         # test/imports reads these files' patterns, and checks what they import indirectly.
         planners:
           files:
-          - "${config-path}/agent/{progress,podhealth,link/follow}/**"
+          - "${config-path}/agent/{progress,podhealth,link/follow,link/state}/**"
           - "${config-path}/agent/workload/*.go"
           - "${config-path}/hub/{planner,snapshot,history,trigger,waves,status,placement,window}/**"
           - "${config-path}/internal/analysis/**"
@@ -174,7 +174,7 @@ linters:
         msg: a planner is told the time
       - pattern: ^context\.TODO$
         msg: pass the caller's context
-      - pattern: (\.(Message|Refusal|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^hold\.(Of|SetAside))$
+      - pattern: (\.(Message|Refusal|state|record|caches|cacheOf|seen|memory|report|fault|alarm|views?)|^read|^hold\.Of)$
         msg: the simulation's checks go by the ledger, and not by the product's records or messages
       - pattern: \.(CurrentStepState|FinalisingStep)$
         msg: the step planner goes by the decoded stage

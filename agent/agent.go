@@ -16,6 +16,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/admission/setup"
 	"github.com/fleetroll/fleetroll/agent/engine"
 	"github.com/fleetroll/fleetroll/agent/link"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/metrics"
 	"github.com/fleetroll/fleetroll/agent/pluginhost"
 	"github.com/fleetroll/fleetroll/agent/traffic/shared"
@@ -66,7 +67,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	defer plugins.Close()
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), rollouts.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), fleet.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), rollouts.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), fleet.AddToScheme(scheme), state.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	options.Webhook.Namespace = server.Namespace()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
@@ -55,7 +54,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 		takeover.Unmark(incoming)
 	}
 
-	admitted, warning, err := Admit(rollout, stored, incoming, time.Now())
+	admitted, warning, err := Admit(rollout, stored, incoming)
 	if err != nil {
 		response := admission.Denied(fmt.Sprintf("%s is invalid: %s", ref, err))
 		response.Result.Code, response.Result.Reason = http.StatusUnprocessableEntity, "Invalid"
@@ -92,13 +91,11 @@ func logAnswer(ctx context.Context, stored, admitted *unstructured.Unstructured,
 
 // Admit returns what is to be stored for a write, and any warning for the writer. It may
 // change incoming. Rollout is nil if the workload has no active one.
-func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured, now time.Time) (admitted *unstructured.Unstructured, warning string, err error) {
+func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (admitted *unstructured.Unstructured, warning string, err error) {
 	written := workload.TemplateInForce(incoming)
 	if hold.AnswerDeferred(stored, incoming) {
 		warning = fmt.Sprintf("%s keeps its pod template, because template %s was rolled back or waits for its turn: "+
 			"retry the release, or remove the annotation %s", kube.Describe(stored), hold.Deferred(stored), rollouts.DeferredAnnotation)
-	} else if warning, err = keepTemplate(rollout, stored, incoming, now); err != nil {
-		return nil, "", err
 	}
 	if admitted, err = intercept(rollout, stored, incoming); err != nil {
 		return nil, "", err

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"testing"
-	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/gomega"
@@ -144,7 +143,7 @@ func admit(t *testing.T, cluster onlyRollouts, stored, incoming *unstructured.Un
 // damageHold spoils one of the annotations that the agent keeps on a workload.
 func damageHold(t *testing.T, in *fuzzing.Input, object *unstructured.Unstructured) {
 	t.Helper()
-	key := fuzzing.Pick(in, rollouts.HoldAnnotation, rollouts.HoldAnnotation, rollouts.InProgressAnnotation, rollouts.SetAsideAnnotation, rollouts.DeferredAnnotation, rollouts.DeploymentStrategyAnnotation)
+	key := fuzzing.Pick(in, rollouts.HoldAnnotation, rollouts.HoldAnnotation, rollouts.InProgressAnnotation, rollouts.DeferredAnnotation, rollouts.DeploymentStrategyAnnotation)
 	value := in.JSON(2, "template", "spec", "spec.paused", "spec.selector", "spec.replicas", "spec.template", "metadata.name", "kind")
 	record := fuzzing.As[map[string]any](t, hold.Of(object))
 	if record != nil {
@@ -177,7 +176,6 @@ func FuzzWorkloadWrites(f *testing.F) {
 			}
 			handedBack := hold.AsOwnerWrote(admitted)
 			handedBack.SetResourceVersion("")
-			kube.SetAnnotation(handedBack, rollouts.SetAsideAnnotation, "")
 			g.Expect(handedBack).To(BeComparableTo(owners), "each field is handed back as a write last changed it")
 
 			adapter, err := catalog.AdapterFor(admitted, cluster[0].Spec.Style())
@@ -201,9 +199,7 @@ func FuzzDamagedHold(f *testing.F) {
 		stored := admit(t, onlyRollouts{rollout}, s.manifest(), changed)
 		damageHold(t, in, stored)
 
-		kept := s.rollout()
-		kept.Spec.Grant = &rollouts.Grant{Mode: rollouts.GrantRestore, Revision: hold.TemplateOf(stored).Digest(), KeepUntil: new(metav1.NewTime(time.Now().Add(time.Hour)))}
-		cluster := fuzzing.Pick(in, onlyRollouts{rollout}, onlyRollouts{kept}, nil)
+		cluster := fuzzing.Pick(in, onlyRollouts{rollout}, nil)
 		admit(t, cluster, stored, s.edited(in, stored))
 		admit(t, cluster, s.manifest(), stored)
 

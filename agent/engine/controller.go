@@ -48,7 +48,7 @@ type Reconciler struct {
 // reconcileState is what one pass tells the next. Losing it loses nothing but a little time.
 type reconcileState struct {
 	lastError    string
-	uptime       uptime
+	uptime       timing.Uptime
 	statusWrites debounce.Timer
 	notice       takeover.Notice
 	plugin       resource.Session
@@ -99,7 +99,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	access := kube.Access{Pass: pass, Client: r.direct}
 	why, err := leftToKruise(ctx, access, rollout)
 	if err != nil || why != "" {
-		memory.uptime = uptime{}
+		memory.uptime = timing.Uptime{}
 		if err != nil {
 			return ctrl.Result{}, err
 		}
@@ -113,9 +113,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	seen.state.MissingRefs = seen.missingRefs(ctx, rollout, &memory.stableRefs)
 	untilWarnings := seen.addWarnings(ctx, &rollout.Status, r.clock.Now())
 	if seen.state.Problem != "" {
-		memory.uptime = uptime{}
+		memory.uptime = timing.Uptime{}
 	} else {
-		memory.uptime.observe(r.clock.Now())
+		memory.uptime.Observe(r.clock.Now())
 	}
 	routes := network.Of(access, rollout)
 	plan := progress.Decide(progress.Input{
@@ -124,10 +124,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		Network:      routes.Observe(ctx, rollout.Status.Traffic, seen.state),
 		Results:      r.runner.Results(request),
 		LastError:    memory.lastError,
-		WatchedSince: memory.uptime.since,
+		WatchedSince: memory.uptime.Since,
 		Now:          r.clock.Now(),
 	})
-	memory.uptime.expect(r.clock.Now(), plan.Wait)
+	memory.uptime.Expect(r.clock.Now(), plan.Wait)
 	ctx = withPlan(ctx, plan)
 	unsaved, err := r.save(ctx, rollout, plan, memory)
 	if err != nil {

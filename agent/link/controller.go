@@ -8,8 +8,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,16 +21,16 @@ import (
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/watch"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis/source"
+	"github.com/fleetroll/fleetroll/internal/debounce"
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
 // +kubebuilder:rbac:groups=rollouts.kruise.io,resources=rollouts,verbs=get;list;watch;create;update;delete
-// +kubebuilder:rbac:groups=rollouts.kruise.io,resources=rollouts/finalizers,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=get;create;delete
 
 // Reconciler follows Assignments.
 type Reconciler struct {
@@ -37,7 +40,30 @@ type Reconciler struct {
 	watcher          *watch.Watcher
 	runner           *source.Runner
 	clock            clock.PassiveClock
-	notes            reconciling.States[note]
+	states           reconciling.States[reconcileState]
+}
+
+// reconcileState is what one pass over an Assignment tells the next.
+type reconcileState struct {
+	uid types.UID
+	follow.Memory
+	// store is nil if the state has to be read again.
+	store    *store
+	outlines map[string]outline
+	// hasUnansweredWrite is true from a failed write of a template, which may yet have been stored, until the cache is known to be current.
+	hasUnansweredWrite bool
+	reportTimer        debounce.Timer
+	uptime             timing.Uptime
+}
+
+// resume starts the link's timer anew, after the agent has started or has hung.
+func (s *reconcileState) resume(assignment *fleet.Assignment, now time.Time) {
+	if s.uid != assignment.UID {
+		*s = reconcileState{uid: assignment.UID, outlines: map[string]outline{}, Memory: follow.Memory{LastReport: assignment.Status}}
+	}
+	if s.uptime.Observe(now); s.uptime.Since.Equal(now) {
+		s.Timer = follow.Resume(s.LastReport).Timer
+	}
 }
 
 // Setup adds the link and its heartbeat to a manager. Direct must not be cached.
@@ -97,54 +123,78 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	if assignment == nil {
-		// Absence holds: only a withdrawal makes the link let go.
-		r.notes.Forget(request)
+		// Only a withdrawal makes the link let go.
+		r.states.Forget(request)
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	}
-	local := &member{rollouts: r.rollouts, access: kube.Access{Pass: pass, Client: r.direct}, assignment: assignment, scope: r.hub.scope}
-	note := r.notes.For(request)
-	if note.distrustsCache(&assignment.Spec, gate) {
-		local.rollouts = r.direct
-	}
-	in, readErr := local.observeAfter(ctx, note)
+	last := r.states.For(request)
+	now := r.clock.Now()
+	last.resume(assignment, now)
+	ctx = ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx, "Rollout", klog.KRef(assignment.Spec.Namespace, assignment.Spec.Name)))
+	in := follow.Input{Assignment: assignment, Gate: gate, Results: r.runner.Results(request), Memory: last.Memory, Now: now}
+	local, readErr := r.observe(ctx, pass, &in, last)
 	// A Rollout that cannot be read must not be reported as gone.
-	if apierrors.IsConflict(readErr) || readErr != nil && assignment.Spec.Withdrawn && local.rollout == nil {
+	if apierrors.IsConflict(readErr) || readErr != nil && assignment.Spec.Withdrawn && in.Rollout == nil {
 		return reconciling.Retry(readErr)
 	}
-	in.Assignment, in.Gate, in.Now = assignment, gate, r.clock.Now()
-	in.Fault, in.LastReport = note.fault, *cmp.Or(note.report, &assignment.Status)
-	in.Answers = r.runner.Results(request)
-	readErr = errors.Join(readErr, local.observeHash(ctx, &in), local.observeCrashes(ctx, &in))
 
 	plan := follow.Decide(in)
-	if plan.Render {
-		if in.Rendered, readErr = local.render(ctx, in.Record); apierrors.IsConflict(readErr) {
-			return reconciling.Retry(readErr)
-		} else if readErr != nil {
-			in.Workload.Problem = readErr.Error()
-		}
-		plan = follow.Decide(in)
+	r.runner.Sync(ctx, request, plan.Queries)
+	ctx = reconciling.WithCause(ctx, cmp.Or(plan.State.Attempt.ID, assignment.Spec.Attempt), plan.Cause)
+	var writeErr error
+	if in.State.Phase != "" {
+		writeErr = local.apply(ctx, &in, &plan)
 	}
-
-	r.runner.Sync(ctx, request, plan.Probes)
-
-	// A report must never be ahead of the record, but one that tells of a fault must get out.
-	writeErr := local.apply(ctx, plan)
+	if writeErr != nil {
+		last.store = nil
+	}
 	if apierrors.IsConflict(writeErr) {
 		return reconciling.Retry(writeErr)
 	}
-	note.fault, note.report = reconciling.ErrorText(writeErr), &plan.Report
-	note.unanswered = note.unanswered || writeErr != nil && plan.Write != nil
+	last.LastError, last.LastReport, last.Timer = reconciling.ErrorText(writeErr), plan.Report, plan.Timer
+	last.uptime.Expect(now, plan.Wait)
+
+	// A report must never be ahead of the stored state, but one that tells of an error must get out.
 	switch {
-	case writeErr == nil && in.Fault != "":
+	case writeErr == nil && in.LastError != "":
 		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
-	case writeErr != nil && (in.Fault == "" || plan.Report.State == fleet.MemberDone):
+	case writeErr != nil && (in.LastError == "" || plan.Report.State == fleet.MemberDone || plan.DeleteState):
 		return ctrl.Result{}, writeErr
 	}
-	delay, reportErr := r.report(ctx, in, plan.Report, note)
+	delay, reportErr := r.report(ctx, &in, plan.Report, &last.reportTimer)
 	if err := errors.Join(readErr, writeErr, reportErr); err != nil {
 		return reconciling.Retry(err)
 	}
+	if plan.Again {
+		delay = reconciling.Soon
+	}
 	return ctrl.Result{RequeueAfter: timing.Sooner(plan.Wait, delay)}, nil
+}
+
+// observe fills in the local part of the planner's input. An error is in the input too.
+func (r *Reconciler) observe(ctx context.Context, pass *watch.Pass, in *follow.Input, last *reconcileState) (local *member, err error) {
+	if last.store == nil {
+		if last.store, err = openStore(ctx, r.direct, in.Assignment); err != nil {
+			in.Workload.Problem = err.Error()
+			return nil, err
+		}
+	}
+	last.store.inHand = map[string]workload.Template{}
+	local = &member{
+		assignment: in.Assignment, scope: r.hub.scope, rollouts: r.rollouts,
+		access: kube.Access{Pass: pass, Client: r.direct}, store: last.store, outlines: last.outlines,
+	}
+	if in.Assignment.Spec.Withdrawn || last.LastError != "" {
+		// The word that the member has let go, or has rolled back, must not rest on a cache that lacks a write whose answer was lost.
+		local.rollouts = r.direct
+	}
+	if local.target = (&workloadTarget{member: local, last: last}); in.Assignment.Spec.Rollout.ResourcePlugin != nil {
+		local.target = &pluginTarget{member: local}
+	}
+	if err := local.observe(ctx, in); err != nil {
+		in.Workload.Problem, last.store = err.Error(), nil
+		return local, err
+	}
+	return local, local.observeOnDemand(ctx, in)
 }

@@ -48,7 +48,7 @@ type Hub struct {
 	// reporting lets one report be under way at a time. However many FleetRollouts move
 	// at once, a busy hub then has one of each member to answer, before the member gives up on it.
 	reporting *semaphore.Weighted
-	echoes    echoes
+	ownWrites ownWriteFilter
 }
 
 // NewHub reads the kubeconfig that `kubectl fleetroll join` wrote.
@@ -116,7 +116,7 @@ func (h *Hub) sources(ctx context.Context) ([]source.Source, error) {
 			return nil, fmt.Errorf("watching the hub: %w", err)
 		}
 		h.informers = append(h.informers, informer)
-		sources = append(sources, &source.Informer{Informer: informer, Handler: toAssignment, Predicates: []predicate.Predicate{predicate.Funcs{UpdateFunc: h.echoes.isNews}}})
+		sources = append(sources, &source.Informer{Informer: informer, Handler: toAssignment, Predicates: []predicate.Predicate{predicate.Funcs{UpdateFunc: h.ownWrites.isNews}}})
 	}
 	return sources, nil
 }
@@ -154,10 +154,10 @@ func (h *Hub) saveStatus(ctx context.Context, assignment *fleet.Assignment) erro
 	defer h.reporting.Release(1)
 	ctx, cancel := context.WithTimeout(ctx, hubTimeout)
 	defer cancel()
-	h.echoes.expect(assignment)
+	h.ownWrites.expect(assignment)
 	err := h.client.Status().Update(ctx, assignment)
 	if err != nil {
-		h.echoes.forget(assignment)
+		h.ownWrites.forget(assignment)
 	}
 	return client.IgnoreNotFound(err)
 }

@@ -3,143 +3,168 @@ package link
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/configref"
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
-	"github.com/fleetroll/fleetroll/agent/takeover"
+	"github.com/fleetroll/fleetroll/agent/podhealth"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
-	"github.com/fleetroll/fleetroll/agent/workload/catalog"
-	"github.com/fleetroll/fleetroll/agent/workload/resource"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// recordAnnotation holds the follow.Record on the local Rollout.
-const recordAnnotation = "fleetroll.io/record"
+// target is a workload, or a plugin's resource, as one pass reads and writes it.
+type target interface {
+	// open reads it, or says what keeps the link from it.
+	open(ctx context.Context) (problem string, err error)
+	// object is nil unless it is open.
+	object() *adapter.Object
+	// observe fills in the Input's Workload, Deferred, Running and RunningHash.
+	observe(ctx context.Context, in *follow.Input) error
+	// render returns the template of the Assignment's release.
+	render(ctx context.Context, in *follow.Input) (workload.Template, error)
+	// mark defers a template, and leaves the one in force.
+	mark(ctx context.Context, deferred workload.Template) error
+	// apply saves the Rollout, and then makes the plan's Write.
+	apply(ctx context.Context, rollout *rollouts.Rollout, plan *follow.Plan) error
+}
 
 // member is the local side of an Assignment, for one pass.
 type member struct {
-	rollouts   client.Client
-	access     kube.Access
 	assignment *fleet.Assignment
 	scope      Scope
-
+	rollouts   client.Client
+	access     kube.Access
+	store      *store
+	target     target
 	// rollout is nil unless it is the link's own.
 	rollout *rollouts.Rollout
-	record  follow.Record
-	object  *adapter.Object
-	// resource takes the place of object if the Assignment names a plugin.
-	resource *resource.Resource
-	// inHand holds the templates that this pass has seen or made, by digest.
-	inHand map[string]workload.Template
-	// outlines are those that this pass has needed, and lastOutlines those of the pass before, by digest.
-	outlines, lastOutlines map[string]outline
+	// outlines are by digest. They last from pass to pass, and save reading the templates again.
+	outlines map[string]outline
 }
 
-// observe fills in the local part of the planner's input. An error is in the input too.
-func (m *member) observe(ctx context.Context) (follow.Input, error) {
-	var in follow.Input
-	conflict, err := m.findRollout(ctx)
-	// In a namespace that is shut, the link does nothing but let go of what it has.
-	if refusal := m.scope.refusal(m.assignment.Spec.Namespace); refusal != "" && (m.rollout == nil || !m.assignment.Spec.Withdrawn) {
-		conflict, in.Record = refusal, m.record
+// outline is what the planner needs of a template, less what may change.
+type outline struct {
+	follow.Template
+	refs []configref.Ref
+}
+
+func (m *member) targetName() string {
+	spec := &m.assignment.Spec.Rollout
+	if spec.ResourcePlugin != nil {
+		return "plugin/" + spec.ResourcePlugin.Name
 	}
-	if conflict == "" && err == nil {
-		in.Rollout, in.Record = m.rollout, m.record
-		err = m.observeWorkload(ctx, &in)
+	return spec.WorkloadRef.GroupVersionKind().GroupKind().String() + "/" + spec.WorkloadRef.Name
+}
+
+// observe fills in the local part of the planner's input. The State stays unknown until it has been read and migrated.
+func (m *member) observe(ctx context.Context, in *follow.Input) error {
+	problem, err := m.findRollout(ctx)
+	if err != nil {
+		return err
 	}
-	if in.Workload.Problem = cmp.Or(conflict, in.Workload.Problem); err != nil {
-		in.Workload.Problem = err.Error()
+	// In a namespace that is closed, the link does nothing but let go of what it has.
+	if m.rollout == nil || !m.assignment.Spec.Withdrawn {
+		problem = cmp.Or(m.scope.refusal(m.assignment.Spec.Namespace), problem)
 	}
-	return in, err
+	if problem == "" {
+		in.Rollout = m.rollout
+		problem, err = m.target.open(ctx)
+	}
+	if err := m.migrate(ctx); err != nil {
+		return err
+	}
+	in.State, in.Workload.Problem = m.store.spec().Target(m.targetName()), problem
+	if problem != "" || err != nil || m.target.object() == nil {
+		return err
+	}
+	if err := m.target.observe(ctx, in); err != nil {
+		return err
+	}
+	return m.observeTemplates(ctx, in)
 }
 
 // findRollout reads the link's Rollout, or says which other one is in its way.
 func (m *member) findRollout(ctx context.Context) (conflict string, err error) {
-	spec := &m.assignment.Spec
 	rollout := &rollouts.Rollout{}
-	switch err := m.rollouts.Get(ctx, types.NamespacedName{Namespace: spec.Namespace, Name: spec.Name}, rollout); {
-	case client.IgnoreNotFound(err) != nil:
-		return "", err
-	case err == nil && rollout.Labels[fleet.FleetRolloutLabel] == m.assignment.Name:
-		m.rollout = rollout
-		// A record that cannot be read is a lost one: the baseline is taken anew.
-		_ = json.Unmarshal([]byte(rollout.Annotations[recordAnnotation]), &m.record)
-		return "", nil
-	case err == nil:
-		return inTheWay(rollout), nil
-	}
-	claimants, err := hold.Claimants(ctx, m.rollouts, spec.Namespace, spec.Rollout.WorkloadRef)
-	if len(claimants) > 0 {
-		return inTheWay(&claimants[0]), nil
-	}
-	return "", err
-}
-
-func inTheWay(rollout *rollouts.Rollout) string {
-	if rollout.Labels[fleet.FleetRolloutLabel] != "" {
-		return fmt.Sprintf("conflict: Rollout %s of another FleetRollout is in the way", rollout.Name)
-	}
-	return fmt.Sprintf("conflict: the cluster's own Rollout %s is in the way", rollout.Name)
-}
-
-func (m *member) observeWorkload(ctx context.Context, in *follow.Input) (err error) {
-	if m.assignment.Spec.Rollout.ResourcePlugin != nil {
-		return m.observeResource(ctx, in)
-	}
-	m.object, err = catalog.Open(ctx, m.access, m.assignment.Spec.Namespace, &m.assignment.Spec.Rollout)
-	if m.object == nil {
-		return err
-	}
-	if obstacle, err := takeover.Obstacle(ctx, m.access.Pass, m.object.Unstructured); obstacle != "" || err != nil {
-		in.Workload.Problem = obstacle
-		return err
-	}
-	template := hold.TemplateOf(m.object.Unstructured)
-	in.Workload, in.Images, in.Running = m.object.State(), template.Images(), m.keep(template)
-	if aside := hold.SetAside(m.object.Unstructured); aside != nil {
-		in.SetAside = m.keep(aside)
-	}
-	if err := m.observeRunning(ctx, in); err != nil {
-		return err
-	}
-	in.ImagesOf, err = m.imagesOf(ctx, in.Running, m.record.Baseline, m.record.Previous, m.record.Revision, m.record.Before)
-	return err
-}
-
-// render returns the digest of the workload's template with the release's
-// images. A dry run shows what the cluster's admission makes of it.
-func (m *member) render(ctx context.Context, record follow.Record) (string, error) {
-	if m.resource != nil {
-		return m.renderResource()
-	}
-	template := hold.TemplateOf(m.object.Unstructured)
-	if held := hold.Of(m.object.Unstructured); held != nil && held.Attempt != "" {
-		// The images of an unfinished attempt must not ride along.
-		fallback, err := m.template(ctx, record.Fallback())
-		if err != nil {
+	err = m.rollouts.Get(ctx, m.store.name, rollout)
+	if apierrors.IsNotFound(err) {
+		claimants, err := hold.Claimants(ctx, m.rollouts, m.store.name.Namespace, m.assignment.Spec.Rollout.WorkloadRef)
+		if len(claimants) == 0 {
 			return "", err
 		}
-		template = template.WithImages(fallback.Images())
-	}
-	trial, err := m.heldWith(m.withRelease(template), m.assignment.Spec.Attempt)
-	if err != nil {
+		rollout = &claimants[0]
+	} else if err != nil {
 		return "", err
 	}
-	if err := m.access.Client.Patch(ctx, trial, client.MergeFrom(m.object.Unstructured), client.DryRunAll); err != nil {
-		return "", fmt.Errorf("%s would refuse the release: %w", kube.Describe(trial), err)
+	switch rollout.Labels[fleet.FleetRolloutLabel] {
+	case m.assignment.Name:
+		m.rollout = rollout
+		return "", nil
+	case "":
+		return fmt.Sprintf("conflict: the cluster's own Rollout %s is in the way", rollout.Name), nil
+	default:
+		return fmt.Sprintf("conflict: Rollout %s of another FleetRollout is in the way", rollout.Name), nil
 	}
-	return m.keep(hold.TemplateOf(trial)), nil
+}
+
+// observeTemplates leaves out a template that someone has deleted. That matters only once it has to be written.
+func (m *member) observeTemplates(ctx context.Context, in *follow.Input) error {
+	digests := without(append(follow.TemplatesInUse(in.State), in.Workload.Template, in.Running), []string{""})
+	maps.DeleteFunc(m.outlines, func(digest string, _ outline) bool { return !slices.Contains(digests, digest) })
+	in.Templates = map[string]follow.Template{}
+	for _, digest := range digests {
+		if _, isKnown := m.outlines[digest]; !isKnown {
+			template, err := m.store.template(ctx, digest)
+			if apierrors.IsNotFound(err) {
+				in.Templates[digest] = follow.Template{MissingRefs: workload.MissingRefs{Unchecked: err.Error()}}
+				continue
+			} else if err != nil {
+				return err
+			}
+			m.outlines[digest] = outline{follow.Template{Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest()}, configref.Of(template)}
+		}
+		known := m.outlines[digest]
+		if slices.Contains(follow.RollbackTemplates(in.State), digest) {
+			known.MissingRefs = configref.Check(ctx, m.access.Pass, m.store.name.Namespace, known.refs)
+		}
+		in.Templates[digest] = known.Template
+	}
+	return nil
+}
+
+// observeOnDemand adds what is costly to find out, if the planner needs it. An error here leaves the rest of the input sound.
+func (m *member) observeOnDemand(ctx context.Context, in *follow.Input) error {
+	if in.Workload.Problem != "" || !in.Workload.Found {
+		return nil
+	}
+	if follow.NeedsCrashes(in) {
+		pods, err := m.target.object().Pods(ctx)
+		if in.Crashes = podhealth.AfterRelease(m.rollout, pods); err != nil {
+			return err
+		}
+	}
+	if !follow.NeedsRendering(in) {
+		return nil
+	}
+	template, err := m.target.render(ctx, in)
+	if err != nil {
+		in.RenderError = err.Error()
+		return err
+	}
+	in.Rendered = m.store.add(template)
+	return nil
 }
 
 // withRelease returns a copy of a template with the images of the Assignment's release.
@@ -151,78 +176,48 @@ func (m *member) withRelease(template workload.Template) workload.Template {
 	return template.WithImages(images)
 }
 
-// apply carries out the local part of a plan. The grant goes before the template,
-// so that a crash between the two leaves nothing unaccounted for.
-func (m *member) apply(ctx context.Context, plan follow.Plan) error {
-	if plan.Delete {
-		if !m.rollout.DeletionTimestamp.IsZero() {
-			return nil
-		}
+// apply carries out the local part of a plan: the state, then the Rollout, then the workload.
+func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.Plan) error {
+	log := ctrl.LoggerFrom(ctx)
+	if plan.DeleteState && m.store.isOwn() {
+		log.Info("Deleting the state")
+		return m.store.delete(ctx)
+	}
+	if err := m.store.save(ctx, plan.State); err != nil {
+		return err
+	}
+	if s := plan.State; s.Phase != before.State.Phase || s.Attempt.ID != before.State.Attempt.ID {
+		log.Info("Changed phase", "from", before.State.Phase, "to", s.Phase, "template", s.Attempt.Template, "stable", s.Stable().Template, "deferred", s.Deferred)
+	}
+	if plan.DeleteRollout && m.rollout.DeletionTimestamp.IsZero() {
+		log.Info("Deleting the Rollout")
 		return client.IgnoreNotFound(m.rollouts.Delete(ctx, m.rollout, client.Preconditions{UID: &m.rollout.UID}))
 	}
-	if plan.Spec != nil && m.resource != nil {
-		return m.applyToResource(ctx, plan)
-	}
-	if plan.Spec != nil {
-		if err := m.saveRollout(ctx, plan); err != nil {
-			return err
-		}
-	}
-	if plan.Write == nil {
+	if plan.Spec == nil {
 		return nil
 	}
-	template, err := m.template(ctx, plan.Write.Revision)
-	if err != nil {
-		return err
+	rollout := cmp.Or(m.rollout.DeepCopy(), &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{
+		Namespace: m.store.name.Namespace, Name: m.store.name.Name, Labels: map[string]string{fleet.FleetRolloutLabel: m.assignment.Name},
+	}})
+	if rollout.Spec = *plan.Spec; plan.RemoveBreakGlass {
+		delete(rollout.Annotations, rollouts.BreakGlassAnnotation)
 	}
-	held, err := m.heldWith(template, plan.Write.Attempt)
-	if err != nil {
-		return err
-	}
-	if plan.Write.Attempt == "" {
-		return m.object.Swap(ctx, held)
-	}
-	return m.object.Replace(ctx, held)
+	return m.target.apply(ctx, rollout, plan)
 }
 
-// heldWith returns the workload with another template, and held.
-func (m *member) heldWith(template workload.Template, attempt string) (*unstructured.Unstructured, error) {
-	intent := hold.AsOwnerWrote(m.object.Unstructured)
-	template.ApplyTo(intent)
-	kube.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
-	spec := &m.assignment.Spec
-	return hold.Apply(m.object.Adapter, m.object.Unstructured, intent, workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: attempt})
-}
-
-func (m *member) saveRollout(ctx context.Context, plan follow.Plan) error {
-	if m.rollout == nil {
-		rollout := &rollouts.Rollout{Spec: *plan.Spec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: m.assignment.Spec.Namespace,
-			Name:      m.assignment.Spec.Name,
-			Labels:    map[string]string{fleet.FleetRolloutLabel: m.assignment.Name},
-		}}
-		if err := m.rollouts.Create(ctx, rollout); err != nil {
-			return fmt.Errorf("creating the Rollout: %w", err)
-		}
+func (m *member) saveRollout(ctx context.Context, next *rollouts.Rollout) (err error) {
+	switch {
+	case m.rollout == nil:
+		err = m.rollouts.Create(ctx, next)
+	case !equality.Semantic.DeepEqual(next.Spec, m.rollout.Spec) || !maps.Equal(next.Annotations, m.rollout.Annotations):
+		err = m.rollouts.Update(ctx, next)
+	default:
 		return nil
 	}
-	if plan.Record == m.record && equality.Semantic.DeepEqual(*plan.Spec, m.rollout.Spec) && !plan.SweepGlass {
-		return nil
-	}
-	if err := m.saveTemplates(ctx, plan.Record); err != nil {
-		return err
-	}
-	record, err := json.Marshal(plan.Record)
 	if err != nil {
-		return err
+		return fmt.Errorf("saving Rollout %s: %w", next.Name, err)
 	}
-	m.rollout.Spec = *plan.Spec
-	if plan.SweepGlass {
-		delete(m.rollout.Annotations, rollouts.BreakGlassAnnotation)
-	}
-	metav1.SetMetaDataAnnotation(&m.rollout.ObjectMeta, recordAnnotation, string(record))
-	if err := m.rollouts.Update(ctx, m.rollout); err != nil {
-		return fmt.Errorf("updating the Rollout: %w", err)
-	}
-	return m.pruneTemplates(ctx, plan.Record)
+	grant := next.Spec.Grant
+	ctrl.LoggerFrom(ctx).Info("Saved the Rollout", "mode", grant.Mode, "template", grant.Revision, "step", grant.Step)
+	return nil
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -10,109 +11,96 @@ import (
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/resource"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// With a resource plugin, the workload's template is the local Rollout's own.
-// The Assignment's template and config reach it only with an attempt.
+// pluginTarget is a plugin's resource. Its template, and the mark of a deferred one, are in the local
+// Rollout, so one write saves them with the grant. The Assignment's template reaches it only with an attempt.
+type pluginTarget struct {
+	*member
+	resource *resource.Resource
+}
 
-// earlierConfigAnnotation holds the plugin's config from before the recorded attempt.
-const earlierConfigAnnotation = "fleetroll.io/earlier-config"
+func (t *pluginTarget) open(ctx context.Context) (problem string, err error) {
+	if problem, err = takeover.Registered(ctx, t.access.Pass); problem != "" || err != nil {
+		return problem, err
+	}
+	spec := &t.assignment.Spec
+	rollout := cmp.Or(t.rollout, &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: spec.Namespace, Name: spec.Name}, Spec: spec.Rollout})
+	t.resource, err = resource.Open(ctx, t.access, rollout)
+	return "", err
+}
 
-// observeResource is observeWorkload for a resource plugin.
-func (m *member) observeResource(ctx context.Context, in *follow.Input) (err error) {
-	if in.Workload.Problem, err = takeover.Registered(ctx, m.access.Pass); in.Workload.Problem != "" || err != nil {
-		return err
+func (t *pluginTarget) object() *adapter.Object {
+	if t.resource == nil {
+		return nil
 	}
-	rollout, spec := m.rollout, &m.assignment.Spec
-	if rollout == nil {
-		rollout = &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Namespace: spec.Namespace, Name: spec.Name}, Spec: spec.Rollout}
-	}
-	if m.resource, err = resource.Open(ctx, m.access, rollout); err != nil {
-		return err
-	}
-	template := m.resource.Template()
-	in.Workload, in.Images, in.Running = m.resource.State(), template.Images(), m.keep(template)
-	if m.rollout == nil {
+	return t.resource.Object
+}
+
+func (t *pluginTarget) observe(_ context.Context, in *follow.Input) error {
+	in.Workload, in.Running = t.resource.State(), t.store.add(t.resource.Template())
+	if t.rollout == nil {
 		in.Workload.Hold = nil
-	} else if in.Workload.Hold != nil {
-		in.Running = m.keep(m.resource.Stable())
+		return nil
+	}
+	if in.Workload.Hold != nil {
+		in.Running = t.store.add(t.resource.Stable())
 	}
 	// A plugin labels its pods with their template's digest.
-	in.RunningHash = in.Running
-	in.ImagesOf, err = m.imagesOf(ctx, in.Running, m.record.Baseline, m.record.Previous, m.record.Revision, m.record.Before)
-	return err
+	in.RunningHash, in.Deferred = in.Running, t.rollout.Annotations[rollouts.DeferredAnnotation]
+	return nil
 }
 
-// assignedTemplate returns the Assignment's template, with or without its release's images.
-func (m *member) assignedTemplate(released bool) (workload.Template, error) {
-	spec := &m.assignment.Spec
-	template, err := resource.TemplateOf(&spec.Rollout)
-	if err != nil || !released || spec.Release == nil {
-		return template, err
+func (t *pluginTarget) render(context.Context, *follow.Input) (workload.Template, error) {
+	template, err := resource.TemplateOf(&t.assignment.Spec.Rollout)
+	if err != nil {
+		return nil, err
 	}
-	return m.withRelease(template), nil
+	return t.withRelease(template), nil
 }
 
-func (m *member) renderResource() (string, error) {
-	template, err := m.assignedTemplate(true)
-	return m.keep(template), err
+func (t *pluginTarget) mark(_ context.Context, deferred workload.Template) error {
+	metav1.SetMetaDataAnnotation(&t.rollout.ObjectMeta, rollouts.DeferredAnnotation, deferred.Digest())
+	return nil
 }
 
-// applyToResource saves grant, record, template and config in one conditional write.
-func (m *member) applyToResource(ctx context.Context, plan follow.Plan) error {
-	var template workload.Template
-	var err error
-	switch spec := &m.assignment.Spec; {
-	case m.isCreating():
-		// A first template or config that cannot work must be mendable from the hub.
-		template, err = m.assignedTemplate(spec.OutcomeOf(spec.Attempt).Kept())
-	case m.rollout == nil:
-		// Adoption changes no pod.
-		template = m.resource.Stable()
-	case plan.Write != nil:
-		template, err = m.template(ctx, plan.Write.Revision)
-		plan.Record.Written = plan.Record.Written || plan.Write.Attempt != ""
-	default:
-		template = m.resource.Template()
-	}
+func (t *pluginTarget) apply(ctx context.Context, rollout *rollouts.Rollout, plan *follow.Plan) error {
+	template, err := t.nextTemplate(ctx, plan)
 	if err != nil {
 		return err
 	}
-	plan.Spec.Template = &runtime.RawExtension{}
-	if m.rollout != nil && template.Digest() == m.resource.Template().Digest() {
-		plan.Spec.Template = m.rollout.Spec.Template
-	} else if plan.Spec.Template.Raw, err = json.Marshal(template); err != nil {
+	rollout.Spec.Template = &runtime.RawExtension{}
+	if t.rollout != nil && template.Digest() == t.resource.Template().Digest() {
+		rollout.Spec.Template = t.rollout.Spec.Template
+	} else if rollout.Spec.Template.Raw, err = json.Marshal(template); err != nil {
 		return err
 	}
-	if m.rollout != nil && !m.isCreating() {
-		plan.Spec.ResourcePlugin.Config = m.nextConfig(plan.Record)
+	if write := plan.Write; write != nil && write.Deferred != "" {
+		metav1.SetMetaDataAnnotation(&rollout.ObjectMeta, rollouts.DeferredAnnotation, write.Deferred)
+	} else if write != nil {
+		delete(rollout.Annotations, rollouts.DeferredAnnotation)
 	}
-	return m.saveRollout(ctx, plan)
+	return t.saveRollout(ctx, rollout)
 }
 
-func (m *member) isCreating() bool {
-	return !m.resource.Exists() && m.record.Attempt == ""
-}
-
-// nextConfig gives the plugin an attempt's config as the member begins it, and
-// takes that back if the attempt fails or is dropped: it may be the cause.
-func (m *member) nextConfig(next follow.Record) *runtime.RawExtension {
-	current := m.rollout.Spec.ResourcePlugin.Config
-	left := func(r follow.Record) bool { return r.Dropped || r.Failure != "" }
-	earlier, known := m.rollout.Annotations[earlierConfigAnnotation]
+func (t *pluginTarget) nextTemplate(ctx context.Context, plan *follow.Plan) (workload.Template, error) {
+	spec := &t.assignment.Spec
+	// A first template that cannot work must be fixable from the hub.
+	isCreating := !t.resource.Exists() && (t.rollout == nil || plan.State.Attempt.ID == "")
 	switch {
-	case left(next) && !left(m.record) && known && earlier == "":
-		return nil
-	case left(next) && !left(m.record) && known:
-		return &runtime.RawExtension{Raw: []byte(earlier)}
-	case left(next) || next.Attempt == m.record.Attempt && !left(m.record):
-		return current
+	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
+		return t.render(ctx, nil)
+	case isCreating:
+		return resource.TemplateOf(&spec.Rollout)
+	case t.rollout == nil:
+		// Adoption changes no pod.
+		return t.resource.Stable(), nil
+	case plan.Write != nil:
+		return t.store.template(ctx, plan.Write.Template)
+	default:
+		return t.resource.Template(), nil
 	}
-	if earlier = ""; current != nil {
-		earlier = string(current.Raw)
-	}
-	metav1.SetMetaDataAnnotation(&m.rollout.ObjectMeta, earlierConfigAnnotation, earlier)
-	return m.assignment.Spec.Rollout.ResourcePlugin.Config
 }

@@ -31,17 +31,17 @@ func NewScope(allowed []string, own string) (Scope, error) {
 	return scope, nil
 }
 
-// refusal says why a namespace is shut to the hub, or nothing if it is open.
+// refusal says why a namespace is closed to the hub, or nothing if it is open.
 func (s Scope) refusal(namespace string) string {
 	switch {
 	case slices.Contains(s.allowed, namespace):
 		return ""
 	case matchesAny(s.system, namespace):
-		return fmt.Sprintf("system namespace %s is shut to the hub; to open it, name it in the agent's --allowed-namespaces", namespace)
+		return fmt.Sprintf("system namespace %s is closed to the hub; to open it, name it in the agent's --allowed-namespaces", namespace)
 	case matchesAny(s.allowed, namespace):
 		return ""
 	default:
-		return fmt.Sprintf("namespace %s is shut to the hub; to open it, add it to the agent's --allowed-namespaces", namespace)
+		return fmt.Sprintf("namespace %s is closed to the hub; to open it, add it to the agent's --allowed-namespaces", namespace)
 	}
 }
 

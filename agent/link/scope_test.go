@@ -35,7 +35,7 @@ func TestScope(t *testing.T) {
 				}
 			}
 			for _, namespace := range test.shut {
-				if refusal := scope.refusal(namespace); !strings.Contains(refusal, "namespace "+namespace+" is shut") {
+				if refusal := scope.refusal(namespace); !strings.Contains(refusal, "namespace "+namespace+" is closed") {
 					t.Errorf("%q should be shut, but the refusal is %q", namespace, refusal)
 				}
 			}

@@ -122,7 +122,7 @@ func TestReleasingAChange(t *testing.T) {
 		},
 		"a rollback asks for a revert in Git": {
 			hub:  taking().fail().report(spent, "a", "b", "c"),
-			says: "RolledBack/ClusterFailed: release app:v2 was rolled back because a failed: pods crash; its template stays held: revert it in Git, or retry",
+			says: "RolledBack/ClusterFailed: release app:v2 was rolled back because a failed: pods crash; its template is kept out: revert it in Git, or retry",
 		},
 	})
 }

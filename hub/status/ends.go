@@ -36,7 +36,7 @@ func describeEnd(p Pass, selected members) summary {
 		sum := sayRollback(a, fleet.PhaseRolledBack, a.RollbackReason(), nil, "release %s was rolled back%s", a.Spec.Release.ID, because(p))
 		holdsRelease := func(m *member) bool { return a.Spec.Change != nil && holdsChange(m) && m.Last.Change == nil }
 		if selected.Any(holdsRelease) {
-			sum.message += "; its template stays held: revert it in Git, or retry"
+			sum.message += "; its template is kept out: revert it in Git, or retry"
 		}
 		sum = withNotes(sum, selected, func(m *member) bool { return holdsChange(m) && !holdsRelease(m) })
 		return withCatchUp(sum, p.CatchUp, p.CatchingUp())

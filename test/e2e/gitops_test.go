@@ -97,6 +97,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 			w := &specimen{app: a, subject: kind}
 			members, healers = append(members, w), append(healers, a.heal(w.written("v1"), [][]string{clientSide, serverSide, serverSide}[i]))
 		}
+		versions := 1
 		commit := func(version string) {
 			for i, h := range healers {
 				h.commit(members[i].written(version))
@@ -109,12 +110,18 @@ var _ = Describe("GitOps:", onFleet, func() {
 			Eventually(s.reports).Should(ContainElement(HaveField("HeldRevision", Not(BeEmpty()))))
 			Eventually(s.pods).Should(Equal(everywhere(census{"v1": size})))
 			pods, attempt := s.us.podUIDs(), s.status().Attempt
+			versions++
 			awaitRound(healers)
+			for _, w := range members {
+				// A held workload would keep Argo CD's sync from ending.
+				Eventually(w.stored).Should(HaveField("GetAnnotations()", And(HaveKey(rollouts.DeferredAnnotation), Not(HaveKey(rollouts.HoldAnnotation)))))
+				Expect(w.versionInForce()).To(Equal("v1"))
+			}
 			commit("v1")
 			for _, w := range members {
-				Eventually(w.stored).Should(HaveField("GetAnnotations()", Not(Or(HaveKey(rollouts.HoldAnnotation), HaveKey(rollouts.SetAsideAnnotation)))))
+				Eventually(w.stored).Should(HaveField("GetAnnotations()", Not(Or(HaveKey(rollouts.HoldAnnotation), HaveKey(rollouts.DeferredAnnotation)))))
 				Expect(w.versionInForce()).To(Equal("v1"))
-				Expect(len(w.replicaSets())).To(BeNumerically("<=", 2))
+				Expect(len(w.replicaSets())).To(BeNumerically("<=", versions), "no version has come in two forms")
 			}
 			Eventually(s.reports).Should(HaveEach(HaveField("HeldRevision", BeEmpty())))
 			Expect(s.status()).To(HaveField("Attempt", attempt))

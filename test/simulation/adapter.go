@@ -35,8 +35,8 @@ type view struct {
 	seen    *deployment
 	object  *adapter.Object
 	state   workload.State
-	// setAside is the digest of the template that the webhook has kept from it, if any.
-	setAside string
+	// deferred is the digest of the template that it is marked with, if any.
+	deferred string
 	driver   adapter.Driver
 	client   *engineClient
 	// reached holds the targets and endings for which the driver has nothing to write.
@@ -61,9 +61,7 @@ func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
 		object := seen.object()
 		v.object = &adapter.Object{Unstructured: object, Adapter: must(catalog.AdapterFor(object, style))}
 		v.state = v.object.State()
-		if aside := hold.SetAside(object); aside != nil {
-			v.setAside = aside.Digest()
-		}
+		v.deferred = hold.Deferred(object)
 	}
 	c.views[key] = v
 	return v
@@ -206,11 +204,15 @@ func (c *cluster) admitted(t template) *deployment {
 	incoming := stored.DeepCopy()
 	digestOf(t)
 	podTemplateOf(t).ApplyTo(incoming)
+	if t == d.template || !isRestartOf(t, d.template) {
+		// The mark is in the merge base of an apply, and not of a restart.
+		hold.Defer(incoming, nil)
+	}
 	var active *rollouts.Rollout
 	if rollout := c.rollout.latest(); rollout != nil && rollout.IsActive() {
 		active = &rollout.Rollout
 	}
-	admitted, _, err := admission.Admit(active, stored, incoming, c.clock.now())
+	admitted, _, err := admission.Admit(active, stored, incoming)
 	return d.withManifest(must(admitted, err))
 }
 

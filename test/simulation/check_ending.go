@@ -124,10 +124,31 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 		unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
 		orFail("the baseline of %s is %v, but it has %s", c.name, c.baselines(), d)
 	if wanted != "" {
-		s.expect(lastWriterWins, isRestartOf(d.template, wanted)).of(wanted).
+		// A template that was rolled back or superseded is not left held, as that would keep its tool from applying the next.
+		isInPlace := isRestartOf(d.template, wanted) && (!d.paused || !c.isRolledBack(wanted))
+		s.expect(lastWriterWins, isInPlace || isRestartOf(d.deferred, wanted) && c.isRejected(wanted)).of(wanted).
 			unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
 			orFail("another writer gave %s template %s, but it has %s", c.name, wanted, d)
 	}
+}
+
+// isRejected reports whether a template is the release of an attempt that was rolled back, or that a later one has followed.
+func (c *cluster) isRejected(t template) bool {
+	for _, a := range c.world.ledger.attempts {
+		s := a.seats[c.name]
+		isRelease := s != nil && s.templates.Has(contentOf(t)) || a.spec.Change != nil && (a.image == "" || a.image == imageOf(t))
+		if isRelease && (a.rolledBack || a != c.world.ledger.latest) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRolledBack reports whether the cluster has had a grant for a template in the latest attempt, which the fleet has rolled back.
+func (c *cluster) isRolledBack(t template) bool {
+	a := c.world.ledger.latest
+	s := a.seats[c.name]
+	return a.rolledBack && s != nil && s.began && s.templates.Has(contentOf(t)) && !c.isBaseline(t)
 }
 
 // isLeftHeld reports whether the workload is held with a template that only the link has written.
@@ -163,7 +184,12 @@ func (c *cluster) checkIsHandedBack() {
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
-		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(d.manifest.GetAnnotations())+len(d.manifest.GetLabels()) == 0).
+		annotations := d.manifest.GetAnnotations()
+		// A template stays deferred once it is rejected, and while a rollback cannot end.
+		if isRestartOf(d.deferred, c.facts.applied) && (c.isRejected(d.deferred) || c.hasBrokenBaseline() && !d.isComplete()) {
+			delete(annotations, rollouts.DeferredAnnotation)
+		}
+		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).
 			orFail("%s has the strategy %v, and the metadata %v", c.name, strategy, d.manifest.Object["metadata"])
 	}
 }

@@ -78,9 +78,9 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 	if before != nil && before.Spec.Grant.Attempt == grant.Attempt {
 		return
 	}
-	// After a release that it has finished, only one may come that a person has asked for since.
+	// After a release that it has finished, only one may come that a person has asked for since. A cluster that was let go joins as a new member.
 	for _, other := range c.facts.seats {
-		if other != s && other.stands() {
+		if other != s && other.stands() && !other.wasWithdrawn {
 			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt).
 				orFail("%s has finished %s, and grants the older %s", c.name, other.attempt.spec.Attempt, grant.Attempt)
 		}

@@ -24,13 +24,13 @@ func (w *world) checkRunHasEnded() {
 }
 
 func (w *world) holdsAChangeInPart() bool {
-	return slices.ContainsFunc(w.clusters, func(c *cluster) bool {
-		held := c.deployment.latest()
-		return held.paused && slices.ContainsFunc(w.clusters, func(other *cluster) bool {
-			d := other.deployment.latest()
-			return !d.paused || !isRestartOf(d.template, held.template)
-		})
-	})
+	changeIn := func(c *cluster) template {
+		if d := c.deployment.latest(); d.paused {
+			return contentOf(d.template)
+		}
+		return contentOf(c.deployment.latest().deferred)
+	}
+	return slices.ContainsFunc(w.clusters, func(c *cluster) bool { return changeIn(c) != changeIn(w.clusters[0]) })
 }
 
 // checkStaysQuiet restarts every process a day later.

@@ -62,7 +62,7 @@ func (a *attempt) hasFailedItsGate() bool {
 func (a *attempt) hasLostItsChange() bool {
 	var isGone bool
 	for _, s := range a.seats {
-		if s.opened > 0 {
+		if s.opened > 0 && !a.spansARestore() {
 			return false
 		}
 		d := s.cluster.deployment.latest()

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -21,6 +22,7 @@ type cluster struct {
 
 	deployment *object[deployment]
 	rollout    *object[localRollout]
+	state      *object[state.Target]
 	// assignment is stored on the hub.
 	assignment *object[fleet.Assignment]
 
@@ -38,9 +40,9 @@ type cluster struct {
 	brokenImages map[string]bool
 
 	// These keep what is costly to make again.
-	images  map[template]map[string]string
-	views   map[viewKey]*view
-	digests map[replicaSet]*adapters.ReplicaSet
+	outlines map[string]follow.Template
+	views    map[viewKey]*view
+	digests  map[replicaSet]*adapters.ReplicaSet
 
 	// applied is the last apply of the tool that follows Git.
 	applied apply
@@ -49,10 +51,9 @@ type cluster struct {
 	incidents incidents
 }
 
-// localRollout is a Rollout with the record that the link keeps on it.
+// localRollout is a Rollout in a member.
 type localRollout struct {
 	rollouts.Rollout
-	record follow.Record
 	// template stands for spec.template, under a plugin.
 	template template
 	// byLink is true if the link wrote this version, and false if the engine did.
@@ -96,13 +97,14 @@ func (w *world) addPluginCluster(name string, replicas int32) *cluster {
 func (w *world) newCluster(name string, first *deployment) *cluster {
 	c := &cluster{
 		world: w, name: name, clock: &clock{world: w}, incidents: incidents{world: w}, brokenImages: map[string]bool{},
-		images: map[template]map[string]string{}, views: map[viewKey]*view{}, digests: map[replicaSet]*adapters.ReplicaSet{},
+		outlines: map[string]follow.Template{}, views: map[viewKey]*view{}, digests: map[replicaSet]*adapters.ReplicaSet{},
 		facts: clusterFacts{first: first.template, fixes: sets.New[template](), accidents: sets.New[string]()},
 	}
 	c.source = newSource(name, &c.incidents)
 	c.noteArrival(first.template, nil)
 	c.deployment = newObject(&kind{name: "workload"}, c.onDeploymentWrite)
 	c.rollout = newObject(&kind{name: "Rollout"}, c.onRolloutWrite)
+	c.state = newObject[state.Target](&kind{name: "state"}, nil)
 	c.assignment = newObject(w.hub.assignments, c.onAssignmentWrite)
 	c.resource = newObject[resourceRecord](&kind{name: "record"}, nil)
 	c.network = newNetwork(c)
@@ -110,7 +112,9 @@ func (w *world) newCluster(name string, first *deployment) *cluster {
 	c.resource.set(&resourceRecord{})
 	c.resource.onWrite = func(_, _ *resourceRecord) { c.mirrorResource() }
 
-	c.link = w.start(name+"/link", c.clock, c.reconcileLink, c.rollout.kind, c.deployment.kind, w.hub.assignments, w.hub.gate.kind, c.resource.kind)
+	c.link = w.start(name+"/link", c.clock, c.reconcileLink, c.rollout.kind, c.deployment.kind, w.hub.assignments, w.hub.gate.kind, c.resource.kind, c.state.kind)
+	// The link has no watch on its own state.
+	c.link.cacheOf(c.state.kind).concerns = func(int, int) bool { return false }
 	c.link.cacheOf(w.hub.assignments).concerns = c.assignment.changedBetween
 	c.engine = w.start(name+"/engine", c.clock, c.reconcileEngine, c.rollout.kind, c.deployment.kind, c.network.stored.kind, c.resource.kind)
 	w.addActor(func() bool { return slices.ContainsFunc(c.deployment.latest().sets, c.canStart) }, c.startPods)
@@ -141,8 +145,12 @@ func (c *cluster) canRun(image string) bool {
 // write is someone else's write of a template.
 func (c *cluster) write(actor string, t template) {
 	if c.plugin == nil {
-		c.noteWrite(t)
-		if next := c.admitted(t); next != c.deployment.latest() {
+		next := c.admitted(t)
+		// To apply a deferred template once more is no new wish.
+		if next != c.deployment.latest() || !isRestartOf(t, c.facts.wanted) {
+			c.noteWrite(t)
+		}
+		if next != c.deployment.latest() {
 			c.store(c.name+"/"+actor, next)
 		} else {
 			c.world.tell(c.name+"/"+actor, "applies %s, which changes nothing", t)

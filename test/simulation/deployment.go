@@ -24,6 +24,8 @@ type deployment struct {
 	template template
 	replicas int32
 	paused   bool
+	// deferred is the template that the manifest's annotation names, if any.
+	deferred template
 	// limits are the owner's.
 	limits limits
 	// observed is the last generation that the stock controller has seen.
@@ -123,6 +125,7 @@ func (d *deployment) withManifest(written *unstructured.Unstructured) *deploymen
 	}
 	next := *d
 	next.manifest, next.template = manifest, templateOf(workload.TemplateInForce(manifest).Digest())
+	next.deferred = templateOf(hold.Deferred(manifest))
 	next.replicas, next.paused = adapter.Replicas(manifest), kube.Field(manifest, "spec.paused") == true
 	return &next
 }
@@ -132,11 +135,7 @@ func (d *deployment) String() string {
 	if d.paused {
 		parts = append(parts, "held")
 	}
-	if d.manifest != nil {
-		if aside := hold.SetAside(d.manifest); aside != nil {
-			parts = append(parts, field("aside", templateOf(aside.Digest())))
-		}
-	}
+	parts = append(parts, field("deferred", d.deferred))
 	for _, rs := range d.sets {
 		if rs.canary != nil {
 			parts = append(parts, "canary")

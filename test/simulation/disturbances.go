@@ -214,7 +214,7 @@ func (w *world) stallFor(wait time.Duration) {
 	w.hub.incidents.noteLength(stalled, wait)
 	for _, c := range w.clusters {
 		c.incidents.noteLength(stalled, wait)
-		c.stallEngine(wait)
+		c.stallAgent(wait)
 	}
 }
 

@@ -23,10 +23,11 @@ const statusDelay = 500 * time.Millisecond
 // leaseDuration is how long an agent may hang and still be the leader.
 const leaseDuration = 15 * time.Second
 
-// stallEngine has an engine that hangs for too long lose its lease, and lead anew afterwards.
-func (c *cluster) stallEngine(wait time.Duration) {
+// stallAgent has an agent that hangs for too long lose its lease, and lead anew afterwards.
+func (c *cluster) stallAgent(wait time.Duration) {
 	if wait > leaseDuration {
 		c.engine.crash()
+		c.link.crash()
 	}
 }
 

@@ -34,7 +34,7 @@ func TestKnownFaultsStillFail(t *testing.T) {
 			t.Log("\n" + result.Transcript)
 			switch v := result.violation; {
 			case v == nil:
-				t.Error("its script passes: move that to the golden transcripts, and delete the rest of the entry")
+				t.Error("its script passes: move that to regression_test.go, and delete the rest of the entry")
 			case v.check != fault.breaks[0] || explain(v) != fault.name:
 				t.Errorf("its script fails in another way, as known fault %q: %s: %s", explain(v), v.check, v.detail)
 			default:

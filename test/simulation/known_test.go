@@ -111,86 +111,6 @@ var knownFaults = []knownFault{
 
 	// A rollback lands.
 	{
-		name:   "a new local Rollout forgets the releases before it, and takes what runs for its baseline",
-		breaks: []check{rollbackIsInOrder, endMatchesStatus, noReplay, rollbackIsFinal},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.releaseAndSettle("v1")
-			deleteRollout(w, a)
-			w.settle()
-			w.decideAndSettle(fleet.ActionAbort)
-		},
-		explains: func(v *violation) bool {
-			// The seat that it has forgotten is the one of the stray pods, or the last that it had begun.
-			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
-				isForgotten := s.templates.Has(contentOf(v.template)) || v.template == "" && v.attempt != nil && s == v.cluster.facts.current
-				return isForgotten && v.cluster.incidents.since(s.beganAt, adopted, rolloutDeleted)
-			})
-		},
-	},
-	{
-		name:   "a member keeps a release that was rolled back, once that has left the hub's history",
-		breaks: []check{endMatchesStatus},
-		script: func(w *world) {
-			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].MaxUnreachable = new(intstr.FromInt(1)) })
-			w.releaseAndSettle("v1")
-			w.silence(a)
-			w.decideAndSettle(fleet.ActionAbort)
-			for range 12 {
-				w.releaseAndSettle(w.fresh("x"))
-				w.decideAndSettle(fleet.ActionAbort)
-			}
-			w.reconnect(a)
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool { return s.attempt.hasExpired && s.templates.Has(contentOf(v.template)) })
-		},
-	},
-	{
-		name:   "a revert during a rollback changes nothing, and the bad template is put back over it",
-		breaks: []check{lastWriterWins, allIsHandedBack},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.addRepository()
-			w.releaseAndSettle("v1")
-			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
-			w.stepUntil(func() bool { return a.deployment.latest().template == "v0" })
-			revertCommit(w, nil)
-			a.sync()
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			d := v.cluster.deployment.latest()
-			if v.check == allIsHandedBack {
-				// The bad template has yet to be put back.
-				return d.manifest != nil && hold.SetAside(d.manifest) != nil && isRestartOf(v.cluster.facts.wanted, d.template)
-			}
-			return d.paused && v.cluster.isBaseline(v.template)
-		},
-	},
-	{
-		name:   "a workload that is made anew during a release loses its template to the rollback",
-		breaks: []check{lastWriterWins},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.addRepository()
-			w.releaseAndSettle("v1")
-			toggleWorkload(w, a)
-			w.release("v1-g")
-			toggleWorkload(w, a)
-			w.settle()
-			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			last := slices.IndexFunc(v.cluster.facts.pods, func(version podsVersion) bool {
-				return version.incarnation == v.cluster.deployment.latest().incarnation
-			})
-			return last > 0 && isRestartOf(v.cluster.facts.pods[last].template, v.template)
-		},
-	},
-	{
 		name:   "a change that is still rolling when the Rollout is made becomes the baseline, ready or not",
 		breaks: []check{groupIsReady, podsAreGranted, lastWriterWins, endMatchesStatus},
 		script: func(w *world) {
@@ -211,18 +131,6 @@ var knownFaults = []knownFault{
 	},
 
 	// Only the release's own fault fails it.
-	{
-		name:   "a member's deadline runs on while its agent is down, or may not read the workload",
-		breaks: []check{failureHasCause},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.release("v1")
-			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
-			w.stallFor(11 * time.Minute)
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool { return v.seat().lostHalfItsDeadline(stalled, forbidden) },
-	},
 	{
 		name:   "one member's metric source fails the pooled gate, within maxFailed",
 		breaks: []check{rollbackHasCause},
@@ -508,29 +416,6 @@ var knownFaults = []knownFault{
 		explains: func(v *violation) bool { return v.world.hub.incidents.since(v.seat().returnedAt, hubRestored) },
 	},
 	{
-		name:   "a member takes a release that a restore has lost for its baseline, though the fleet never completed it",
-		breaks: []check{rollbackIsInOrder},
-		script: func(w *world) {
-			w.atRest()
-			w.release("v1")
-			w.seeThrough()
-			w.hub.takeBackup()
-			w.releaseAndSettle("v2")
-			w.hub.restore()
-			w.releaseAndSettle("v3")
-			w.decideAndSettle(fleet.ActionAbort)
-		},
-		explains: func(v *violation) bool {
-			return slices.ContainsFunc(v.cluster.facts.seats, func(s *seat) bool {
-				a := s.attempt
-				isLost := !a.hasExpired && !slices.ContainsFunc(v.world.hub.plans, func(plan *object[fleet.Plan]) bool {
-					return plan.latest() != nil && plan.latest().Spec.Attempt == a.spec.Attempt
-				})
-				return isLost && s.done && !a.completed && s.templates.Has(contentOf(v.template))
-			})
-		},
-	},
-	{
 		name:   "a restored hub's abort takes a member back from a later release of the same template, which it had finished",
 		breaks: []check{finishedStays},
 		script: func(w *world) {
@@ -576,50 +461,6 @@ var knownFaults = []knownFault{
 			w, assignment := v.world, v.cluster.assignment.latest()
 			return v.attempt != nil && assignment != nil && assignment.Status.State == fleet.MemberAhead &&
 				!w.hub.isDeleted() && w.hub.rollout.latest().Status.Reason == fleet.ReasonClusterAhead && !w.hasWaves()
-		},
-	},
-	{
-		name:   "a member whose grant is dropped, as by a restore or broken glass, stays at its step for ever",
-		breaks: []check{allIsHandedBack},
-		script: func(w *world) {
-			w.atRest(routed, approveStep)
-			w.addRepository()
-			w.hub.takeBackup()
-			w.releaseAndSettle("v1")
-			w.hub.restore()
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			c := v.cluster
-			s, rollout := c.facts.current, c.rollout.latest()
-			return s != nil && rollout != nil && rollout.Spec.Grant.Mode == "" && !isRollingBack(&rollout.Status) && !s.returned && !s.done &&
-				c.deployment.latest().paused && s.isRelease(c.deployment.latest().template)
-		},
-	},
-	{
-		name:   "a change whose attempt a restore has lost waits for ever",
-		breaks: []check{runEnds},
-		script: func(w *world) {
-			_, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
-			w.addRepository()
-			w.releaseAndSettle("v1")
-			w.hub.takeBackup()
-			w.release("v2")
-			w.stepUntil(func() bool { return w.ledger.latest.image == "v2" })
-			toggleLink(w, b)
-			w.settle()
-			w.hub.restore()
-			w.settle()
-			w.decideAndSettle(fleet.ActionRetry)
-			w.reconnect(b)
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			return v.world.hub.rollout.latest().Status.Reason == fleet.ReasonAwaitingChange && slices.ContainsFunc(v.world.clusters, func(c *cluster) bool {
-				return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-					return c.deployment.latest().paused && s.began && s.attempt.spec.Change != nil && s.isRelease(c.deployment.latest().template) && s.attempt.spansARestore()
-				})
-			})
 		},
 	},
 	{

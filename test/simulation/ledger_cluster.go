@@ -24,6 +24,8 @@ type clusterFacts struct {
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
+	// applied is the last template of another tool, whatever has happened since.
+	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
 	accidents sets.Set[string]
 	// grantAt is when the spec of its Rollout last changed, and aheadAt when it last reported a restored hub.
@@ -91,7 +93,7 @@ func (c *cluster) noteWrite(t template) {
 		}
 		return
 	}
-	facts.wanted, facts.wantedAt = t, c.world.now
+	facts.wanted, facts.wantedAt, facts.applied = t, c.world.now, t
 	if t == d.template {
 		return
 	}

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
-	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -22,6 +22,7 @@ import (
 type linkPass struct {
 	*cluster
 	process     *process
+	seenState   *state.Target
 	seenRollout *localRollout
 	seen        *deployment
 	// seenResource is set under a plugin, and view otherwise.
@@ -30,39 +31,38 @@ type linkPass struct {
 	in           follow.Input
 }
 
-// reconcileLink mirrors agent/link: the grant, then the template, then the report.
+// reconcileLink mirrors agent/link: the state, then the grant, then the template, then the report.
 func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	assignment := read(p, c.assignment)
 	if assignment == nil {
 		p.memory = memory{}
 		return 0, nil
 	}
-	if assignment.Spec.Withdrawn || p.fault != "" && read(p, c.world.hub.gate).TurnsBack(assignment.Spec.Attempt) {
+	if p.link == nil {
+		p.link = new(follow.Resume(assignment.Status))
+	}
+	if p.catchUp(c.state.kind); assignment.Spec.Withdrawn || p.fault != "" {
 		p.catchUp(c.rollout.kind)
 	}
 	if p.fault != "" {
 		p.catchUp(c.deployment.kind)
 	}
-	l := &linkPass{cluster: c, process: p, seenRollout: read(p, c.rollout), seen: read(p, c.deployment)}
+	l := &linkPass{cluster: c, process: p, seenState: read(p, c.state), seenRollout: read(p, c.rollout), seen: read(p, c.deployment)}
 	l.observe(assignment)
 	plan := follow.Decide(l.in)
-	if plan.Render {
-		l.in.Rendered = c.revisionOf(withImage(l.renderedFrom(), string(assignment.Spec.Release.Images[container])))
-		plan = follow.Decide(l.in)
-	}
+	p.ask(plan.Queries, c.sample)
 
-	p.ask(plan.Probes, c.sample)
-
-	writeErr := l.apply(plan)
+	writeErr := l.apply(&plan)
 	if errors.Is(writeErr, errConflict) {
 		return 0, writeErr
 	}
 	p.noteFault(writeErr)
-	p.report = &plan.Report
+	p.link.LastError, p.link.LastReport, p.link.Timer = p.fault, plan.Report, plan.Timer
+	p.retry = p.retry || plan.Again
 	switch {
-	case writeErr == nil && l.in.Fault != "":
+	case writeErr == nil && l.in.LastError != "":
 		return 0, writeErr
-	case writeErr != nil && (l.in.Fault == "" || plan.Report.State == fleet.MemberDone):
+	case writeErr != nil && (l.in.LastError == "" || plan.Report.State == fleet.MemberDone || plan.DeleteState):
 		return 0, writeErr
 	case reflect.DeepEqual(&assignment.Status, &plan.Report):
 		return plan.Wait, writeErr
@@ -79,23 +79,26 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	l.in = follow.Input{
 		Assignment: assignment,
 		Gate:       read(l.process, l.world.hub.gate),
-		Answers:    l.process.answers,
-		LastReport: *cmp.Or(l.process.report, &assignment.Status),
-		Fault:      l.process.fault,
+		State:      *cmp.Or(l.seenState, &state.Target{Phase: state.Idle}),
+		Results:    l.process.answers,
+		Memory:     *l.process.link,
 		Now:        l.clock.now(),
 	}
+	in := &l.in
 	if l.seenRollout != nil {
-		l.in.Rollout, l.in.Record = &l.seenRollout.Rollout, l.seenRollout.record
+		in.Rollout = &l.seenRollout.Rollout
 	}
-	if l.facts.shownRollout = l.in.Rollout; l.plugin == nil {
+	if l.facts.shownRollout = in.Rollout; l.plugin == nil {
 		l.observeDeployment()
 	} else {
 		l.observeResource()
 	}
-	r := &l.in.Record
-	l.in.Images, l.in.ImagesOf = l.imagesOf(l.in.Workload.Template), map[string]map[string]string{}
-	for _, t := range []template{l.in.Running, r.Baseline, r.Previous, r.Revision, r.Before} {
-		l.in.ImagesOf[t] = l.imagesOf(t)
+	in.Templates = map[string]follow.Template{}
+	for _, digest := range append(follow.TemplatesInUse(in.State), in.Workload.Template, in.Running) {
+		in.Templates[digest] = l.outlineOf(digest)
+	}
+	if follow.NeedsRendering(in) {
+		in.Rendered = l.revisionOf(withImage(l.renderedFrom(), string(assignment.Spec.Release.Images[container])))
 	}
 }
 
@@ -105,20 +108,16 @@ func (l *linkPass) observeDeployment() {
 	if in.Workload = l.view.state; !in.Workload.Found {
 		return
 	}
-	in.Running, in.SetAside = in.Workload.Template, l.view.setAside
-	hold := in.Workload.Hold
-	switch isAfterReturn := in.Record.IsHeldAfterReturn(hold); {
-	case !isAfterReturn && (hold == nil || hold.From == "" || !in.Record.IsClean()):
-	case !isAfterReturn && hold.From == in.Record.Baseline:
-		in.Running = hold.From
-	default:
-		stable, pods := l.view.stableRevision(), l.view.inspect().Progress()
-		in.Running = cmp.Or(stable, in.Running)
-		in.HasStrays = isAfterReturn && (pods.OtherRevisionPods > 0 || stable != hold.From)
+	in.Running, in.Deferred = in.Workload.Template, l.view.deferred
+	held := in.Workload.Hold
+	if follow.NeedsStableTemplate(in) {
+		in.Running = cmp.Or(l.view.stableRevision(), in.Running)
+	} else if held != nil && held.From != "" {
+		in.Running = in.State.Baseline(0).Template
 	}
-	if seat := in.Assignment.Spec.Seat; seat != nil && in.Gate.Asks(seat.Group) && (hold == nil || in.Record.Finished || in.Record.IsClean()) {
+	if follow.NeedsRunningHash(in) {
 		pods := l.view.inspect().Progress()
-		if in.RunningHash = pods.StableHash; hold == nil {
+		if in.RunningHash = pods.StableHash; held == nil {
 			in.RunningHash = cmp.Or(pods.UpdatedHash, pods.StableHash)
 		}
 	}
@@ -135,15 +134,16 @@ func (l *linkPass) observeResource() {
 	} else if l.in.Workload.Hold != nil {
 		l.in.Running = l.seenResource.record.stable
 	}
-	l.in.RunningHash = l.in.Running
+	l.in.RunningHash, l.in.Deferred = l.in.Running, l.seenResource.rollout.Annotations[rollouts.DeferredAnnotation]
 }
 
-// imagesOf shares its maps between passes, as the real link does.
-func (c *cluster) imagesOf(t template) map[string]string {
-	if t != "" && c.images[t] == nil {
-		c.images[t] = map[string]string{container: imageOf(templateOf(t))}
+// outlineOf shares its maps between passes, as the real link does.
+func (c *cluster) outlineOf(digest string) follow.Template {
+	if _, isKnown := c.outlines[digest]; !isKnown && digest != "" {
+		t := templateOf(digest)
+		c.outlines[digest] = follow.Template{Images: map[string]string{container: imageOf(t)}, WithoutRestart: contentOf(t)}
 	}
-	return c.images[t]
+	return c.outlines[digest]
 }
 
 // renderedFrom returns the template that gets the release's image.
@@ -154,59 +154,71 @@ func (l *linkPass) renderedFrom() template {
 	return l.seen.template
 }
 
-func (l *linkPass) apply(plan follow.Plan) error {
-	if plan.Write != nil {
-		l.needTemplates(plan.Write.Revision)
+func (l *linkPass) apply(plan *follow.Plan) error {
+	if plan.DeleteState {
+		return update(l.process, l.state, l.seenState, nil)
+	}
+	if !reflect.DeepEqual(plan.State, l.in.State) {
+		l.needTemplates(state.Spec{}.With(plan.State).Templates()...)
+		if err := update(l.process, l.state, l.seenState, &plan.State); err != nil {
+			return err
+		}
 	}
 	switch {
-	case plan.Delete:
+	case plan.DeleteRollout:
 		return l.deleteRollout()
 	case plan.Spec == nil:
 		return nil
 	case l.plugin != nil:
-		return l.applyToResource(plan)
+		return l.saveRollout(plan, l.pluginTemplate(plan))
 	}
 	if err := l.saveRollout(plan, ""); err != nil || plan.Write == nil {
 		return err
 	}
-	object, spec := l.view.object, &l.in.Assignment.Spec
-	intent := hold.AsOwnerWrote(object.Unstructured)
-	podTemplateOf(templateOf(plan.Write.Revision)).ApplyTo(intent)
-	kube.SetAnnotation(intent, rollouts.SetAsideAnnotation, "")
-	held := must(hold.Apply(object.Adapter, object.Unstructured, intent, workload.Hold{Rollout: name, Style: spec.Rollout.Style(), Attempt: plan.Write.Attempt}))
+	l.needTemplates(plan.Write.Template)
+	var deferred workload.Template
+	if plan.Write.Deferred != "" {
+		deferred = podTemplateOf(templateOf(plan.Write.Deferred))
+	}
+	object, claim := l.view.object, workload.Hold{Rollout: name, Style: l.in.Assignment.Spec.Rollout.Style(), Attempt: plan.Write.Attempt}
+	held := must(hold.WithTemplate(object.Adapter, object.Unstructured, podTemplateOf(templateOf(plan.Write.Template)), deferred, claim))
 	return update(l.process, l.deployment, l.seen, l.seen.withManifest(held))
 }
 
-// applyToResource saves grant, record and template in one write.
-func (l *linkPass) applyToResource(plan follow.Plan) error {
-	t := l.in.Workload.Template
-	switch spec := &l.in.Assignment.Spec; {
-	case !l.seenResource.record.created && l.in.Record.Attempt == "":
-		if t = firstTemplate; spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept() {
-			t = withImage(t, string(spec.Release.Images[container]))
-		}
+func (l *linkPass) pluginTemplate(plan *follow.Plan) template {
+	spec := &l.in.Assignment.Spec
+	isCreating := !l.seenResource.record.created && (l.seenRollout == nil || plan.State.Attempt.ID == "")
+	switch {
+	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
+		return withImage(firstTemplate, string(spec.Release.Images[container]))
+	case isCreating:
+		return firstTemplate
 	case l.seenRollout == nil:
-		t = l.seenResource.record.stable
+		return l.seenResource.record.stable
 	case plan.Write != nil:
-		t, plan.Record.Written = plan.Write.Revision, plan.Record.Written || plan.Write.Attempt != ""
+		l.needTemplates(plan.Write.Template)
+		return plan.Write.Template
+	default:
+		return l.in.Workload.Template
 	}
-	return l.saveRollout(plan, t)
 }
 
-func (l *linkPass) saveRollout(plan follow.Plan, t template) error {
+// saveRollout takes a template only under a plugin.
+func (l *linkPass) saveRollout(plan *follow.Plan, t template) error {
 	seen := l.seenRollout
 	specChanged := seen == nil || t != seen.template || !reflect.DeepEqual(plan.Spec, &seen.Spec)
-	if !specChanged && plan.Record == l.in.Record && !plan.SweepGlass {
+	if !specChanged && !plan.RemoveBreakGlass {
 		return nil
 	}
 	next := &localRollout{}
 	if next.Name = name; seen != nil {
-		l.needTemplates(plan.Record.Templates()...)
 		*next = *seen
-		next.record = plan.Record
 	}
-	if plan.SweepGlass {
+	if plan.RemoveBreakGlass {
 		next = next.annotated(rollouts.BreakGlassAnnotation, "")
+	}
+	if t != "" && plan.Write != nil {
+		next = next.annotated(rollouts.DeferredAnnotation, plan.Write.Deferred)
 	}
 	if next.Spec, next.template, next.byLink = *plan.Spec, t, true; specChanged {
 		next.Generation++
@@ -230,7 +242,7 @@ func (l *linkPass) deleteRollout() error {
 
 // needTemplates ends the history where a real link would have only their digests.
 func (l *linkPass) needTemplates(templates ...template) {
-	known := append(l.in.Record.Templates(), l.in.Workload.Template, l.in.SetAside, l.in.Running, l.in.Rendered)
+	known := append(state.Spec{}.With(l.in.State).Templates(), l.in.Workload.Template, l.in.Running, l.in.Rendered)
 	for _, t := range templates {
 		if t == "" || !slices.Contains(known, t) {
 			panic(fmt.Sprintf("%s needs template %q, which is neither in hand nor saved", l.name, t))

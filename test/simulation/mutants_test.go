@@ -27,7 +27,7 @@ type mutant struct {
 var mutants = []mutant{
 	{
 		name: "1-grant-beyond-the-gate", under: "agent/link",
-		source: "Step: m.openStep(),", fault: "Step: m.openStep() + 1,",
+		source: "Step: f.openStep(),", fault: "Step: f.openStep() + 1,",
 		caughtBy: stepIsOpen,
 	},
 	{
@@ -37,7 +37,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "1-take-a-change-of-any-name", under: "agent/link",
-		source: "slices.Contains(change.Names, m.nameOfChange())", fault: "true",
+		source: "slices.Contains(change.Names, f.nameOf(external))", fault: "true",
 		caughtBy: templateIsProven,
 	},
 	{
@@ -47,7 +47,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "3-record-a-write-before-it-is-made", under: "agent/link",
-		source: "r.ID = m.rolloutID()", fault: "r.ID, r.Written = m.rolloutID(), true",
+		source: "case f.isWritten():", fault: "case f.State.Attempt.ID == f.Input.State.Attempt.ID:",
 		caughtBy: failureHasCause,
 	},
 	{
@@ -92,7 +92,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "11-restore-goes-unnoticed", under: "agent/link",
-		source: "gate.Serial < m.Record.Serial", fault: "false",
+		source: "f.gate.Serial < seen.Serial", fault: "false",
 		caughtBy: noReplay,
 	},
 	{
@@ -102,7 +102,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "11-finished-release-is-dropped", under: "agent/link",
-		source: "if m.fleetTurnedBack() {", fault: `if m.spec.OutcomeOf(r.Attempt) != "" {`,
+		source: "case f.hasFleetRolledBack():", fault: "case true:",
 		caughtBy: finishedStays,
 	},
 }

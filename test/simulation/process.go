@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/internal/debounce"
 )
 
@@ -39,8 +39,9 @@ type process struct {
 
 // memory is what one pass tells the next, and a crash wipes out.
 type memory struct {
-	fault        string
-	report       *fleet.AssignmentStatus
+	fault string
+	// link is nil until the link's first pass.
+	link         *follow.Memory
 	statusWrites debounce.Timer
 	// watchedSince is since when the engine has been leading, and able to read the workload.
 	watchedSince time.Time

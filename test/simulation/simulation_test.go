@@ -10,6 +10,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/go-logr/logr"
+	ctrl "sigs.k8s.io/controller-runtime"
 )
 
 var (
@@ -48,6 +51,11 @@ var expected = []string{
 	"clocks are skewed", "a clock jumps ahead", "a clock jumps back",
 
 	"a restore loses part of a release", "a restore loses a completed release",
+}
+
+func TestMain(m *testing.M) {
+	ctrl.SetLogger(logr.Discard())
+	m.Run()
 }
 
 func TestHistories(t *testing.T) {

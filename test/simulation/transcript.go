@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -53,7 +54,7 @@ func (w *world) show(actor string, k *kind, value any) {
 	switch {
 	case !t.isBrief:
 		w.tell(actor, "%s %s", k.name, line)
-	case k == w.hub.assignments, k.name == "Rollout" && strings.HasSuffix(actor, "/link"):
+	case k == w.hub.assignments, k.name == "state", k.name == "Rollout" && strings.HasSuffix(actor, "/link"):
 	case strings.HasSuffix(k.name, "Rollout"):
 		t.statuses[actor] = tellNews
 	default:
@@ -109,6 +110,10 @@ func describe(value any) string {
 		if v != nil {
 			return describeRollout(v)
 		}
+	case *state.Target:
+		if v != nil {
+			return zeroFields.ReplaceAllString(fmt.Sprintf("%+v ", *v), "")
+		}
 	case fmt.Stringer:
 		return v.String()
 	}
@@ -145,7 +150,7 @@ func describeAssignment(a *fleet.Assignment) string {
 
 func describeRollout(r *localRollout) string {
 	if r.byLink {
-		return words(r.template, fmt.Sprintf("grant=%v", *r.Spec.Grant), "record:", zeroFields.ReplaceAllString(fmt.Sprintf("%+v ", r.record), ""), field("paused", r.Spec.Strategy.Paused),
+		return words(r.template, fmt.Sprintf("grant=%v", *r.Spec.Grant), field("paused", r.Spec.Strategy.Paused),
 			field("deleted", !r.DeletionTimestamp.IsZero()))
 	}
 	release := r.Status.Release()

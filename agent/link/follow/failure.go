@@ -5,46 +5,103 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
-// noticeFailure records why the running attempt has failed here, if it has.
-func (m *member) noticeFailure() {
-	r := &m.record
-	release, current := m.echo()
-	switch {
-	case r.Failure != "" || !r.Written || r.IsClean() || m.spec.Suspended:
-	case r.Taken && m.isReverted():
-		m.fail("the template of %s was reverted", m.spec.Rollout.Subject())
-	case !r.Taken && m.Workload.Template != r.Revision && (!r.Finished || m.divergedImage() != ""):
-		m.fail("another writer changed the template of %s%s", m.spec.Rollout.Subject(), text.InBrackets(m.divergedImage()))
-	case current && release.Attempt == r.grantedAttempt() && release.Failure != nil && release.Failure.Reason != rollouts.ReasonGrantRevoked:
-		m.fail("%s", release.Failure.Message)
-	}
-}
+// failureRules each return why an attempt that is Applied or Finished has failed, or nothing.
+var failureRules = []func(facts) string{failedByRevert, failedByOverwrite, failedInEngine, failedAfterHandBack, failedAfterFinish}
 
-func (m *member) fail(format string, args ...any) {
-	m.record.Failure = text.Line(fmt.Sprintf(format, args...), fleet.MaxReportLength)
-}
-
-// divergedImage names a container that has another image than the release gives it.
-func (m *member) divergedImage() string {
-	if m.Workload.Hold == nil && m.record.Finished {
-		// The change needed no grant.
+func (f facts) failure() string {
+	if f.spec.Suspended {
 		return ""
 	}
-	for _, container := range slices.Sorted(maps.Keys(m.spec.Release.Images)) {
-		if image := m.Images[container]; image != string(m.spec.Release.Images[container]) {
+	for _, rule := range failureRules {
+		if failure := rule(f); failure != "" {
+			return text.Line(failure, fleet.MaxReportLength)
+		}
+	}
+	return ""
+}
+
+// hasFailed reports whether the attempt has failed here, and no rollback has begun.
+func (f facts) hasFailed() bool {
+	return f.State.Phase == state.Failed || f.State.Phase == state.Finished && f.State.Attempt.Failure != "" && f.isInAttempt()
+}
+
+func (f facts) failureToBegin(why string) string {
+	return text.Line(fmt.Sprintf("the release did not begin within %s (%s)", f.deadline(), why), fleet.MaxReportLength)
+}
+
+// failedByRevert lets a later commit pass: the hub starts another attempt for that.
+func failedByRevert(f facts) string {
+	if f.spec.Change == nil || !f.isReverted() {
+		return ""
+	}
+	return fmt.Sprintf("the template of %s was reverted", f.spec.Rollout.Subject())
+}
+
+// isReverted reports whether another tool has put back a template that ran before the attempt.
+func (f facts) isReverted() bool {
+	s, template := f.State, f.Workload.Template
+	return template != s.Attempt.Template && (template == s.Baseline(0).Template || template == s.BeforeAttempt().Template)
+}
+
+// failedByOverwrite never fights another tool over a release from the hub. Once that has finished, only its images count.
+func failedByOverwrite(f facts) string {
+	w, isFinished := f.Workload, f.State.Phase == state.Finished
+	if f.spec.Change != nil || w.Template == f.State.Attempt.Template || isFinished && (w.Hold == nil || f.otherImage() == "") {
+		return ""
+	}
+	return fmt.Sprintf("another tool changed the template of %s%s", f.spec.Rollout.Subject(), text.InBrackets(f.otherImage()))
+}
+
+// otherImage names a container that has another image than the release gives it.
+func (f facts) otherImage() string {
+	images := f.Templates[f.Workload.Template].Images
+	for _, container := range slices.Sorted(maps.Keys(f.spec.Release.Images)) {
+		if image := images[container]; image != string(f.spec.Release.Images[container]) {
 			return fmt.Sprintf("container %s has image %q", container, image)
 		}
 	}
 	return ""
 }
 
-// isReverted reports whether another writer has put back a template that ran before the recorded attempt.
-func (m *member) isReverted() bool {
-	r, template := m.record, m.Workload.Template
-	return template != r.Revision && (template == r.Baseline || template == r.Before)
+func failedInEngine(f facts) string {
+	release, isCurrent := f.engineRelease()
+	if !isCurrent || release.Attempt != grantName(f.State.Attempt) || release.Failure == nil || release.Failure.Reason == rollouts.ReasonGrantRevoked {
+		return ""
+	}
+	return release.Failure.Message
+}
+
+// failedAfterHandBack covers pods that the workload's own controller makes, which the engine can no longer abort.
+func failedAfterHandBack(f facts) string {
+	if f.State.Phase != state.Applied || f.Workload.Hold != nil {
+		return ""
+	}
+	status := &f.Rollout.Status
+	isStalled := status.Release().Attempt == grantName(f.State.Attempt) && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
+	if !isStalled && !f.hasTimedOut() {
+		return ""
+	}
+	var why string
+	if isStalled {
+		why = status.Message
+	}
+	return fmt.Sprintf("not all pods were updated and available within %s%s", f.deadline(), text.InBrackets(why))
+}
+
+func failedAfterFinish(f facts) string {
+	switch {
+	case f.State.Phase != state.Finished || f.Workload.Serving:
+		return ""
+	case f.hasTimedOut():
+		return fmt.Sprintf("%s has had too few available pods for %s after the release", f.spec.Rollout.Subject(), f.deadline())
+	default:
+		// In a crash loop each restart may make the pods ready for a moment, so the deadline would never come.
+		return f.Crashes.Loop
+	}
 }

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -18,45 +20,51 @@ const (
 	promotion = 3
 )
 
+var start = time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)
+
+// The states of a member that runs v1, as attempt "try" releases v2.
 var (
-	start     = time.Date(2030, time.January, 1, 9, 0, 0, 0, time.UTC)
-	keepUntil = start.Add(deadline + time.Second)
+	idle = state.Target{Phase: state.Idle, Baselines: baselines("v1"), Hub: state.Hub{Serial: 5}}
+	// left has rolled back from the attempt.
+	left      = edit(idle, func(s *state.Target) { s.Attempt.ID = "try" })
+	applied   = edit(left, inPhase(state.Applied), func(s *state.Target) { s.Attempt.Revision = state.Revision{Template: "v2", Source: state.SourceHub} })
+	granted   = edit(applied, inPhase(state.Granted), func(s *state.Target) { s.Attempt.Replaces = "v1" })
+	finished  = edit(applied, inPhase(state.Finished))
+	reverting = edit(applied, inPhase(state.Reverting), func(s *state.Target) { s.Rollback = state.ScopeFleet })
+	completed = edit(left, inPhase(state.Completed), func(s *state.Target) {
+		s.Baselines, s.Hub.UpToDateWith = baselines("v2", "v1"), "try"
+		s.Baselines[0] = state.Baseline{Revision: applied.Attempt.Revision, Attempt: "try", Images: workload.Digest(map[string]string{"app": "v2"})}
+	})
 )
 
-// The records of a member that runs v1, as attempt "try" releases v2.
-var (
-	clean    = Record{Serial: 5, Baseline: "v1"}
-	granted  = Record{Serial: 5, Baseline: "v1", Attempt: "try", Revision: "v2", Before: "v1"}
-	written  = granted.with(func(r *Record) { r.Written = true })
-	finished = written.with(func(r *Record) { r.Finished = true })
-	kept     = Record{
-		Serial: 5, Baseline: "v2", Previous: "v1", BaselineAttempt: "try", BaselineWriter: byLink, Kept: "try", KeptImages: workload.Digest(map[string]string{"app": "v2"}),
-		Attempt: "try", Written: true, Finished: true,
+func baselines(templates ...string) (all []state.Baseline) {
+	for _, template := range templates {
+		all = append(all, state.Baseline{Revision: state.Revision{Template: template}})
 	}
-	left = Record{Serial: 5, Baseline: "v1", Attempt: "try", Written: true, Dropped: true}
-)
+	return all
+}
 
-func (r Record) with(changes ...func(*Record)) Record {
+func edit(s state.Target, changes ...func(*state.Target)) state.Target {
+	s = *s.DeepCopy()
 	for _, change := range changes {
-		change(&r)
+		change(&s)
 	}
-	return r
+	return s
 }
 
-func dropped(r *Record) { r.Dropped = true }
-
-func turnedBack(r *Record) { r.TurnedBack = "try" }
-
-func restoring(r *Record) { r.Restoring, r.KeepUntil = "v1", keepUntil.Unix() }
-
-func restored(r *Record) { restoring(r); r.Restored = true }
-
-func failure(why string) func(*Record) {
-	return func(r *Record) { r.Failure = why }
+func inPhase(phase state.Phase) func(*state.Target) {
+	return func(s *state.Target) { s.Phase = phase }
 }
 
-func displaced(template string) func(*Record) {
-	return func(r *Record) { r.Displaced = template }
+func crashed(s *state.Target) { s.Attempt.Failure = "pods crash" }
+
+// fromTool makes v2 another tool's template.
+func fromTool(s *state.Target) {
+	s.Attempt.Source, s.Attempt.External, s.Claim = state.SourceExternal, "v2", state.Claim{Template: "v2", Attempt: "try"}
+}
+
+func rejected(s *state.Target) {
+	s.Claim = state.Claim{Template: "v2", Attempt: "try", RolledBack: true}
 }
 
 func upTo(step int32) *rollouts.Grant {
@@ -64,20 +72,24 @@ func upTo(step int32) *rollouts.Grant {
 }
 
 var (
-	nothing = &rollouts.Grant{}
-	abort   = &rollouts.Grant{Attempt: "try", Revision: "v2", Mode: rollouts.GrantAbort}
-	restore = &rollouts.Grant{Revision: "v1", Mode: rollouts.GrantRestore, KeepUntil: new(metav1.NewTime(keepUntil))}
+	nothing   = &rollouts.Grant{}
+	abort     = &rollouts.Grant{Attempt: "try", Revision: "v2", Mode: rollouts.GrantAbort}
+	restore   = &rollouts.Grant{Revision: "v1", Mode: rollouts.GrantRestore}
+	nextUpTo1 = &rollouts.Grant{Attempt: "next", Revision: "v3", Step: 1, Mode: rollouts.GrantAdvance}
+	toV1      = &Write{Template: "v1"}
 )
 
 // fixture is a member. Its methods change it, and return it for the next.
 type fixture struct {
 	Input
+	// missingRefs are those of v1.
+	missingRefs workload.MissingRefs
 }
 
 // waiting sits in group 1 of attempt "try", with the cursor still at group 0.
 // The digest of a template is the image in it.
 func waiting() *fixture {
-	f := &fixture{Input{
+	f := &fixture{Input: Input{
 		Assignment: &fleet.Assignment{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Spec: fleet.AssignmentSpec{
 			Namespace: "shop",
 			Name:      "web",
@@ -94,7 +106,7 @@ func waiting() *fixture {
 		}},
 		Gate:    &fleet.GateSpec{Serial: 5, Attempt: "try", Direction: fleet.DirectionForward, Step: 1},
 		Rollout: &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Name: "web"}},
-		Record:  clean,
+		State:   idle,
 		Now:     start,
 	}}
 	f.Rollout.Spec = *f.Assignment.Spec.Rollout.DeepCopy()
@@ -103,7 +115,7 @@ func waiting() *fixture {
 
 // inFlight is ready at step 1.
 func inFlight() *fixture {
-	return waiting().open(1).remembers(written).holds("v2", "v1", "try").echoes(1, rollouts.StepPaused)
+	return waiting().open(1).remembers(applied).holds("v2", "v1", "try").engineAt(1, rollouts.StepPaused)
 }
 
 func promoted() *fixture {
@@ -115,8 +127,53 @@ func (f *fixture) with(change func(*fixture)) *fixture {
 	return f
 }
 
-func (f *fixture) remembers(record Record) *fixture {
-	f.Record = record
+// remembers also gives the Rollout the grant that the attempt has had.
+func (f *fixture) remembers(s state.Target, changes ...func(*state.Target)) *fixture {
+	f.State, f.Rollout.Spec.Grant = edit(s, changes...), upTo(1)
+	return f
+}
+
+// defers marks the workload with a template.
+func (f *fixture) defers(template string) *fixture {
+	f.State.Deferred, f.Deferred = template, template
+	return f
+}
+
+// byTool makes the attempt release the change named by its image.
+func (f *fixture) byTool(name string) *fixture {
+	f.Assignment.Spec.Release, f.Assignment.Spec.Change = &fleet.Release{ID: name}, &fleet.Change{Names: []string{name}}
+	f.Gate.Opened = 1
+	return f
+}
+
+func (f *fixture) excluded() *fixture {
+	f.Gate.Hold(f.Assignment.Spec.Seat.Index)
+	return f
+}
+
+func (f *fixture) suspended() *fixture {
+	f.Assignment.Spec.Suspended = true
+	return f
+}
+
+func (f *fixture) breakGlass(name string) *fixture {
+	f.Rollout.Annotations = map[string]string{rollouts.BreakGlassAnnotation: name}
+	return f
+}
+
+func (f *fixture) underPlugin() *fixture {
+	f.Assignment.Spec.Rollout.ResourcePlugin = &rollouts.ResourcePlugin{Name: "sets"}
+	f.Rollout.Spec.ResourcePlugin = &rollouts.ResourcePlugin{Name: "sets"}
+	return f
+}
+
+func (f *fixture) withoutRollout() *fixture {
+	f.Rollout = nil
+	return f
+}
+
+func (f *fixture) pruned() *fixture {
+	f.missingRefs.Missing = "ConfigMap old"
 	return f
 }
 
@@ -125,7 +182,7 @@ func (f *fixture) open(step int32) *fixture {
 	return f
 }
 
-func (f *fixture) back(group int32) *fixture {
+func (f *fixture) rollsBack(group int32) *fixture {
 	f.Gate.Direction, f.Gate.Group, f.Gate.Step = fleet.DirectionBack, group, 0
 	return f
 }
@@ -136,9 +193,10 @@ func (f *fixture) ended(outcome fleet.Outcome) *fixture {
 	return f
 }
 
-// next starts attempt "next" at v3, which is shut to the member.
+// next starts attempt "next" at v3, which is closed to the member.
 func (f *fixture) next() *fixture {
-	f.Assignment.Spec.Attempt, f.Assignment.Spec.Release.Images["app"] = "next", "v3"
+	f.Assignment.Spec.Attempt, f.Assignment.Spec.Change = "next", nil
+	f.Assignment.Spec.Release = &fleet.Release{Images: map[string]fleet.Image{"app": "v3"}}
 	f.Gate = &fleet.GateSpec{Serial: 5, Attempt: "next", Direction: fleet.DirectionForward}
 	return f
 }
@@ -153,7 +211,7 @@ func (f *fixture) runs(template string) *fixture {
 	f.Workload = workload.State{Found: true, Template: template, Summary: workload.Summary{
 		Replicas: 4, Revision: template, Observed: true, AllUpdated: true, Complete: true, Serving: true,
 	}}
-	f.Images, f.Running = map[string]string{"app": template}, template
+	f.Running = template
 	f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseHealthy}
 	return f
 }
@@ -169,7 +227,7 @@ func (f *fixture) rolling() *fixture {
 	return f
 }
 
-func (f *fixture) ailing() *fixture {
+func (f *fixture) degraded() *fixture {
 	f.Workload.Complete, f.Workload.Serving = false, false
 	return f
 }
@@ -179,8 +237,8 @@ func (f *fixture) unreadable() *fixture {
 	return f
 }
 
-// echoes makes the engine's status answer the held template.
-func (f *fixture) echoes(step int32, state rollouts.StepState) *fixture {
+// engineAt makes the engine's status answer the held template.
+func (f *fixture) engineAt(step int32, state rollouts.StepState) *fixture {
 	f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{
 		Revision:      f.Workload.Revision,
 		ReleaseStatus: rollouts.ReleaseStatus{Attempt: f.Workload.Hold.Attempt, CurrentStepIndex: step, CurrentStepState: state},
@@ -190,35 +248,40 @@ func (f *fixture) echoes(step int32, state rollouts.StepState) *fixture {
 
 // waited makes a pass, whose report does not reach the hub, and lets time go by.
 func (f *fixture) waited(wait time.Duration) *fixture {
-	f.LastReport, f.Now = f.decide().Report, f.Now.Add(wait)
+	plan := f.decide()
+	f.State, f.LastReport, f.Timer, f.Now = plan.State, plan.Report, plan.Timer, f.Now.Add(wait)
 	return f
 }
 
-// decide renders the release when asked to, as the controller does.
-func (f *fixture) decide() Plan {
+// input adds what the controller finds out. A template whose name ends in -r is a restart.
+func (f *fixture) input() Input {
 	in := f.Input
-	in.ImagesOf = map[string]map[string]string{}
-	for _, template := range append(in.Record.Templates(), in.Running) {
-		in.ImagesOf[template] = map[string]string{"app": template}
+	in.Templates = map[string]Template{}
+	for _, digest := range append(TemplatesInUse(in.State), in.Workload.Template, in.Running) {
+		if content := strings.TrimSuffix(digest, "-r"); digest != "" {
+			in.Templates[digest] = Template{Images: map[string]string{"app": content}, WithoutRestart: content}
+		}
 	}
-	plan := Decide(in)
-	if plan.Render {
+	in.Templates["v1"] = Template{Images: map[string]string{"app": "v1"}, WithoutRestart: "v1", MissingRefs: f.missingRefs}
+	if NeedsRendering(&in) && in.RenderError == "" {
 		in.Rendered = string(in.Assignment.Spec.Release.Images["app"])
-		return Decide(in)
 	}
-	return plan
+	return in
 }
 
-// decision is what a Plan does, and what it says. Grant is nil if the Rollout is left alone.
+func (f *fixture) decide() Plan {
+	return Decide(f.input())
+}
+
+// decision is what a Plan does, and what it tells the hub. Grant is nil if the Rollout is left alone.
 type decision struct {
-	Grant   *rollouts.Grant
-	Record  Record
-	Write   *Write
-	Delete  bool
-	State   fleet.MemberState
-	Step    int32
-	Message string
-	Wait    time.Duration
+	Phase  state.Phase
+	Grant  *rollouts.Grant
+	Write  *Write
+	Delete bool
+	Report fleet.MemberState
+	Step   int32
+	Wait   time.Duration
 }
 
 type cases map[string]struct {
@@ -231,12 +294,10 @@ func (c cases) run(t *testing.T) {
 	for name, test := range c {
 		t.Run(name, func(t *testing.T) {
 			plan := test.member.decide()
-			got := decision{
-				Record: plan.Record, Write: plan.Write, Delete: plan.Delete, Wait: plan.Wait,
-				State: plan.Report.State, Step: plan.Report.Step, Message: plan.Report.Message,
-			}
+			got := decision{Phase: plan.State.Phase, Write: plan.Write, Delete: plan.DeleteRollout, Report: plan.Report.State, Step: plan.Report.Step, Wait: plan.Wait}
 			if plan.Spec != nil {
 				got.Grant = plan.Spec.Grant
+				got.Grant.MissingConfig = ""
 			}
 			if diff := cmp.Diff(test.want, got); diff != "" {
 				t.Errorf("decision (-want +got):\n%s", diff)

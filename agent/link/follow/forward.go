@@ -2,236 +2,169 @@ package follow
 
 import (
 	"cmp"
-	"maps"
-	"slices"
-	"strings"
+	"fmt"
 
-	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 )
 
-// goForward runs the Assignment's attempt as far as the Gate has opened it.
-func (m *member) goForward() {
-	m.noticeFailure()
+// mayBegin reports whether a step of an attempt is open that the target is not in.
+func (f facts) mayBegin() bool {
+	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle
+}
+
+func (f facts) isEngineReady() bool {
+	return f.isIntercepting() && !f.isStrategyFrozen()
+}
+
+func fromIdle(f facts) state.Target {
+	if f.State.Interim.Template != "" && f.hasFleetRolledBack() {
+		return startRollback(f, state.ScopeFleet)
+	}
+	return beginIfOpen(f)
+}
+
+// beginIfOpen enters the Assignment's attempt. An engine that is not ready for it has until the deadline.
+func beginIfOpen(f facts) state.Target {
+	if !f.mayBegin() || !f.isEngineReady() && !f.hasTimedOut() {
+		return f.State
+	}
+	revision, phase := f.release()
+	if revision.Template == "" {
+		return f.State
+	}
+	s := begin(f, revision, phase)
+	if !f.isEngineReady() {
+		return fail(s, f.failureToBegin(cmp.Or(f.Rollout.Status.Message, "changes are not held")))
+	}
+	return s
+}
+
+// release returns what the Assignment's attempt releases here, and the phase that it begins in. It is empty if the member lacks that.
+func (f facts) release() (state.Revision, state.Phase) {
+	w, stable := f.Workload, f.State.Stable()
+	external := state.Revision{Template: f.externalChange(), RolloutID: f.rolloutID(), Source: state.SourceExternal}
 	switch {
-	case m.record.Failure != "":
-	case !m.record.Written:
-		m.begin()
-	case m.record.Finished:
-		m.reportHealth()
+	case f.spec.Change == nil:
+		return state.Revision{Template: f.Rendered, RolloutID: f.rolloutID(), Source: state.SourceHub, PluginConfig: state.PluginConfig(&f.spec.Rollout)}, state.Granted
+	case f.hasChange() && external.Template == w.Template:
+		return external, state.Applied
+	case f.hasChange():
+		// It is deferred, as after a rollback, and so has to be written.
+		return external, state.Granted
+	case !f.runsChange() && !f.spec.Change.Unnamed:
+		return state.Revision{}, ""
+	case w.Hold == nil && w.Template == stable.Template && !w.Complete:
+		// The change was not held, as at zero replicas, and its pods have yet to come.
+		return stable, state.Applied
 	default:
-		m.advance()
-	}
-	m.giveUpIfFailed()
-}
-
-func (m *member) giveUpIfFailed() {
-	if m.record.Attempt == m.spec.Attempt && m.record.Failure != "" {
-		if m.revoke(); m.isReverted() && m.Workload.Hold != nil {
-			// The member's own operator can go back with the hub down.
-			m.grant = rollouts.Grant{Revision: m.Workload.Template, Mode: rollouts.GrantRestore}
-		}
-		m.dropPlanned()
-		m.report(fleet.MemberFailed, "%s", m.record.Failure)
+		return stable, state.Finished
 	}
 }
 
-// idle reports on a member to which no step is open.
-func (m *member) idle() {
-	switch obstacle := m.obstacle(); {
-	case obstacle != "":
-		m.report(fleet.MemberBlocked, "%s", obstacle)
-	case !m.isArmed():
-		m.report(fleet.MemberIdle, "%s", m.Rollout.Status.Message)
+func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
+	s, last := keepAsInterim(f.State), f.State.Attempt
+	s.Attempt = state.Attempt{
+		ID:                  f.spec.Attempt,
+		Revision:            revision,
+		External:            f.externalChange(),
+		RollbackInterrupted: s.Phase.IsRollingBack() && !f.hasRollbackReplacedAllPods(),
+	}
+	if f.hasTemplate(last.Template) {
+		s.Attempt.External = cmp.Or(s.Attempt.External, last.External)
+	}
+	if last.ID == f.spec.Attempt {
+		s.Attempt.Try = last.Try + 1
+	}
+	if phase == state.Granted {
+		s.Attempt.Replaces = f.Workload.Template
+	}
+	s.Phase, s.Rollback = phase, ""
+	return s
+}
+
+func fromGranted(f facts) state.Target {
+	s := f.State
+	switch {
+	case f.isWritten():
+		s.Phase, s.Attempt.Replaces = state.Applied, ""
+	case !f.isInAttempt():
+		return startRollback(f, f.rollbackScope())
+	case f.hasTimedOut():
+		return fail(s, f.failureToBegin(f.LastError))
+	case f.Rendered != "":
+		// Another tool may have changed the template that the release's images go into.
+		s.Attempt.Template, s.Attempt.Replaces, s.Attempt.External = f.Rendered, f.Workload.Template, cmp.Or(f.externalChange(), s.Attempt.External)
+	}
+	return s
+}
+
+// isWritten reports whether the Rollout has the grant, and the workload has had the template.
+func (f facts) isWritten() bool {
+	attempt, w := f.State.Attempt, f.Workload
+	isUntouched := w.Template == attempt.Replaces && w.Template != f.State.BeforeAttempt().Template
+	if attempt.Source == state.SourceExternal && f.deferred() == "" && !isUntouched {
+		// Either the link has written the tool's template, or the tool has moved on and must not be overwritten.
+		return true
+	}
+	if grant := f.Rollout.Spec.Grant; grant == nil || grant.Attempt != grantName(attempt) {
+		return false
+	}
+	// The hold still tells of the link's write after another tool has replaced the template.
+	return w.Template == attempt.Template || w.Hold != nil && w.Hold.Attempt == attempt.ID && attempt.Try == 0
+}
+
+func fromApplied(f facts) state.Target {
+	s, w := f.State, f.Workload
+	if w.Template == s.Attempt.Template && w.Hold == nil && w.Complete {
+		s.Phase = state.Finished
+		return s
+	}
+	if !f.isInAttempt() {
+		return startRollback(f, f.rollbackScope())
+	}
+	if failure := f.failure(); failure != "" {
+		return fail(s, failure)
+	}
+	return s
+}
+
+// fromFailed waits for the hub: to roll the fleet back, to go on without the member, or for a person.
+func fromFailed(f facts) state.Target {
+	if f.isInAttempt() {
+		return f.State
+	}
+	return startRollback(f, f.rollbackScope())
+}
+
+// fromFinished keeps watch until the fleet has decided. A failure here leaves the pods alone until then.
+func fromFinished(f facts) state.Target {
+	s := f.State
+	switch {
+	case s.Attempt.Failure != "" && (f.hasFleetCompleted() || f.isExcluded()):
+		// The fleet goes on without the member, so it rolls back alone.
+		s.Phase = state.Failed
+	case f.hasFleetCompleted():
+		return promoteToBaseline(f)
+	case f.isInAttempt():
+		s.Attempt.Failure = cmp.Or(s.Attempt.Failure, f.failure())
+	case f.hasFleetRolledBack():
+		return startRollback(f, state.ScopeFleet)
 	default:
-		m.report(fleet.MemberIdle, "")
+		// A later attempt has superseded this one. The pods stay until the member's turn in that.
+		return beginIfOpen(f)
 	}
+	return s
 }
 
-// obstacle says what a person has to mend before the member can take part.
-func (m *member) obstacle() string {
-	if m.Rollout.Spec.Disabled {
-		return "Rollout " + m.Rollout.Name + " is disabled in the cluster"
-	}
-	if m.spec.Release == nil || m.spec.Seat == nil || m.spec.OutcomeOf(m.spec.Attempt).TurnedBack() {
-		return ""
-	}
-	if m.holdsOthersChange() && !m.hasPlugin() && m.spec.Change == nil && m.hasEnded() {
-		return "another writer's change is held, and would pass no canary if the cluster caught up with it: revert or release it"
-	}
-	if m.holdsOthersChange() && m.isStrategyFrozen() {
-		return "the style and routing cannot change while another writer's template is held: revert it"
-	}
-	for _, container := range slices.Sorted(maps.Keys(m.spec.Release.Images)) {
-		// A plugin's release brings its own template, which the hub has checked.
-		if _, exists := m.Images[container]; !exists && !m.hasPlugin() {
-			return m.spec.Rollout.Subject() + " has no container named " + container +
-				", only " + strings.Join(slices.Sorted(maps.Keys(m.Images)), ", ")
-		}
-	}
-	return ""
+func fail(s state.Target, failure string) state.Target {
+	s.Phase, s.Attempt.Failure = state.Failed, failure
+	return s
 }
 
-func (m *member) mayBegin() bool {
-	return m.openStep() > 0 && m.obstacle() == ""
-}
-
-// begin enters the attempt once a step is open. What keeps it from that has until the deadline.
-func (m *member) begin() {
-	if !m.mayBegin() {
-		m.idle()
-		return
+// grantName returns an attempt as the engine knows it. Under the same name, the engine would not start an aborted release again.
+func grantName(attempt state.Attempt) string {
+	if attempt.Try == 0 {
+		return attempt.ID
 	}
-	var late string
-	if !m.isArmed() || m.isStrategyFrozen() {
-		if m.report(fleet.MemberProgressing, "%s", m.Rollout.Status.Message); m.Gate.Paused || !m.overdue() {
-			return
-		}
-		late = cmp.Or(m.Rollout.Status.Message, "changes are not held")
-	}
-	if m.spec.Change != nil {
-		m.take()
-	} else {
-		m.write()
-	}
-	if m.Fault != "" && m.plan.Write != nil && m.overdue() {
-		late = m.Fault
-	}
-	if late != "" && m.record.Attempt == m.spec.Attempt && !m.record.Dropped {
-		m.fail("the release did not begin within %s (%s)", m.deadline(), late)
-		m.giveUpIfFailed()
-	}
-}
-
-// write grants the release's template, and then writes it.
-func (m *member) write() {
-	if m.Rendered == "" {
-		m.plan.Render = true
-		return
-	}
-	r, w := &m.record, m.Workload
-	if m.holdsOthersChange() {
-		r.Displaced = w.Template
-	}
-	if r.Displaced = cmp.Or(m.SetAside, r.Displaced); r.Displaced == m.Rendered {
-		// The other writer wants what the release does, so going back takes it away.
-		r.Displaced = ""
-	}
-	if r.released(w.Template) && !r.Finished {
-		r.Abandoned = w.Template
-	}
-	m.enter(m.Rendered)
-	r.ID = m.rolloutID()
-
-	m.grantOpenSteps()
-	if w.Template != r.Revision {
-		m.plan.Write = &Write{Revision: r.Revision, Attempt: r.Attempt}
-	}
-	m.plan.Report.Step = 1
-	m.report(fleet.MemberProgressing, "")
-}
-
-// enter records the start of the Assignment's attempt, and drops what was planned on the way to it.
-func (m *member) enter(revision string) {
-	r := &m.record
-	switch {
-	case r.Attempt != m.spec.Attempt:
-		r.Round = 0
-	case r.Dropped:
-		r.Round++
-	}
-	r.Before, r.OverStrays = r.Fallback(), r.OverStrays && !r.Finished || m.isCutShort()
-	r.Attempt, r.Revision = m.spec.Attempt, revision
-	r.Taken, m.grant = false, rollouts.Grant{}
-	r.forgetProgress()
-	r.forgetRestoring()
-	m.dropPlanned()
-}
-
-// dropPlanned takes back the write and the wait that this decision has planned so far.
-func (m *member) dropPlanned() {
-	m.plan.Write, m.plan.Wait, m.plan.Report.NotReadySince = nil, 0, nil
-}
-
-// advance passes the open steps on, and reports what the engine has echoed.
-func (m *member) advance() {
-	m.grantOpenSteps()
-	report := &m.plan.Report
-	release, current := m.echo()
-	current = current && release.Attempt == m.record.grantedAttempt()
-
-	report.Step = 1
-	if m.LastReport.Attempt == m.spec.Attempt {
-		report.Step = max(1, m.LastReport.Step)
-	}
-	switch {
-	case m.lacksChange():
-		// A later commit has come. The hub starts another attempt, or a person decides.
-		m.report(fleet.MemberProgressing, "")
-		return
-	case m.Workload.Hold == nil:
-		report.Step = m.steps() + 1
-		m.report(fleet.MemberProgressing, "not all pods are updated and available")
-	case !current:
-		m.report(fleet.MemberProgressing, "")
-	default:
-		report.Step, report.UpdatedReplicas, report.UpdatedReadyReplicas = release.CurrentStepIndex, release.Replicas, release.ReadyReplicas
-		resting := release.CurrentStepState == rollouts.StepPaused || release.CurrentStepState == rollouts.StepReady
-		if release.FinalisingStep != "" {
-			report.Step, resting = m.steps()+1, false
-		}
-		if resting && release.NotReadySince == nil {
-			m.reportRest(release)
-			return
-		}
-		m.report(fleet.MemberProgressing, "%s", release.Message)
-	}
-
-	// The engine times the steps too, but only while it holds the workload and can see it.
-	if !m.Gate.Paused && m.overdue() {
-		m.fail("step %d was not ready within %s%s", report.Step, m.deadline(), text.InBrackets(cmp.Or(report.Message, m.Rollout.Status.Message)))
-	}
-}
-
-// reportHealth keeps watch over a finished member until the attempt ends.
-func (m *member) reportHealth() {
-	report := &m.plan.Report
-	report.Step = m.steps() + 1
-	if !m.record.IsFinishedButDown(m.Workload) {
-		m.report(fleet.MemberDone, "")
-		return
-	}
-	m.report(fleet.MemberProgressing, "%s has too few available pods", m.spec.Rollout.Subject())
-	if m.Crashes.Any {
-		report.Reason = fleet.MemberPauseRestarted
-	}
-	switch {
-	case m.spec.Suspended:
-	case m.Crashes.Loop != "":
-		// Each restart may make the pods ready for a moment, so the deadline would never come.
-		m.fail("%s", m.Crashes.Loop)
-	case m.overdue():
-		m.fail("%s for %s after the release", report.Message, m.deadline())
-	}
-}
-
-func (m *member) grantOpenSteps() {
-	m.grant = rollouts.Grant{Attempt: m.record.grantedAttempt(), Revision: m.record.Revision, Step: m.openStep(), Mode: rollouts.GrantAdvance}
-}
-
-func (m *member) openStep() int32 {
-	if m.spec.Seat == nil || m.spec.Release == nil || m.spec.Suspended {
-		return 0
-	}
-	return m.Gate.OpenStep(*m.spec.Seat, m.steps())
-}
-
-// isHeldOut reports whether the member's bit in the Gate is set, so that the attempt goes on without it.
-func (m *member) isHeldOut() bool {
-	return m.spec.Seat != nil && m.Gate != nil && m.Gate.Attempt == m.spec.Attempt && m.Gate.Direction == fleet.DirectionForward && m.Gate.Holds(m.spec.Seat.Index)
-}
-
-func (m *member) steps() int32 {
-	return int32(len(m.spec.Rollout.Strategy.Progression().Steps)) //nolint:gosec // The schema allows 50.
+	return fmt.Sprintf("%s.%d", attempt.ID, attempt.Try)
 }

@@ -4,121 +4,129 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+var untouched = decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberIdle}
+
+func begins(step int32) decision {
+	return decision{Phase: state.Granted, Grant: upTo(step), Write: &Write{Template: "v2", Attempt: "try"}, Report: fleet.MemberProgressing, Step: 1}
+}
+
 func TestBeginning(t *testing.T) {
-	begins := func(record Record) decision {
-		return decision{Grant: upTo(1), Record: record, Write: &Write{Revision: "v2", Attempt: "try"}, State: fleet.MemberProgressing, Step: 1}
+	lateJoiner := func(counted int32) *fixture {
+		return waiting().open(promotion).with(func(f *fixture) { f.Assignment.Spec.Seat.Latecomer, f.Gate.Latecomers = 2, counted })
 	}
+	blocked := decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberBlocked}
 	cases{
-		"a later wave is untouched":             {waiting(), decision{Grant: nothing, Record: clean, State: fleet.MemberIdle}},
-		"an open step is granted and written":   {waiting().open(1), begins(granted)},
-		"a crash between the two loses nothing": {waiting().open(1).remembers(granted), begins(granted)},
-		"the serial that was acted on is kept": {
-			waiting().open(1).with(func(f *fixture) { f.Gate.Serial = 9 }), begins(granted.with(func(r *Record) { r.Serial = 9 })),
+		"a later wave is untouched":                           {waiting(), untouched},
+		"an open step is granted and written":                 {waiting().open(1), begins(1)},
+		"a crash between the two loses nothing":               {waiting().open(1).remembers(granted), begins(1)},
+		"an excluded member stays out":                        {waiting().open(1).excluded(), untouched},
+		"a late joiner waits until the Gate counts it":        {lateJoiner(1), untouched},
+		"and is then included by its bit":                     {lateJoiner(2), begins(promotion)},
+		"an unknown container blocks before any step is open": {waiting().with(func(f *fixture) { f.Assignment.Spec.Release.Images["ap"] = "v2" }), blocked},
+		"so does a release that admission refuses":            {waiting().open(1).with(func(f *fixture) { f.RenderError = "denied" }), blocked},
+		"another tool's held template is replaced":            {waiting().open(1).holds("v7", "v1", ""), begins(1)},
+		"also if the hold dates from an earlier attempt":      {waiting().open(1).holds("v7", "v1", "earlier"), begins(1)},
+		"but does not become part of a completed release":     {waiting().open(promotion).ended(fleet.OutcomePartial).holds("v7", "v1", ""), blocked},
+		"nothing is written if it is the release": {
+			waiting().open(1).holds("v2", "v1", ""), decision{Phase: state.Granted, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1},
 		},
-		"a held member stays out": {
-			waiting().open(1).with(func(f *fixture) { f.Gate.Hold(3) }), decision{Grant: nothing, Record: clean, State: fleet.MemberIdle},
-		},
-		"an unknown container blocks before any step is open": {
-			waiting().with(func(f *fixture) { f.Assignment.Spec.Release.Images["ap"] = "v2" }),
-			decision{Grant: nothing, Record: clean, State: fleet.MemberBlocked, Message: "Deployment web has no container named ap, only app"},
-		},
-		"another writer's held template is put aside": {waiting().open(1).holds("v7", "v1", ""), begins(granted.with(displaced("v7")))},
-		"also if the hold dates from an earlier attempt": {
-			waiting().open(1).holds("v7", "v1", "earlier"), begins(granted.with(displaced("v7"))),
-		},
-		"and is remembered until the release is written": {
-			waiting().open(1).remembers(granted.with(displaced("v7"))), begins(granted.with(displaced("v7"))),
-		},
-		"but not if it is the release": {
-			waiting().open(1).holds("v2", "v1", ""), decision{Grant: upTo(1), Record: granted, State: fleet.MemberProgressing, Step: 1},
+		"a member follows an earlier attempt by the Gate's catchUp": {
+			waiting().ended(fleet.OutcomePartial).with(func(f *fixture) {
+				f.Gate = &fleet.GateSpec{Serial: 5, Attempt: "later", Direction: fleet.DirectionBack, Group: -1, CatchUp: &fleet.CatchUp{Attempt: "try"}}
+			}),
+			begins(promotion),
 		},
 	}.run(t)
+
+	want := edit(granted, func(s *state.Target) { s.Hub.Serial, s.Attempt.External, s.Attempt.Replaces = 9, "v7", "v7" })
+	got := waiting().open(1).holds("v7", "v1", "").with(func(f *fixture) { f.Gate.Serial = 9 }).decide().State
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the serial and the replaced template are saved (-want +got):\n%s", diff)
+	}
 }
 
 func TestSteps(t *testing.T) {
-	unanswered := decision{Grant: upTo(1), Record: written, State: fleet.MemberProgressing, Step: 1, Wait: deadline}
+	unanswered := decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1}
 	cases{
-		"ready is what the engine has echoed": {inFlight(), decision{Grant: upTo(1), Record: written, State: fleet.MemberReady, Step: 1}},
-		"the next step is passed on":          {inFlight().open(2), decision{Grant: upTo(2), Record: written, State: fleet.MemberReady, Step: 1}},
-		"not an echo of an older spec":        {inFlight().with(func(f *fixture) { f.Rollout.Generation++ }), unanswered},
-		"not an echo of another attempt":      {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Attempt = "earlier" }), unanswered},
-		"not an echo of another template":     {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Revision = "v7" }), unanswered},
+		"ready is what the engine has confirmed":     {inFlight(), decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberReady, Step: 1}},
+		"the next step is passed on":                 {inFlight().open(2), decision{Phase: state.Applied, Grant: upTo(2), Report: fleet.MemberReady, Step: 1}},
+		"not its status of an older spec":            {inFlight().with(func(f *fixture) { f.Rollout.Generation++ }), unanswered},
+		"nor of another attempt":                     {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Attempt = "earlier" }), unanswered},
+		"nor of another template":                    {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Revision = "v7" }), unanswered},
+		"the link leaves the deadline to the engine": {inFlight().engineAt(1, rollouts.StepUpgrade).waited(2 * deadline), unanswered},
 		"done is all pods updated and available": {
-			promoted().remembers(written), decision{Grant: nothing, Record: finished, State: fleet.MemberDone, Step: promotion},
-		},
-		"a release that the fleet keeps becomes the baseline": {
-			promoted().ended(fleet.OutcomeCompleted),
-			decision{
-				Grant: nothing, State: fleet.MemberDone, Step: promotion,
-				Record: kept,
-			},
+			promoted().remembers(applied), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
 		},
 	}.run(t)
+	if diff := cmp.Diff(completed, promoted().ended(fleet.OutcomeCompleted).decide().State); diff != "" {
+		t.Errorf("a completed release becomes the baseline (-want +got):\n%s", diff)
+	}
+}
+
+func TestTenBaselinesAreKept(t *testing.T) {
+	older := []string{"v1", "a", "b", "c", "d", "e", "f", "g", "h", "i"}
+	got := promoted().remembers(finished, func(s *state.Target) { s.Baselines = baselines(older...) }).ended(fleet.OutcomeCompleted).decide().State
+	if diff := cmp.Diff(append(completed.Baselines[:1:1], baselines(older[:9]...)...), got.Baselines); diff != "" {
+		t.Errorf("baselines (-want +got):\n%s", diff)
+	}
 }
 
 func TestFailures(t *testing.T) {
-	fails := func(record Record, step int32, why string) decision {
-		return decision{Grant: abort, Record: record.with(failure(why)), State: fleet.MemberFailed, Step: step, Message: why}
+	fails := decision{Phase: state.Failed, Grant: abort, Report: fleet.MemberFailed}
+	failsWhenDone := decision{Phase: state.Finished, Grant: abort, Report: fleet.MemberFailed}
+	degraded := decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberProgressing, Step: promotion, Wait: deadline}
+	unheld := func() *fixture { return waiting().open(1).remembers(applied).runs("v2").degraded() }
+	handedBack := func(stalled string) *fixture {
+		return unheld().with(func(f *fixture) {
+			f.Rollout.Status = rollouts.RolloutStatus{
+				Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{ReleaseStatus: rollouts.ReleaseStatus{Attempt: "try"}},
+				Conditions: []rollouts.Condition{{Type: rollouts.ConditionStalled, Reason: stalled}},
+			}
+		})
 	}
-	slow := func() *fixture { return inFlight().echoes(1, rollouts.StepUpgrade) }
-	const tooFew = "Deployment web has too few available pods"
-
 	cases{
 		"the engine's failure is the member's": {
-			inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Failure = &rollouts.Failure{Message: "pods crash"} }),
-			fails(written, 0, "pods crash"),
+			inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Failure = &rollouts.Failure{Message: "pods crash"} }), fails,
 		},
-		"another writer's change is not fought over": {
-			inFlight().holds("v7", "v1", "try").remembers(written.with(displaced("v6"))),
-			fails(written, 0, `another writer changed the template of Deployment web (container app has image "v7")`),
-		},
-		"a template that cannot be written has until the deadline too": {
-			waiting().open(1).remembers(granted).with(func(f *fixture) { f.Fault = "denied" }).waited(deadline),
-			decision{
-				Grant: abort, Record: granted.with(failure("the release did not begin within 10m0s (denied)")), State: fleet.MemberFailed, Step: 1, Message: "denied",
-			},
+		"another tool's change is not fought over": {inFlight().holds("v7", "v1", "try"), fails},
+		"a template that cannot be written has until the deadline": {
+			waiting().open(1).remembers(granted).with(func(f *fixture) { f.LastError = "denied" }).waited(deadline), fails,
 		},
 		"and so has a Rollout that never holds changes": {
-			waiting().open(1).with(func(f *fixture) { f.Rollout.Status = rollouts.RolloutStatus{Message: "no webhook"} }).waited(deadline),
-			fails(granted, 1, "the release did not begin within 10m0s (no webhook)"),
+			waiting().open(1).with(func(f *fixture) { f.Rollout.Status = rollouts.RolloutStatus{Message: "no webhook"} }).waited(deadline), fails,
 		},
-		"a step has until its deadline": {
-			slow().waited(deadline - time.Second), decision{Grant: upTo(1), Record: written, State: fleet.MemberProgressing, Step: 1, Wait: time.Second},
+		"a template that needed no hold has until the deadline": {
+			unheld().waited(deadline - time.Second), decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: promotion, Wait: time.Second},
 		},
-		"and fails then, though the hub has heard nothing": {slow().waited(deadline), fails(written, 1, "step 1 was not ready within 10m0s")},
-		"a wait that has ended does not count, though the hub still shows it": {
-			slow().with(func(f *fixture) { f.Assignment.Status = f.decide().Report }).
-				echoes(1, rollouts.StepPaused).waited(time.Hour).echoes(1, rollouts.StepUpgrade),
-			decision{Grant: upTo(1), Record: written, State: fleet.MemberProgressing, Step: 1, Wait: deadline},
+		"and fails then": {unheld().waited(deadline), fails},
+		"after a hand-back the engine keeps the time": {
+			handedBack("").waited(2 * deadline), decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: promotion},
 		},
-		"each step has a deadline of its own": {
-			slow().waited(deadline).open(2).echoes(2, rollouts.StepUpgrade),
-			decision{Grant: upTo(2), Record: written, State: fleet.MemberProgressing, Step: 2, Wait: deadline},
+		"and says when it is up":                                    {handedBack(rollouts.ReasonDeadlineExceeded), fails},
+		"a finished member that is short of pods is no longer done": {promoted().degraded(), degraded},
+		"and fails at its deadline":                                 {promoted().degraded().waited(deadline), failsWhenDone},
+		"or at once in a crash loop":                                {promoted().degraded().with(func(f *fixture) { f.Crashes.Loop = "pods crash" }), failsWhenDone},
+		"the deadline does not run while the agent is down": {
+			promoted().degraded().waited(2 * deadline).with(func(f *fixture) { f.Memory = Resume(f.LastReport) }), degraded,
 		},
-		"a member that has the template already, but never its pods, fails too": {
-			waiting().open(1).remembers(written).runs("v2").ailing().waited(deadline),
-			fails(written, promotion, "step 3 was not ready within 10m0s (not all pods are updated and available)"),
-		},
-		"a finished member that ails is no longer done": {
-			promoted().ailing(),
-			decision{Grant: nothing, Record: finished, State: fleet.MemberProgressing, Step: promotion, Message: tooFew, Wait: deadline},
-		},
-		"and fails at its deadline": {promoted().ailing().waited(deadline), fails(finished, promotion, tooFew+" for 10m0s after the release")},
-		"or at once in a crash loop": {
-			promoted().ailing().with(func(f *fixture) { f.Crashes.Loop = "pods crash" }), fails(finished, promotion, "pods crash"),
+		"nor while the member is suspended": {
+			promoted().degraded().suspended().waited(deadline), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberProgressing, Step: promotion},
 		},
 	}.run(t)
 }
 
 func TestOnlyACrashRestartsAWavesPause(t *testing.T) {
 	for crashed, want := range map[bool]fleet.MemberReason{true: fleet.MemberPauseRestarted, false: ""} {
-		if got := promoted().ailing().with(func(f *fixture) { f.Crashes.Any = crashed }).decide().Report.Reason; got != want {
+		if got := promoted().degraded().with(func(f *fixture) { f.Crashes.Any = crashed }).decide().Report.Reason; got != want {
 			t.Errorf("with a crash %t: got the reason %q, want %q", crashed, got, want)
 		}
 	}
@@ -128,6 +136,7 @@ func TestAnInterruptedPause(t *testing.T) {
 	for elapsed, want := range map[time.Duration]fleet.MemberReason{59 * time.Second: fleet.MemberPauseRestarted, time.Minute: ""} {
 		f := inFlight()
 		f.Rollout.Spec.Strategy.Canary.Steps[0].Pause.Duration = new(int32(60))
+		f.Rollout.Status.Conditions = []rollouts.Condition{{Type: rollouts.ConditionProgressing, Status: corev1.ConditionTrue}}
 		release := f.Rollout.Status.CanaryStatus
 		release.InterruptedSince, release.LastUpdateTime = new(metav1.NewTime(start.Add(-time.Hour))), new(metav1.NewTime(start))
 		plan := f.waited(elapsed).decide()

@@ -1,75 +1,205 @@
 package follow
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/progress"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
-func (m *member) report(state fleet.MemberState, format string, args ...any) {
-	m.plan.Report.State = state
-	m.plan.Report.Message = text.Line(fmt.Sprintf(format, args...), fleet.MaxReportLength)
+// report returns what the hub is told.
+func report(f facts) fleet.AssignmentStatus {
+	s, r := f.State, summary(f)
+	if f.mode() == following {
+		reason, message := f.changeReason()
+		r.Reason, r.Message = cmp.Or(reason, r.Reason), cmp.Or(r.Message, message)
+		r.Running, r.Behind, r.Change = f.stableNames(), f.isBehind(), f.unclaimedChange()
+	}
+	if f.LastError != "" && (f.mode() == following || f.mode() == withdrawing || f.mode() == noRollout) {
+		if r.Message = f.LastError; r.State == fleet.MemberIdle {
+			r.State = fleet.MemberBlocked
+		}
+	}
+	if s.Phase == state.BrokeGlass {
+		r.Reason = fleet.MemberBrokeGlass
+	}
+	if s.Attempt.ID == f.spec.Attempt {
+		r.Failure = s.Attempt.Failure
+	}
+	if timer := f.timer(); timer.wait != noWait {
+		r.NotReadySince = new(metav1.NewTime(timer.since))
+	}
+	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Line(r.Message, fleet.MaxReportLength)
+	r.Replicas, r.Armed, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, f.isIntercepting(), s.IsOnBaseline(), f.externalChange()
+	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
+	return r
 }
 
-// reportAbsence reports a workload that is missing or out of reach. Nothing is changed.
-func (m *member) reportAbsence() {
-	m.recallRestore()
-	goingBack := m.Gate.TurnsBack(m.spec.Attempt)
-	switch {
-	case goingBack && (m.record.IsClean() && !m.isBaselineUndone() || m.Workload.Problem == ""):
-		m.report(fleet.MemberReturned, "")
-	case goingBack:
-		m.awaitReturn(m.Workload.Problem)
-	case m.Workload.Problem != "":
-		m.report(fleet.MemberBlocked, "%s", m.Workload.Problem)
+func status(state fleet.MemberState, message string) fleet.AssignmentStatus {
+	return fleet.AssignmentStatus{State: state, Message: message}
+}
+
+// summary returns the report's state, step, counts and message.
+func summary(f facts) fleet.AssignmentStatus {
+	switch mode := f.mode(); {
+	case f.isWithdrawn():
+		return status(fleet.MemberWithdrawn, "")
+	case f.spec.Withdrawn:
+		return status(fleet.MemberReturning, f.withdrawalMessage())
+	case mode == hubRestored:
+		return fleet.AssignmentStatus{State: fleet.MemberAhead, Serial: f.State.Hub.Serial, Message: "it has acted on a newer Gate than the hub shows"}
+	case mode != following:
+		return absenceSummary(f)
+	case f.State.Phase == state.BrokeGlass:
+		return status(fleet.MemberIdle, f.breakGlassMessage())
+	case f.isFleetRollingBack():
+		return rollbackSummary(f)
+	case f.isInAttempt():
+		return attemptSummary(f)
 	default:
-		m.plan.Report.Reason = fleet.MemberWorkloadMissing
-		m.report(fleet.MemberBlocked, "%s does not exist in namespace %s", m.spec.Rollout.Subject(), m.spec.Namespace)
+		return idleSummary(f)
 	}
 }
 
-// reportFault shows a failing local write. Before the member has begun, it blocks.
-func (m *member) reportFault() {
-	if m.Fault == "" {
-		return
-	}
-	m.recallRestore()
-	state := m.plan.Report.State
-	if state == fleet.MemberIdle {
-		state = fleet.MemberBlocked
-	}
-	m.report(state, "%s", m.Fault)
-}
-
-// recallRestore keeps the serial of a member that was ahead in its report, for as long as learn cannot put that on record.
-func (m *member) recallRestore() {
-	m.plan.Report.Serial = m.Assignment.Status.Serial
-}
-
-// describe adds what every report has.
-func (m *member) describe() {
-	report := &m.plan.Report
-	report.Replicas = m.Workload.Replicas
-	report.Armed = m.isArmed()
-	report.OnBaseline = m.record.IsClean()
-	m.describeShortage()
-	if m.record.Attempt == m.spec.Attempt {
-		report.Failure = m.record.Failure
-	}
-	if m.isOnItsOwn() {
-		report.Reason = fleet.MemberBrokeGlass
-	}
-	if m.holdsOthersChange() {
-		report.HeldRevision = m.Workload.Template
+// absenceSummary is of a member that lacks its workload or its Rollout.
+func absenceSummary(f facts) fleet.AssignmentStatus {
+	w := f.Workload
+	switch {
+	case f.wait() == waitToRollBack:
+		return rollbackWaitSummary(f, cmp.Or(w.Problem, "its Rollout is being created again"))
+	case f.mode() == noRollout && f.wouldCreateRolledBackResource():
+		return fleet.AssignmentStatus{State: fleet.MemberReturned, Behind: true, Message: "waiting for the template of the last completed release"}
+	case f.isFleetRollingBack() && w.Hold == nil, f.isFleetRollingBack() && w.Problem != "":
+		// Nothing was released here, and the waves before must not wait for it.
+		return status(fleet.MemberReturned, "")
+	case w.Problem != "":
+		return status(fleet.MemberBlocked, w.Problem)
+	case !w.Found:
+		return fleet.AssignmentStatus{State: fleet.MemberBlocked, Reason: fleet.MemberWorkloadMissing, Message: f.missingWorkloadMessage()}
+	default:
+		return status(fleet.MemberIdle, "")
 	}
 }
 
-func (m *member) isArmed() bool {
-	if m.Rollout == nil || !m.Rollout.IsActive() || m.record.Baseline == "" || !m.Workload.Found {
-		return false
+func rollbackSummary(f facts) fleet.AssignmentStatus {
+	switch {
+	case !f.State.Phase.IsRollingBack():
+		return status(fleet.MemberReturned, "")
+	case f.isWavesTurn():
+		return rollbackWaitSummary(f, f.rollbackMessage())
+	default:
+		return status(fleet.MemberReturning, "")
 	}
-	phase := m.Rollout.Status.Phase
-	return phase == rollouts.PhaseHealthy || phase == rollouts.PhaseProgressing
+}
+
+func rollbackWaitSummary(f facts, message string) fleet.AssignmentStatus {
+	if f.hasTimedOut() {
+		return status(fleet.MemberStuck, "not rolled back within "+f.deadline().String()+": "+message)
+	}
+	return status(fleet.MemberReturning, message)
+}
+
+// idleSummary is of a member that is not in the Assignment's attempt.
+func idleSummary(f facts) fleet.AssignmentStatus {
+	switch {
+	case f.obstacle() != noObstacle:
+		return status(fleet.MemberBlocked, f.obstacleMessage())
+	case f.mayBegin() && f.State.Phase.IsRollingBack() && !f.lacksChange():
+		return status(fleet.MemberProgressing, "rolling back an earlier release first: "+f.rollbackMessage())
+	case f.mayBegin() && !f.isEngineReady():
+		return status(fleet.MemberProgressing, f.Rollout.Status.Message)
+	case !f.isIntercepting():
+		return status(fleet.MemberIdle, f.Rollout.Status.Message)
+	default:
+		return status(fleet.MemberIdle, "")
+	}
+}
+
+func attemptSummary(f facts) fleet.AssignmentStatus {
+	switch phase := f.State.Phase; {
+	case f.hasFailed():
+		return status(fleet.MemberFailed, f.State.Attempt.Failure)
+	case phase == state.Granted:
+		return fleet.AssignmentStatus{State: fleet.MemberProgressing, Step: 1}
+	case phase == state.Applied:
+		return stepSummary(f)
+	case phase == state.Completed || f.Workload.Serving:
+		return fleet.AssignmentStatus{State: fleet.MemberDone, Step: f.promotionStep()}
+	}
+	r := fleet.AssignmentStatus{State: fleet.MemberProgressing, Step: f.promotionStep(), Message: f.spec.Rollout.Subject() + " has too few available pods"}
+	if f.Crashes.Any {
+		r.Reason = fleet.MemberPauseRestarted
+	}
+	return r
+}
+
+// stepSummary tells only what the engine's status has confirmed.
+func stepSummary(f facts) fleet.AssignmentStatus {
+	r := fleet.AssignmentStatus{State: fleet.MemberProgressing, Step: 1}
+	if f.LastReport.Attempt == f.spec.Attempt {
+		r.Step = max(1, f.LastReport.Step)
+	}
+	release, isCurrent := f.engineRelease()
+	switch {
+	case f.lacksChange():
+		return r
+	case f.Workload.Hold == nil:
+		r.Step, r.Message = f.promotionStep(), "not all pods are updated and available"
+		return r
+	case !isCurrent || release.Attempt != grantName(f.State.Attempt):
+		return r
+	}
+	r.Step, r.UpdatedReplicas, r.UpdatedReadyReplicas, r.Message = release.CurrentStepIndex, release.Replicas, release.ReadyReplicas, release.Message
+	if release.FinalisingStep != "" {
+		r.Step = f.promotionStep()
+	} else if f.isStepReady(release) {
+		r.State, r.Message = fleet.MemberReady, ""
+		if f.restartedPauseLeft() > 0 {
+			r.Reason = fleet.MemberPauseRestarted
+		}
+	}
+	return r
+}
+
+// isStepReady reports whether a step has its pods, and has passed the member's own analysis.
+// With no replicas there is nothing to measure, and the hub takes the member for no evidence.
+func (f facts) isStepReady(release rollouts.CanaryStatus) bool {
+	isResting := release.CurrentStepState == rollouts.StepPaused || release.CurrentStepState == rollouts.StepReady
+	passed := slices.DeleteFunc(slices.Clone(release.Analysis), func(gate rollouts.AnalysisStatus) bool { return gate.Phase != rollouts.AnalysisPassed })
+	return isResting && release.NotReadySince == nil && (len(passed) >= len(f.spec.Rollout.Analysis) || f.Workload.Replicas == 0)
+}
+
+// restartedPauseLeft returns what is left of a timed pause that began anew after an interruption.
+// The hub times the pause for all, but may never hear of a pod that was down for a moment.
+func (f facts) restartedPauseLeft() time.Duration {
+	if f.mode() != following || f.State.Phase != state.Applied || f.Rollout.Status.Release().InterruptedSince == nil {
+		return 0
+	}
+	return max(0, progress.PauseEnd(f.Rollout).Sub(f.Now))
+}
+
+// changeReason tells what other tools have done to the workload, if that sets the member apart.
+func (f facts) changeReason() (fleet.MemberReason, string) {
+	s, external := f.State, f.externalChange()
+	baseline := s.Baseline(0)
+	switch {
+	case s.Phase == state.BrokeGlass:
+		return "", ""
+	case f.lacksChange():
+		return fleet.MemberAwaitingChange, f.awaitingChangeMessage()
+	case external != "" && f.reservedImage(external) != "" && f.hasAttemptEnded() && !f.isRejected(external):
+		return fleet.MemberDiverged, f.reservedImageMessage()
+	case s.IsOnBaseline() && baseline.Images != "" && baseline.Images != workload.Digest(f.Templates[baseline.Template].Images):
+		return fleet.MemberDiverged, f.spec.Rollout.Subject() + " was created or changed with other images than its last release gave it"
+	default:
+		return "", ""
+	}
 }

@@ -21,7 +21,7 @@ const (
 	HoldAnnotation = KeyPrefix + "fleetroll-hold"
 	// DeferredAnnotation names a pod template that was rolled back or has to wait. A write of that template keeps the stored one.
 	DeferredAnnotation = KeyPrefix + "fleetroll-deferred"
-	// SetAsideAnnotation holds the latest pod template that was written while a grant kept another.
+	// SetAsideAnnotation holds a whole deferred template, in format 1. The agent migrates it to DeferredAnnotation.
 	SetAsideAnnotation = KeyPrefix + "fleetroll-set-aside"
 	// DeploymentStrategyAnnotation shows the owner's strategy of a Deployment in a partition release.
 	DeploymentStrategyAnnotation = KeyPrefix + "deployment-strategy"

@@ -174,8 +174,8 @@ type Grant struct {
 	// one. Abort takes its pods away again. Restore treats it as a revert, which needs no steps.
 	// +optional
 	Mode GrantMode `json:"mode,omitempty"`
-	// keepUntil is, in mode Restore, the time until which the workload keeps the
-	// template against every write. The latest other one is set aside, to be put back later.
+	// keepUntil has no effect. A workload names the template that it keeps out in the annotation
+	// rollouts.kruise.io/fleetroll-deferred.
 	// +optional
 	KeepUntil *metav1.Time `json:"keepUntil,omitempty"`
 	// missingConfig names a ConfigMap or a Secret that is gone, and that a template

@@ -80,6 +80,15 @@ rules:
   - list
   - watch
 - apiGroups:
+  - agent.fleetroll.io
+  resources:
+  - releasestates
+  verbs:
+  - create
+  - delete
+  - get
+  - update
+- apiGroups:
   - apiextensions.k8s.io
   resourceNames:
   - rollouts.rollouts.kruise.io
@@ -204,7 +213,6 @@ rules:
 - apiGroups:
   - rollouts.kruise.io
   resources:
-  - rollouts/finalizers
   - rollouts/status
   - trafficroutings/finalizers
   - trafficroutings/status

@@ -609,8 +609,8 @@ spec:
                         type: string
                       keepUntil:
                         description: |-
-                          keepUntil is, in mode Restore, the time until which the workload keeps the
-                          template against every write. The latest other one is set aside, to be put back later.
+                          keepUntil has no effect. A workload names the template that it keeps out in the annotation
+                          rollouts.kruise.io/fleetroll-deferred.
                         format: date-time
                         type: string
                       missingConfig:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -16,13 +17,12 @@ func analysing(phase rollouts.AnalysisPhase) *fixture {
 	f := inFlight()
 	f.Assignment.Spec.Rollout.Analysis = []rollouts.Analysis{{Query: "up"}}
 	f.Rollout.Status.CanaryStatus.Analysis = []rollouts.AnalysisStatus{{Phase: phase}}
-	f.Rollout.Status.CanaryStatus.Message = "it measures"
 	return f
 }
 
 func TestOwnAnalysis(t *testing.T) {
-	ready := decision{Grant: upTo(1), Record: written, State: fleet.MemberReady, Step: 1}
-	measuring := decision{Grant: upTo(1), Record: written, State: fleet.MemberProgressing, Step: 1, Message: "it measures"}
+	ready := decision{Grant: upTo(1), Phase: state.Applied, Report: fleet.MemberReady, Step: 1}
+	measuring := decision{Grant: upTo(1), Phase: state.Applied, Report: fleet.MemberProgressing, Step: 1}
 	cases{
 		"a member is ready once it has passed":  {analysing(rollouts.AnalysisPassed), ready},
 		"and not before":                        {analysing(rollouts.AnalysisMeasuring), measuring},
@@ -34,7 +34,7 @@ func TestOwnAnalysis(t *testing.T) {
 			analysing(rollouts.AnalysisFailed).with(func(f *fixture) {
 				f.Rollout.Status.CanaryStatus.Failure = &rollouts.Failure{Reason: rollouts.ReasonAnalysisFailed, Message: "too many errors"}
 			}),
-			decision{Grant: abort, Record: written.with(failure("too many errors")), State: fleet.MemberFailed, Message: "too many errors"},
+			decision{Grant: abort, Phase: state.Failed, Report: fleet.MemberFailed},
 		},
 	}.run(t)
 }
@@ -46,7 +46,7 @@ func asked() *fixture {
 	f.Assignment.Spec.Ratios = []fleet.Analysis{{
 		MetricGate: rollouts.MetricGate{Name: "errors"}, Ratio: &fleet.PooledRatio{Bad: "bad_{{.PodTemplateHash}}", Total: "total"},
 	}}
-	f.Gate.Sampling, f.Answers = &fleet.Sampling{FromGroup: 1, Rounds: []int64{7}}, analysis.Results{}
+	f.Gate.Sampling, f.Results = &fleet.Sampling{FromGroup: 1, Rounds: []int64{7}}, analysis.Results{}
 	return f
 }
 
@@ -55,13 +55,13 @@ func (f *fixture) hears(query string, values ...float64) *fixture {
 	for _, value := range values {
 		answer.Series = append(answer.Series, analysis.Series{Value: value})
 	}
-	f.Answers[analysis.Query{Source: "default", Expr: query, Round: 7}] = answer
+	f.Results[analysis.Query{Source: "default", Expr: query, Round: 7}] = answer
 	return f
 }
 
 func TestSamples(t *testing.T) {
 	type result struct {
-		Probes  int
+		Queries int
 		Samples []fleet.Sample
 	}
 	sample := func(bad, total, err string) []fleet.Sample {
@@ -72,14 +72,14 @@ func TestSamples(t *testing.T) {
 		member *fixture
 		want   result
 	}{
-		"a round is measured":                {asked(), result{Probes: 2}},
-		"half an answer is not reported":     {asked().hears("total", 40), result{Probes: 2}},
+		"a round is measured":                {asked(), result{Queries: 2}},
+		"half an answer is not reported":     {asked().hears("total", 40), result{Queries: 2}},
 		"series are summed":                  {heard(), result{2, sample("3", "40", "")}},
-		"the next round needs new answers":   {heard().with(func(f *fixture) { f.Gate.Sampling.Rounds[0]++ }), result{Probes: 2}},
+		"the next round needs new answers":   {heard().with(func(f *fixture) { f.Gate.Sampling.Rounds[0]++ }), result{Queries: 2}},
 		"no traffic adds nothing":            {asked().hears("bad_abc").hears("total"), result{2, sample("0", "0", "")}},
 		"an earlier wave is not asked":       {heard().with(func(f *fixture) { f.Gate.Group, f.Gate.Sampling.FromGroup = 2, 2 }), result{}},
-		"pods on their way are not measured": {heard().echoes(1, rollouts.StepUpgrade), result{}},
-		"nor is the way back":                {heard().back(1), result{}},
+		"pods on their way are not measured": {heard().engineAt(1, rollouts.StepUpgrade), result{}},
+		"nor is a rollback":                  {heard().rollsBack(1), result{}},
 		"a member that is done measures the pods that it runs now": {
 			heard().hears("bad_own", 5).open(promotion).remembers(finished).runs("v2").with(func(f *fixture) { f.RunningHash = "own" }), result{2, sample("5", "40", "")},
 		},
@@ -97,14 +97,14 @@ func TestSamples(t *testing.T) {
 		},
 		"an error is passed on": {
 			heard().with(func(f *fixture) {
-				f.Answers[analysis.Query{Source: "default", Expr: "total", Round: 7}] = analysis.Result{Error: "it is\ndown"}
+				f.Results[analysis.Query{Source: "default", Expr: "total", Round: 7}] = analysis.Result{Error: "it is\ndown"}
 			}),
 			result{2, sample("3", "0", "it is down")},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := tc.member.decide()
-			if diff := cmp.Diff(tc.want, result{len(plan.Probes), plan.Report.Samples}); diff != "" {
+			if diff := cmp.Diff(tc.want, result{len(plan.Queries), plan.Report.Samples}); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

@@ -1,4 +1,4 @@
-package engine
+package timing
 
 import (
 	"testing"
@@ -13,11 +13,11 @@ func TestUptimeBeginsAnewAfterAHang(t *testing.T) {
 		"a pass that nothing planned":  {next: time.Hour},
 		"a pass that is long past due": {wait: time.Minute, next: time.Hour, want: time.Hour},
 	} {
-		var u uptime
-		u.observe(start)
-		u.expect(start, tc.wait)
-		u.observe(start.Add(tc.next))
-		if got := u.since.Sub(start); got != tc.want {
+		var u Uptime
+		u.Observe(start)
+		u.Expect(start, tc.wait)
+		u.Observe(start.Add(tc.next))
+		if got := u.Since.Sub(start); got != tc.want {
 			t.Errorf("%s: it begins after %s, want %s", name, got, tc.want)
 		}
 	}

@@ -1,0 +1,71 @@
+package follow
+
+import (
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// followBreakGlass drops the attempt and every rollback once the member's operator has used
+// break-glass. Nothing that the hub says may undo the operator's release.
+func followBreakGlass(f facts) state.Target {
+	s := f.State
+	if revision := f.breakGlassRevision(); revision != s.BreakGlass.Revision {
+		s.BreakGlass = state.BreakGlass{Revision: revision, Template: f.Workload.Template}
+		s.Claim = state.Claim{Template: f.Workload.Template, Attempt: rollouts.BreakGlassAttempt}
+	} else if told := f.Assignment.Status; revision != "" && told.Reason == fleet.MemberBrokeGlass && told.Attempt == f.spec.Attempt {
+		s.BreakGlass.Reported = true
+	}
+	if !f.with(s).isBreakGlassActive() {
+		return s
+	}
+	s.Phase, s.Rollback, s.Interim, s.Attempt = state.BrokeGlass, "", state.Revision{}, state.Attempt{ID: s.Attempt.ID, Try: s.Attempt.Try}
+	s.Baselines = []state.Baseline{{Revision: s.Baseline(0).Revision}}
+	// It need not catch up with any release so far.
+	s.BreakGlass.Attempt, s.Hub.UpToDateWith = f.spec.Attempt, f.spec.Attempt
+	return s
+}
+
+func fromBreakGlass(f facts) state.Target {
+	s := f.State
+	if !f.isBreakGlassActive() {
+		s.Phase = state.Idle
+	}
+	return s
+}
+
+// breakGlassRevision returns the last revision that break-glass has freed. The engine's
+// status tells of one whose annotation has come and gone while the link did not look.
+func (f facts) breakGlassRevision() string {
+	isNamed, release := f.isWorkloadNamedByBreakGlass(), f.Rollout.Status.Release()
+	switch {
+	case isNamed && f.Workload.Hold != nil:
+		return f.Workload.Revision
+	case release.Attempt == rollouts.BreakGlassAttempt && (!isNamed || release.Revision == f.Workload.Revision):
+		return release.Revision
+	default:
+		return f.State.BreakGlass.Revision
+	}
+}
+
+// isBreakGlassActive is true until the hub has been told, for the rest of that attempt, and while the annotation stays.
+func (f facts) isBreakGlassActive() bool {
+	last := f.State.BreakGlass
+	isStillNamed := f.isWorkloadNamedByBreakGlass() && last.Revision == f.Workload.Revision
+	return last.Revision != "" && (!last.Reported || last.Attempt == f.spec.Attempt || isStillNamed)
+}
+
+func (f facts) isWorkloadNamedByBreakGlass() bool {
+	return f.isNamedByBreakGlass(f.Workload.Revision) || f.isNamedByBreakGlass(f.Workload.Template)
+}
+
+func (f facts) isNamedByBreakGlass(name string) bool {
+	return f.Rollout != nil && name != "" && f.Rollout.Annotations[rollouts.BreakGlassAnnotation] == name
+}
+
+// isBreakGlassStale reports whether the annotation is left over from before the attempt.
+// A rollback to the template that it names would look like the operator's release again.
+func (f facts) isBreakGlassStale() bool {
+	last := f.State.BreakGlass
+	return !f.State.IsOnBaseline() && (f.isNamedByBreakGlass(last.Revision) || f.isNamedByBreakGlass(last.Template))
+}

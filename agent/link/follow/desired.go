@@ -1,0 +1,173 @@
+package follow
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// Desired is what the local Rollout and the workload should be.
+type Desired struct {
+	// Spec is the local Rollout's. Nil leaves that alone.
+	Spec *rollouts.RolloutSpec
+	// RemoveBreakGlass asks to remove a stale annotation in the same write.
+	RemoveBreakGlass bool
+	// Write is nil if the workload has the template that it should.
+	Write *Write
+	// DeleteRollout and then DeleteState end a withdrawal.
+	DeleteRollout, DeleteState bool
+}
+
+// Write puts a template in the workload, and holds it.
+type Write struct {
+	Template string
+	// Attempt is set if the template is a release from the hub. Any other stays the tool's own.
+	Attempt string
+	// Deferred is what the workload is marked with. Empty removes the mark.
+	Deferred string
+}
+
+// desired returns what the state calls for.
+func desired(f facts) Desired {
+	switch mode := f.mode(); {
+	case f.isWithdrawn():
+		return Desired{DeleteState: true}
+	case f.mayLetGo():
+		return Desired{DeleteRollout: true}
+	case mode == following || mode == withdrawing:
+		return Desired{Spec: rolloutSpec(f), RemoveBreakGlass: f.isBreakGlassStale(), Write: write(f)}
+	case mode == noRollout && !f.wouldCreateRolledBackResource():
+		return Desired{Spec: rolloutSpec(f)}
+	default:
+		return Desired{}
+	}
+}
+
+// grant returns how far the engine may release which template. The zero grant holds every template at no pods.
+func grant(f facts) rollouts.Grant {
+	s, w := f.State, f.Workload
+	grant := rollouts.Grant{}
+	switch {
+	case f.mode() == noRollout:
+		// The Gate may not be one to act on. The next pass has the Rollout, and finds out.
+	case s.Phase == state.Granted || s.Phase == state.Applied:
+		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Step: f.openStep(), Mode: rollouts.GrantAdvance}
+	case s.Phase == state.Reverting && (w.Hold == nil || w.Template != s.Attempt.Template || w.Template == s.RollbackTarget().Template):
+		grant = rollouts.Grant{Revision: s.RollbackTarget().Template, Mode: rollouts.GrantRestore}
+	case f.hasFailed() && f.isReverted() && w.Hold != nil:
+		// The member's own operator can roll back with the hub down.
+		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
+	case (f.hasFailed() || s.Phase.IsRollingBack()) && s.Attempt.Template != "":
+		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Mode: rollouts.GrantAbort}
+	}
+	grant.MissingConfig = f.missingConfig()
+	return grant
+}
+
+// write returns the template that the workload should get, or nil.
+func write(f facts) *Write {
+	s, deferred := f.State, f.deferred()
+	var next Write
+	switch {
+	case f.isNamedByBreakGlass(deferred):
+		next = Write{Template: deferred}
+	case s.Phase == state.Granted && s.Attempt.Source == state.SourceHub:
+		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID}
+	case s.Phase == state.Granted:
+		next = Write{Template: s.Attempt.Template}
+	case s.Phase == state.Reverting && !f.isRollbackBlocked():
+		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
+	case s.Phase.IsInFlight() || s.Phase.IsRollingBack():
+		return nil
+	case f.holdsRejected():
+		next = Write{Template: s.Stable().Template, Deferred: s.Deferred}
+	case f.isRejected(deferred), f.hasChange() && f.isGoingForward(f.spec.Attempt) && !f.hasAttemptEnded():
+		// It stays deferred, for good or until the member's turn.
+		return nil
+	default:
+		// The rollback that it waited for has ended.
+		next = Write{Template: deferred}
+	}
+	if next.Template == "" || next.Template == f.Workload.Template {
+		return nil
+	}
+	return &next
+}
+
+// rolloutSpec returns a spec under which the engine aborts by itself with the hub out of reach, and whose deletion releases nothing.
+func rolloutSpec(f facts) *rollouts.RolloutSpec {
+	spec := f.spec.Rollout.DeepCopy()
+	spec.OnFailure, spec.OnDelete, spec.Grant = rollouts.FailurePolicyRollback, rollouts.DeletePolicyHold, new(grant(f))
+	if f.isStrategyFrozen() {
+		// The grant that ends the release in flight must get through.
+		spec.Strategy = *f.Rollout.Spec.Strategy.DeepCopy()
+	}
+	isAdvancing := spec.Grant.Mode == rollouts.GrantAdvance
+	spec.Strategy.Paused = isAdvancing && f.gate.Paused
+	if isAdvancing && f.gate.Expedited {
+		for i := range spec.Strategy.Progression().Steps {
+			spec.Strategy.Progression().Steps[i].Pause.Duration = new(int32(0))
+		}
+	}
+	// Disabling it is the local operator's right.
+	spec.Disabled = f.Rollout != nil && f.Rollout.Spec.Disabled
+	if spec.ResourcePlugin != nil && f.hasResource() {
+		spec.ResourcePlugin.Config = pluginConfig(f)
+	}
+	return spec
+}
+
+// hasResource is false while a plugin has yet to create one. Until then the Assignment's config applies, so that a bad one can be fixed from the hub.
+func (f facts) hasResource() bool {
+	return len(f.State.Baselines) > 0 && (f.Workload.NotIntercepting == "" || f.State.Attempt.ID != "")
+}
+
+// pluginConfig goes with the revision, and is taken back as soon as that fails: it may be the cause.
+func pluginConfig(f facts) *runtime.RawExtension {
+	s := f.State
+	revision := s.Stable()
+	switch {
+	case f.hasFailed() || s.Phase == state.Aborting && s.Attempt.Template != "" && !isSameRevision(s.Attempt.Revision, s.Interim):
+		revision = s.BeforeAttempt()
+	case s.Phase == state.Reverting:
+		revision = s.RollbackTarget()
+	case s.Phase.IsInFlight():
+		revision = s.Attempt.Revision
+	}
+	if revision.PluginConfig == "" {
+		return nil
+	}
+	return &runtime.RawExtension{Raw: []byte(revision.PluginConfig)}
+}
+
+// wouldCreateRolledBackResource reports whether a plugin would make its resource of a template that the fleet is rolling back.
+func (f facts) wouldCreateRolledBackResource() bool {
+	return f.isPlugin() && f.isFleetRollingBack() && f.lastCompleted() != "" && !f.hasRollbackAhead()
+}
+
+// isWithdrawn reports whether a withdrawal is over. If someone has deleted the Rollout too soon, it is made again for the rollback.
+func (f facts) isWithdrawn() bool {
+	return f.spec.Withdrawn && f.Rollout == nil && (f.mode() == noWorkload || !f.hasRollbackAhead())
+}
+
+// mayLetGo reports whether a withdrawal has no more use for the Rollout.
+func (f facts) mayLetGo() bool {
+	w := f.Workload
+	switch {
+	case !f.spec.Withdrawn || f.Rollout == nil:
+		return false
+	case !f.Rollout.IsActive():
+		return true
+	case f.mode() == noWorkload:
+		return !f.isRollbackOutOfReach()
+	case f.hasRollbackAhead() || write(f) != nil:
+		return false
+	case w.Hold != nil:
+		// The engine is about to end a hold whose template is the stable one.
+		return !f.isHeldFrom(w.Template) || f.hasTimedOut()
+	default:
+		// Without the Rollout a change is not held, and could replace the pods that a Service is still narrowed to.
+		return f.Rollout.Status.Traffic == nil || f.hasTimedOut()
+	}
+}

@@ -1,0 +1,155 @@
+package follow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// A template of another tool, such as Argo CD, is either held in the workload, or deferred: the workload has
+// an earlier template, and the webhook answers each write of the deferred one with that. A template is deferred
+// while a rollback is under way, and for good once it is rejected. Left held, a rejected template would keep the
+// tool's sync from ending, and so from applying the revert or the fix.
+
+// deferred returns the deferred template, unless its tool has written another since.
+func (f facts) deferred() string {
+	if f.Deferred != f.State.Deferred {
+		return ""
+	}
+	return f.Deferred
+}
+
+// latestExternal returns the template that another tool last wrote, if no attempt has it in force.
+func (f facts) latestExternal() string {
+	s, w := f.State, f.Workload
+	switch {
+	case !s.Phase.IsRollingBack() && (w.Hold == nil || w.Template == s.Attempt.Template):
+		return f.deferred()
+	case !s.Phase.IsRollingBack() && (w.Template == s.BeforeAttempt().Template || w.Template == s.Baseline(0).Template):
+		return f.deferred()
+	case s.Phase.IsRollingBack() && f.hasTemplate(s.RollbackTarget().Template):
+		return f.deferred()
+	case w.Template == s.Attempt.Replaces, s.Phase.IsRollingBack() && f.hasTemplate(s.Attempt.Template):
+		return cmp.Or(f.deferred(), s.Attempt.External)
+	case s.Phase.IsRollingBack() && f.hasTemplate(s.Interim.Template) && s.Interim.Source == state.SourceExternal:
+		return cmp.Or(f.deferred(), s.Interim.Template)
+	case s.Phase.IsRollingBack() && f.hasTemplate(s.Interim.Template):
+		return f.deferred()
+	default:
+		return w.Template
+	}
+}
+
+// externalChange is latestExternal, but for a revert to the baseline, which needs no release.
+func (f facts) externalChange() string {
+	if external := f.latestExternal(); external != f.State.Baseline(0).Template {
+		return external
+	}
+	return ""
+}
+
+// templateToDefer returns what the workload is marked with, or is about to be.
+func (f facts) templateToDefer() string {
+	if f.State.Phase == state.Reverting || f.holdsRejected() {
+		return f.latestExternal()
+	}
+	return f.deferred()
+}
+
+// isRejected reports whether the fleet has rolled a template back, or has gone on to a later change.
+// Only a retry releases it again.
+func (f facts) isRejected(template string) bool {
+	claim := f.State.Claim
+	switch {
+	case template != claim.Template || claim.Attempt == rollouts.BreakGlassAttempt:
+		return false
+	case claim.Attempt == f.spec.Attempt:
+		return claim.RolledBack
+	default:
+		return (claim.RolledBack || f.spec.Change != nil) && !f.hasChange()
+	}
+}
+
+// holdsRejected reports whether a rejected template is held where it has no pods, as in a wave that its attempt never reached.
+func (f facts) holdsRejected() bool {
+	s, held := f.State, f.Workload.Template
+	isAtRest := !s.Phase.IsInFlight() && !s.Phase.IsRollingBack()
+	return isAtRest && f.Rollout.IsActive() && f.isHeldFrom(s.Stable().Template) && f.externalChange() == held && f.isRejected(held)
+}
+
+// claimExternalChange ties the attempt to the member's template, from when any cluster may have tried that.
+// A later template of the same name has passed no canary.
+func claimExternalChange(f facts) state.Target {
+	s, external := f.State, f.externalChange()
+	if f.hasChange() && (f.gate != nil && f.gate.Opened > 0 || f.hasAttemptEnded()) {
+		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}
+	}
+	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External}, s.Claim.Template)
+	switch {
+	case f.wasRolledBack(s.Claim.Attempt):
+		s.Claim.RolledBack = true
+	case isGone && !s.Claim.RolledBack && f.spec.OutcomeOf(s.Claim.Attempt) != "":
+		// Should that template come again, it is a change like any other.
+		s.Claim.Template = ""
+	}
+	return s
+}
+
+// hasChange reports whether the member has the change that the Assignment's attempt releases, held or deferred.
+func (f facts) hasChange() bool {
+	s, change, external := f.State, f.spec.Change, f.externalChange()
+	switch {
+	case change == nil || external == "" || f.reservedImage(external) != "":
+		return false
+	case s.Claim.Attempt == f.spec.Attempt:
+		return external == s.Claim.Template
+	case s.Attempt.ID == f.spec.Attempt && (s.Phase == state.Finished || s.Phase == state.Completed):
+		// The member had nothing to release at its turn, so this change came too late for the attempt.
+		return false
+	case change.Unnamed && (external == s.Claim.Template && !change.Retry || f.hasAttemptEnded()):
+		return false
+	default:
+		return slices.Contains(change.Names, f.nameOf(external))
+	}
+}
+
+// runsChange reports whether the member runs the Assignment's change already.
+func (f facts) runsChange() bool {
+	change := f.spec.Change
+	return !change.Unnamed && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+}
+
+// lacksChange reports whether the member has yet to get the change of an attempt that goes forward.
+func (f facts) lacksChange() bool {
+	switch s := f.State; {
+	case f.spec.Change == nil || f.isFleetRollingBack():
+		return false
+	case f.isInAttempt():
+		return s.Phase == state.Applied && f.Workload.Template != s.Attempt.Template
+	default:
+		return !f.hasChange() && !f.runsChange()
+	}
+}
+
+// reservedImage names a container of spec.release whose image a template changes.
+func (f facts) reservedImage(template string) string {
+	images, stable := f.Templates[template].Images, f.Templates[f.State.Stable().Template].Images
+	for _, container := range f.spec.Reserved {
+		if images[container] != stable[container] {
+			return container
+		}
+	}
+	return ""
+}
+
+// unclaimedChange returns another tool's change that may start an attempt, or nil.
+func (f facts) unclaimedChange() *fleet.HeldChange {
+	claim, external := f.State.Claim, f.externalChange()
+	if external == "" || external == claim.Template || f.isPlugin() || f.reservedImage(external) != "" || f.hasChange() {
+		return nil
+	}
+	return &fleet.HeldChange{Name: f.nameOf(external), Amends: claim.Attempt == f.spec.Attempt && claim.Template != ""}
+}

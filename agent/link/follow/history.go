@@ -1,0 +1,150 @@
+package follow
+
+import (
+	"slices"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+// followFleetRollback remembers a rollback, which a restored hub may forget.
+func followFleetRollback(f facts) state.Target {
+	s := f.State
+	if f.isFleetRollingBack() {
+		s.Hub.RolledBack = f.spec.Attempt
+	}
+	return s
+}
+
+// followUndo rolls back to the baseline before those that the fleet has undone.
+func followUndo(f facts) state.Target {
+	for f.isBaselineUndone() {
+		if f.State.Interim.Template == "" {
+			f.State.Interim = f.State.Baseline(0).Revision
+		}
+		f.State.Baselines = f.State.Baselines[1:]
+		f.State = startRollback(f, state.ScopeFleet)
+	}
+	return f.State
+}
+
+// isBaselineUndone waits for the undo's own attempt, whose Gate has the order of the waves.
+func (f facts) isBaselineUndone() bool {
+	attempt := f.State.Baseline(0).Attempt
+	return len(f.State.Baselines) > 1 && f.spec.OutcomeOf(attempt).TurnedBack() && !f.isGoingForward(attempt)
+}
+
+// followHubRestore goes on from where a restored hub is, once a person has had it overtake the member.
+// What the member has finished since the backup stays, as if a later attempt had superseded it.
+// To catch up with the last release that the hub knows would be to replay an older one.
+func followHubRestore(f facts) state.Target {
+	s := f.State
+	if !s.Hub.Restored {
+		return s
+	}
+	s.Hub.Restored = false
+	if s.Hub.UpToDateWith != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) == "" {
+		s.Hub.UpToDateWith = f.lastCompleted()
+	}
+	if f.isAttemptForgotten() && (s.Phase == state.Finished || s.Phase == state.Idle) {
+		s = keepAsInterim(s)
+		s.Phase, s.Attempt = state.Idle, state.Attempt{ID: f.spec.Attempt}
+	}
+	return s
+}
+
+// followHistory names the last completed attempt while the member has it, as the hub's history never drops that one.
+func followHistory(f facts) state.Target {
+	s := f.State
+	if last := f.lastCompleted(); last != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) != "" && !f.isBehind() {
+		s.Hub.UpToDateWith = last
+	}
+	return s
+}
+
+// promoteToBaseline ends a finished attempt that the fleet has completed.
+func promoteToBaseline(f facts) state.Target {
+	s := f.State
+	baseline := s.Baseline(0)
+	if isSameRevision(s.Attempt.Revision, baseline.Revision) {
+		baseline.RolloutID = s.Attempt.RolloutID
+	} else {
+		s.Baselines = slices.Concat([]state.Baseline{{}}, s.Baselines[:min(len(s.Baselines), state.MaxBaselines-1)])
+		baseline = state.Baseline{Revision: s.Attempt.Revision, Attempt: s.Attempt.ID}
+	}
+	baseline.Images = workload.Digest(f.Templates[baseline.Template].Images)
+	s.Phase, s.Interim, s.Attempt, s.Hub.UpToDateWith = state.Completed, state.Revision{}, withoutRevision(s.Attempt), s.Attempt.ID
+	return s.WithBaseline(baseline)
+}
+
+// keepAsInterim remembers a finished revision that the fleet has not completed.
+func keepAsInterim(s state.Target) state.Target {
+	if s.Phase != state.Finished {
+		return s
+	}
+	if s.Interim = s.Attempt.Revision; isSameRevision(s.Interim, s.Baseline(0).Revision) {
+		s.Interim = state.Revision{}
+	}
+	return s
+}
+
+func isSameRevision(a, b state.Revision) bool {
+	return a.Template == b.Template && a.PluginConfig == b.PluginConfig
+}
+
+func withoutRevision(attempt state.Attempt) state.Attempt {
+	return state.Attempt{ID: attempt.ID, Try: attempt.Try, Failure: attempt.Failure}
+}
+
+// lastCompleted returns the last attempt that the fleet completed, if any.
+func (f facts) lastCompleted() string {
+	for _, ended := range slices.Backward(f.spec.History) {
+		if ended.Outcome.Kept() {
+			return ended.Attempt
+		}
+	}
+	return ""
+}
+
+// isBehind reports whether the fleet has completed an attempt since the member's last.
+func (f facts) isBehind() bool {
+	for _, ended := range slices.Backward(f.spec.History) {
+		if ended.Attempt == f.State.Hub.UpToDateWith {
+			return false
+		}
+		if ended.Outcome.Kept() {
+			return true
+		}
+	}
+	return false
+}
+
+// hasFleetCompleted reports whether the target's attempt is the fleet's release. An unknown outcome is never a success.
+func (f facts) hasFleetCompleted() bool {
+	attempt := f.State.Attempt.ID
+	return f.spec.OutcomeOf(attempt).Kept() && f.State.Hub.RolledBack != attempt
+}
+
+// isAttemptForgotten reports whether the hub no longer knows the target's attempt.
+func (f facts) isAttemptForgotten() bool {
+	attempt := f.State.Attempt.ID
+	return attempt != "" && attempt != f.spec.Attempt && f.spec.OutcomeOf(attempt) == ""
+}
+
+func (f facts) wasRolledBack(attempt string) bool {
+	return attempt != "" && (f.State.Hub.RolledBack == attempt || f.spec.OutcomeOf(attempt).TurnedBack())
+}
+
+// hasFleetRolledBack reports whether the fleet has rolled back the target's attempt, or a later one.
+// If the member was cut off for so long that its attempt has left the history, every entry is later.
+func (f facts) hasFleetRolledBack() bool {
+	attempt, later := f.State.Attempt.ID, f.spec.History
+	if i := slices.IndexFunc(later, func(ended fleet.EndedAttempt) bool { return ended.Attempt == attempt }); i >= 0 {
+		later = later[i:]
+	} else if !f.isAttemptForgotten() {
+		later = nil
+	}
+	isRolledBack := func(ended fleet.EndedAttempt) bool { return ended.Outcome.TurnedBack() }
+	return f.isFleetRollingBack() || f.wasRolledBack(attempt) || slices.ContainsFunc(later, isRolledBack)
+}

@@ -1,0 +1,50 @@
+package follow
+
+import (
+	"maps"
+	"slices"
+)
+
+// obstacle is what a person has to fix before the member can take part in an attempt.
+type obstacle int
+
+const (
+	noObstacle obstacle = iota
+	rolloutDisabled
+	// unprovenChange is a held change that would be part of a catch-up, though no wave has run it.
+	unprovenChange
+	// strategyFrozenByChange is a held change under which the Rollout cannot take the attempt's style or routing.
+	strategyFrozenByChange
+	unknownContainer
+	releaseRefused
+)
+
+func (f facts) obstacle() obstacle {
+	holdsChange := f.Workload.Hold != nil && f.externalChange() == f.Workload.Template && f.Workload.Template != f.State.Attempt.Template
+	switch {
+	case f.Rollout.Spec.Disabled:
+		return rolloutDisabled
+	case f.spec.Release == nil || f.spec.Seat == nil || f.spec.OutcomeOf(f.spec.Attempt).TurnedBack():
+		return noObstacle
+	case holdsChange && !f.isPlugin() && f.spec.Change == nil && f.hasAttemptEnded():
+		return unprovenChange
+	case holdsChange && f.isStrategyFrozen():
+		return strategyFrozenByChange
+	case f.unknownContainer() != "":
+		return unknownContainer
+	case f.RenderError != "" && !f.State.Phase.IsRollingBack():
+		return releaseRefused
+	default:
+		return noObstacle
+	}
+}
+
+// unknownContainer names one that the release has an image for, and the workload lacks. A plugin's release brings its own template, which the hub has checked.
+func (f facts) unknownContainer() string {
+	for _, container := range slices.Sorted(maps.Keys(f.spec.Release.Images)) {
+		if _, exists := f.Templates[f.Workload.Template].Images[container]; !exists && !f.isPlugin() {
+			return container
+		}
+	}
+	return ""
+}

@@ -1,0 +1,141 @@
+package follow
+
+import (
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+func (f facts) rollbackScope() state.Scope {
+	if f.hasFleetRolledBack() {
+		return state.ScopeFleet
+	}
+	return state.ScopeAttempt
+}
+
+// startRollback also widens a rollback that is under way.
+func startRollback(f facts, scope state.Scope) state.Target {
+	s := keepAsInterim(f.State)
+	if s.Phase != state.Reverting || s.Interim.Template != "" {
+		s.Phase = state.Aborting
+	}
+	s.Rollback = scope
+	// What the fleet has rolled back must not start an attempt by itself when its tool applies it again.
+	external := f.with(s).latestExternal()
+	if scope == state.ScopeFleet && external != "" && (external == s.Attempt.Template || external == s.Interim.Template) {
+		s.Claim = state.Claim{Template: external, Attempt: s.Attempt.ID, RolledBack: true}
+	}
+	return s
+}
+
+func fromAborting(f facts) state.Target {
+	if f.State.Rollback != state.ScopeFleet && f.hasFleetRolledBack() {
+		f.State = startRollback(f, state.ScopeFleet)
+	}
+	s := f.State
+	switch {
+	case f.isAbortEnough() && f.isDrained():
+		return endRollback(s)
+	case f.Workload.Template == s.RollbackTarget().Template, !f.isAbortEnough() && f.mayRevert() && !f.isRollbackBlocked():
+		s.Phase = state.Reverting
+		return s
+	default:
+		return interruptRollback(f)
+	}
+}
+
+func fromReverting(f facts) state.Target {
+	if f.State.Rollback != state.ScopeFleet && f.hasFleetRolledBack() {
+		if f.State = startRollback(f, state.ScopeFleet); f.State.Phase == state.Aborting {
+			return f.State
+		}
+	}
+	if f.Workload.Template == f.State.RollbackTarget().Template {
+		f.State = forgetReverted(f.State)
+	}
+	// Serving, not complete: pods that were missing before the release must not keep earlier waves waiting.
+	isBack := f.hasRollbackReplacedAllPods() && f.Workload.Serving
+	// The workload's own controller can finish what a withdrawal has waited for in vain. A plugin's resource has none.
+	isLeftToController := f.spec.Withdrawn && f.hasTimedOut() && f.isHandedBack() && (!f.isPlugin() || f.Rollout.Status.Phase != rollouts.PhaseProgressing)
+	if isBack || isLeftToController {
+		return endRollback(f.State)
+	}
+	return interruptRollback(f)
+}
+
+// forgetReverted drops the templates that the workload has lost. If one comes again, another tool has written it.
+func forgetReverted(s state.Target) state.Target {
+	if s.Rollback == state.ScopeFleet {
+		s.Interim = state.Revision{}
+	}
+	s.Attempt = withoutRevision(s.Attempt)
+	return s
+}
+
+func endRollback(s state.Target) state.Target {
+	s = forgetReverted(s)
+	s.Phase, s.Rollback = state.Idle, ""
+	return s
+}
+
+// interruptRollback begins the next attempt before a rollback has ended, if that may never end.
+// Otherwise it waits, as the next release would take the pods that are left for its stable ones.
+func interruptRollback(f facts) state.Target {
+	if f.hasRollbackReplacedAllPods() || f.hasMissingRefs(f.State.RollbackTarget().Template) || f.hasTimedOut() {
+		return beginIfOpen(f)
+	}
+	return f.State
+}
+
+// isAbortEnough reports whether the engine can roll back with the held template left where it is. That is so
+// for another tool's change that may still be released: v3, say, which has arrived while v2 was at its first step.
+func (f facts) isAbortEnough() bool {
+	s, held := f.State, f.Workload.Template
+	return f.isHeldFrom(s.RollbackTarget().Template) && !s.Attempt.RollbackInterrupted && f.latestExternal() == held && !f.isRejected(held)
+}
+
+// isDrained reports whether the engine has only stable pods left under the hold.
+func (f facts) isDrained() bool {
+	release, isCurrent := f.engineRelease()
+	if f.Workload.Template == f.State.Attempt.Template {
+		return isCurrent && release.CurrentStepState == rollouts.StepAborted
+	}
+	// Any other template has a grant of zero, under which the engine drains every revision but the stable one.
+	return isCurrent && release.NotReadySince == nil
+}
+
+// mayRevert reports whether it is time to write the earlier template.
+func (f facts) mayRevert() bool {
+	s := f.State
+	switch {
+	case f.spec.Withdrawn:
+		return true
+	case f.isFleetRollingBack():
+		return f.isWavesTurn()
+	default:
+		// The pods go first, while the hold still knows the stable revision.
+		return !f.isHeldFrom(s.RollbackTarget().Template) || f.Workload.Template != s.Attempt.Template || f.isDrained()
+	}
+}
+
+// isRollbackBlocked reports whether the earlier template would trade running pods for ones that cannot start.
+// Under a hold from that template, the engine knows whether any pod has to start, and waits if so.
+func (f facts) isRollbackBlocked() bool {
+	target := f.State.RollbackTarget().Template
+	return f.hasMissingRefs(target) && !f.isHeldFrom(target)
+}
+
+// isHandedBack reports whether the workload has the revision that the rollback leads to, and no hold.
+func (f facts) isHandedBack() bool {
+	target := f.State.RollbackTarget()
+	return f.Workload.Template == target.Template && f.Workload.Hold == nil && state.PluginConfig(&f.Rollout.Spec) == target.PluginConfig
+}
+
+func (f facts) hasRollbackReplacedAllPods() bool {
+	return f.isHandedBack() && f.Workload.AllUpdated
+}
+
+// hasRollbackAhead reports whether the target would have to roll back, if it had its workload and its Rollout.
+func (f facts) hasRollbackAhead() bool {
+	s := f.State
+	return s.Phase == "" || s.Phase.IsInFlight() || s.Phase.IsRollingBack() || !s.IsOnBaseline() && f.hasFleetRolledBack() || f.isBaselineUndone()
+}

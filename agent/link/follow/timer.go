@@ -1,0 +1,113 @@
+package follow
+
+import (
+	"time"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/timing"
+)
+
+// wait is something that the link times against the progress deadline. It times no step: the engine does.
+type wait int
+
+const (
+	noWait wait = iota
+	// waitToBegin is for the engine to be ready, or for an earlier rollback to end.
+	waitToBegin
+	// waitToWrite is for a write of the release's template that fails.
+	waitToWrite
+	// waitForPods is for the pods of a release that the engine is done with, or never had.
+	waitForPods
+	// waitToRollBack runs from the member's turn in a rollback, or from its withdrawal.
+	waitToRollBack
+)
+
+// Timer times one wait of one attempt.
+type Timer struct {
+	attempt string
+	wait    wait
+	since   time.Time
+}
+
+// Resume returns the Memory of an agent that has just started. Each wait begins anew, but a rollback that is stuck stays so.
+func Resume(report fleet.AssignmentStatus) Memory {
+	memory := Memory{LastReport: report}
+	if report.State == fleet.MemberStuck && report.NotReadySince != nil {
+		memory.Timer = Timer{attempt: report.Attempt, wait: waitToRollBack, since: report.NotReadySince.Time}
+	}
+	return memory
+}
+
+// wait returns what the target is waiting for.
+func (f facts) wait() wait {
+	switch mode := f.mode(); {
+	case mode == withdrawing:
+		return waitToRollBack
+	case mode == following:
+		return f.waitInPhase()
+	case mode != hubRestored && f.isFleetRollingBack() && f.isRollbackOutOfReach():
+		return waitToRollBack
+	default:
+		return noWait
+	}
+}
+
+func (f facts) waitInPhase() wait {
+	phase := f.State.Phase
+	isRollingUnheld := phase == state.Applied && f.Workload.Template == f.State.Attempt.Template &&
+		f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
+	switch {
+	case phase.IsRollingBack() && f.isWavesTurn():
+		return waitToRollBack
+	case phase != state.BrokeGlass && f.mayBegin() && (phase.IsRollingBack() || !f.isEngineReady() && !f.gate.Paused):
+		return waitToBegin
+	case !f.isInAttempt() || f.State.Attempt.Failure != "":
+		return noWait
+	case phase == state.Granted && f.LastError != "":
+		return waitToWrite
+	case isRollingUnheld && !f.gate.Paused, phase == state.Finished && !f.Workload.Serving && !f.spec.Suspended:
+		return waitForPods
+	default:
+		return noWait
+	}
+}
+
+// isRollbackOutOfReach reports whether the target has to roll back, and lacks its Rollout or access to its workload.
+// A workload that does not exist has no pods to roll back.
+func (f facts) isRollbackOutOfReach() bool {
+	return f.hasRollbackAhead() && (f.Workload.Found || f.Workload.Problem != "")
+}
+
+// timer returns the running Timer, which begins anew with each wait.
+func (f facts) timer() Timer {
+	wait := f.wait()
+	switch {
+	case wait == noWait:
+		return Timer{}
+	case f.Timer.attempt == f.spec.Attempt && f.Timer.wait == wait:
+		return f.Timer
+	default:
+		return Timer{attempt: f.spec.Attempt, wait: wait, since: timing.Stamp(f.Now).Time}
+	}
+}
+
+func (f facts) deadline() time.Duration {
+	if seconds := f.spec.Rollout.ProgressDeadlineSeconds; seconds != nil {
+		return time.Duration(*seconds) * time.Second
+	}
+	return 0
+}
+
+// timeLeft is 0 if nothing is timed, or the time is up.
+func (f facts) timeLeft() time.Duration {
+	if timer := f.timer(); timer.wait != noWait && f.deadline() > 0 {
+		return max(0, timer.since.Add(f.deadline()).Sub(f.Now))
+	}
+	return 0
+}
+
+func (f facts) hasTimedOut() bool {
+	return f.wait() != noWait && f.deadline() > 0 && f.timeLeft() == 0
+}

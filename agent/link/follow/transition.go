@@ -1,0 +1,121 @@
+package follow
+
+import (
+	"reflect"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+)
+
+// A rule returns the next state. It returns the same one if it does not apply.
+type rule func(facts) state.Target
+
+// observations bring the state up to date with the workload and the hub, in this order, before its phase is acted on.
+var observations = []rule{
+	acceptAdmission,
+	followRunningTemplate,
+	followSuspension,
+	followBreakGlass,
+	followHubRestore,
+	followFleetRollback,
+	followUndo,
+	claimExternalChange,
+}
+
+// maxTransitions is more than the longest chain: Applied, Finished, Failed, Aborting, Reverting, Idle, Finished, Completed.
+const maxTransitions = 12
+
+// transition returns the target's next state. It passes through as many phases as the facts allow.
+func transition(f facts) state.Target {
+	switch mode := f.mode(); {
+	case mode == hubRestored:
+		f.State.Hub.Restored = true
+		return f.State
+	case mode == withdrawing && f.Rollout.Spec.Disabled:
+		// The member's operator has the workload, so nothing is left to roll back.
+		return state.Target{Name: f.State.Name, Phase: state.Idle}
+	case mode == noRollout && f.isPlugin() && f.State.Phase == state.Applied:
+		// The template has gone with the Rollout, so the attempt has to begin again.
+		return startRollback(f, state.ScopeAttempt)
+	case mode != following && mode != withdrawing:
+		return f.State
+	}
+
+	for _, observe := range observations {
+		f.State = observe(f)
+	}
+	for range maxTransitions {
+		phase := f.State.Phase
+		if f.State = advance(f); f.State.Phase == phase {
+			break
+		}
+	}
+	f.State.Deferred = f.templateToDefer()
+	f.State = followHistory(f)
+	return recordSerial(f)
+}
+
+// advance makes at most one change of phase.
+func advance(f facts) state.Target {
+	switch f.State.Phase {
+	case state.Idle, state.Completed:
+		return fromIdle(f)
+	case state.Granted:
+		return fromGranted(f)
+	case state.Applied:
+		return fromApplied(f)
+	case state.Failed:
+		return fromFailed(f)
+	case state.Finished:
+		return fromFinished(f)
+	case state.Aborting:
+		return fromAborting(f)
+	case state.Reverting:
+		return fromReverting(f)
+	default:
+		return fromBreakGlass(f)
+	}
+}
+
+// acceptAdmission knows a template by what admission stored, and not by what the link sent. If a sidecar
+// injector has been upgraded, a rollback writes [app:v1, proxy:1] and reads back [app:v1, proxy:2].
+// That is the baseline now, and must not look like another tool's change.
+func acceptAdmission(f facts) state.Target {
+	if f.Sent == f.Admitted || f.Admitted != f.Workload.Template {
+		return f.State
+	}
+	return f.State.Renamed(f.Sent, f.Admitted)
+}
+
+// followRunningTemplate makes part of the baseline whatever needs no grant, such as a restart.
+func followRunningTemplate(f facts) state.Target {
+	if !f.State.IsOnBaseline() {
+		return f.State
+	}
+	baseline := f.State.Baseline(0)
+	baseline.Template, baseline.PluginConfig = f.Running, state.PluginConfig(&f.Rollout.Spec)
+	if f.Workload.Hold == nil && f.deferred() == "" {
+		baseline.RolloutID = f.rolloutID()
+	}
+	return f.State.WithBaseline(baseline)
+}
+
+// followSuspension forgets a failure, so that the member can try again once it is resumed.
+func followSuspension(f facts) state.Target {
+	s := f.State
+	if f.spec.Suspended && s.Attempt.ID == f.spec.Attempt {
+		s.Attempt.Failure = ""
+	}
+	return s
+}
+
+// recordSerial saves the Gate's serial with each change that is made on the Gate's word.
+func recordSerial(f facts) state.Target {
+	s := f.State
+	if f.gate == nil || f.gate.Serial <= s.Hub.Serial {
+		return s
+	}
+	if !reflect.DeepEqual(s, f.Input.State) || !reflect.DeepEqual(new(grant(f)), f.Rollout.Spec.Grant) {
+		s.Hub.Serial = f.gate.Serial
+	}
+	return s
+}

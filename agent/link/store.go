@@ -1,0 +1,178 @@
+package link
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/reconciling"
+)
+
+// +kubebuilder:rbac:groups=agent.fleetroll.io,resources=releasestates,verbs=get;create;update;delete
+// +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=get;create;delete
+
+// store keeps an Assignment's ReleaseState, and the templates that it names. The workload's own history may be pruned at any time.
+// The link is the only writer, so it needs no watch: the state is read once, and again after a write has failed.
+type store struct {
+	// client is not cached.
+	client     client.Client
+	name       types.NamespacedName
+	assignment string
+	// stored has no UID if there is none.
+	stored *state.ReleaseState
+	// inHand holds the templates that this pass has seen or made, by digest.
+	inHand map[string]workload.Template
+}
+
+func openStore(ctx context.Context, direct client.Client, assignment *fleet.Assignment) (*store, error) {
+	s := &store{
+		client: direct, assignment: assignment.Name, stored: &state.ReleaseState{},
+		name: types.NamespacedName{Namespace: assignment.Spec.Namespace, Name: assignment.Spec.Name},
+	}
+	if err := direct.Get(ctx, s.name, s.stored); client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("reading ReleaseState %s: %w", s.name.Name, err)
+	}
+	if format := s.stored.Spec.Format; format > state.Format {
+		return nil, fmt.Errorf("ReleaseState %s has format %d, which only a later agent can read", s.name.Name, format)
+	}
+	return s, nil
+}
+
+// spec leaves out what an earlier FleetRollout of the same name has left.
+func (s *store) spec() state.Spec {
+	if !s.isOwn() {
+		return state.Spec{Format: state.Format, Assignment: s.assignment}
+	}
+	return s.stored.Spec
+}
+
+func (s *store) isOwn() bool {
+	return s.stored.Spec.Assignment == s.assignment
+}
+
+// save stores a target's state, after the templates that it names.
+func (s *store) save(ctx context.Context, target state.Target) error {
+	before := s.spec()
+	if reflect.DeepEqual(target, before.Target(target.Name)) {
+		return nil
+	}
+	if err := s.create(ctx); err != nil {
+		return fmt.Errorf("creating ReleaseState %s: %w", s.name.Name, err)
+	}
+	next := s.stored.DeepCopy()
+	next.Spec, next.ManagedFields = before.With(target), reconciling.Untracked()
+	for _, digest := range without(next.Spec.Templates(), before.Templates()) {
+		if err := s.saveTemplate(ctx, digest); err != nil {
+			return fmt.Errorf("saving template %s: %w", digest, err)
+		}
+	}
+	if err := s.client.Update(ctx, next); err != nil {
+		return fmt.Errorf("updating ReleaseState %s: %w", s.name.Name, err)
+	}
+	s.stored = next
+	return s.deleteTemplates(ctx, next, without(before.Templates(), next.Spec.Templates()))
+}
+
+// create makes an empty state if there is none, as templates need their owner first.
+func (s *store) create(ctx context.Context) error {
+	if s.isOwn() {
+		return nil
+	}
+	empty := &state.ReleaseState{ObjectMeta: metav1.ObjectMeta{Namespace: s.name.Namespace, Name: s.name.Name}, Spec: s.spec()}
+	if err := s.delete(ctx); err != nil {
+		return err
+	}
+	if err := s.client.Create(ctx, empty); err != nil {
+		return err
+	}
+	s.stored = empty
+	return nil
+}
+
+// delete leaves the templates to the garbage collector.
+func (s *store) delete(ctx context.Context) error {
+	if s.stored.UID == "" {
+		return nil
+	}
+	if err := s.client.Delete(ctx, s.stored, client.Preconditions{UID: &s.stored.UID}); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting ReleaseState %s: %w", s.name.Name, err)
+	}
+	s.stored = &state.ReleaseState{}
+	return nil
+}
+
+// add puts a template in hand, and returns its digest.
+func (s *store) add(template workload.Template) string {
+	digest := template.Digest()
+	s.inHand[digest] = template
+	return digest
+}
+
+// template returns one that is in hand or saved, or nil for no digest.
+func (s *store) template(ctx context.Context, digest string) (workload.Template, error) {
+	if template, found := s.inHand[digest]; found || digest == "" {
+		return template, nil
+	}
+	return s.readTemplate(ctx, s.stored, digest)
+}
+
+func (s *store) readTemplate(ctx context.Context, owner metav1.Object, digest string) (workload.Template, error) {
+	revision := revisionOf(owner, digest)
+	if err := s.client.Get(ctx, client.ObjectKeyFromObject(revision), revision); err != nil {
+		return nil, fmt.Errorf("reading a saved template: %w", err)
+	}
+	var template map[string]any
+	if err := json.Unmarshal(revision.Data.Raw, &template); err != nil {
+		return nil, fmt.Errorf("reading ControllerRevision %s: %w", revision.Name, err)
+	}
+	s.inHand[digest] = template
+	return template, nil
+}
+
+// saveTemplate skips one that someone has deleted. That matters only once it has to be written.
+func (s *store) saveTemplate(ctx context.Context, digest string) error {
+	template, err := s.template(ctx, digest)
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	revision := revisionOf(s.stored, digest)
+	revision.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: state.Kind.GroupVersion().String(), Kind: state.Kind.Kind, Name: s.stored.Name, UID: s.stored.UID, Controller: new(true),
+	}}
+	if revision.Data.Raw, err = json.Marshal(template); err != nil {
+		return err
+	}
+	return client.IgnoreAlreadyExists(s.client.Create(ctx, revision))
+}
+
+func (s *store) deleteTemplates(ctx context.Context, owner metav1.Object, digests []string) error {
+	for _, digest := range digests {
+		if err := s.client.Delete(ctx, revisionOf(owner, digest)); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("deleting a saved template: %w", err)
+		}
+	}
+	return nil
+}
+
+// revisionOf has the owner's UID in its name, so that the garbage of a deleted owner is never taken for a template of its successor.
+func revisionOf(owner metav1.Object, digest string) *appsv1.ControllerRevision {
+	name := fmt.Sprintf("%s-%.8s-%s", owner.GetName(), owner.GetUID(), digest)
+	return &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: name}}
+}
+
+func without(digests, others []string) []string {
+	return slices.DeleteFunc(digests, func(digest string) bool { return slices.Contains(others, digest) })
+}

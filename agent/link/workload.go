@@ -1,0 +1,157 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/takeover"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
+	"github.com/fleetroll/fleetroll/agent/workload/catalog"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// workloadTarget is the workload that an Assignment refers to.
+type workloadTarget struct {
+	*member
+	last     *reconcileState
+	workload *adapter.Object
+}
+
+func (t *workloadTarget) open(ctx context.Context) (problem string, err error) {
+	object, err := catalog.Open(ctx, t.access, t.assignment.Spec.Namespace, &t.assignment.Spec.Rollout)
+	if object == nil {
+		return "", err
+	}
+	if problem, err = takeover.Obstacle(ctx, t.access.Pass, object.Unstructured); problem != "" || err != nil {
+		return problem, err
+	}
+	if err := t.awaitCache(ctx, object); err != nil {
+		return "", err
+	}
+	t.workload = object
+	return "", nil
+}
+
+// awaitCache conflicts while the cache may lack a write of the link's whose answer was lost. Otherwise
+// the link could take the old template for a finished rollback, and then its own for another tool's.
+func (t *workloadTarget) awaitCache(ctx context.Context, cached *adapter.Object) error {
+	if !t.last.hasUnansweredWrite {
+		return nil
+	}
+	stored := kube.Stub(cached.GroupVersionKind(), cached.GetNamespace(), cached.GetName())
+	if err := t.access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
+		return fmt.Errorf("reading %s: %w", kube.Describe(stored), err)
+	}
+	if stored.GetGeneration() != cached.GetGeneration() {
+		return apierrors.NewConflict(schema.GroupResource{}, stored.GetName(), errors.New("the cache is behind"))
+	}
+	t.last.hasUnansweredWrite = false
+	return nil
+}
+
+func (t *workloadTarget) object() *adapter.Object {
+	return t.workload
+}
+
+// observe looks at the pods only where the engine's status does not tell enough.
+func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
+	in.Workload, in.Deferred = t.workload.State(), hold.Deferred(t.workload.Unstructured)
+	in.Running = t.store.add(hold.TemplateOf(t.workload.Unstructured))
+	held := in.Workload.Hold
+	if held != nil && held.From != "" {
+		in.Running = in.State.Baseline(0).Template
+	}
+	needsRunning, needsHash := follow.NeedsStableTemplate(in), follow.NeedsRunningHash(in)
+	if !needsRunning && !needsHash {
+		return nil
+	}
+	driver, err := t.workload.Adapter.Inspect(ctx, t.workload)
+	if err != nil {
+		return err
+	}
+	if pods := driver.Progress(); held == nil {
+		in.RunningHash = cmp.Or(pods.UpdatedHash, pods.StableHash)
+	} else {
+		in.RunningHash = pods.StableHash
+	}
+	if !needsRunning {
+		return nil
+	}
+	stable, err := driver.StableTemplate(ctx)
+	if in.Running = in.Workload.Template; stable != nil {
+		in.Running = t.store.add(stable)
+	}
+	return err
+}
+
+// render makes a dry run, which shows what the cluster's admission makes of the template.
+func (t *workloadTarget) render(ctx context.Context, in *follow.Input) (workload.Template, error) {
+	template := hold.TemplateOf(t.workload.Unstructured)
+	if held := in.Workload.Hold; held != nil && held.Attempt != "" {
+		// The images of an unfinished attempt must not become part of this one.
+		template = template.WithImages(in.Templates[in.State.Stable().Template].Images)
+	}
+	trial, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, t.withRelease(template), nil, t.claim(t.assignment.Spec.Attempt))
+	if err != nil {
+		return nil, err
+	}
+	if err := t.access.Client.Patch(ctx, trial, client.MergeFrom(t.workload.Unstructured), client.DryRunAll); err != nil {
+		return nil, fmt.Errorf("%s would refuse the release: %w", kube.Describe(trial), err)
+	}
+	return hold.TemplateOf(trial), nil
+}
+
+func (t *workloadTarget) claim(attempt string) workload.Hold {
+	return workload.Hold{Rollout: t.assignment.Spec.Name, Style: t.assignment.Spec.Rollout.Style(), Attempt: attempt}
+}
+
+func (t *workloadTarget) mark(ctx context.Context, deferred workload.Template) error {
+	return t.workload.SetTemplate(ctx, hold.TemplateOf(t.workload.Unstructured), deferred, t.claim(""))
+}
+
+// apply saves the grant before the template, so that no template is ever held without the grant that it was written for.
+func (t *workloadTarget) apply(ctx context.Context, rollout *rollouts.Rollout, plan *follow.Plan) error {
+	if err := t.saveRollout(ctx, rollout); err != nil || plan.Write == nil {
+		return err
+	}
+	before := hold.TemplateOf(t.workload.Unstructured).Digest()
+	if err := t.write(ctx, plan.Write); err != nil {
+		t.last.hasUnansweredWrite = true
+		return err
+	}
+	// If admission has left the template as it was, the write has failed in all but name.
+	if admitted := hold.TemplateOf(t.workload.Unstructured).Digest(); admitted != before {
+		t.last.Sent, t.last.Admitted = plan.Write.Template, admitted
+	}
+	return nil
+}
+
+func (t *workloadTarget) write(ctx context.Context, write *follow.Write) error {
+	template, err := t.store.template(ctx, write.Template)
+	if err != nil {
+		return err
+	}
+	deferred, err := t.store.template(ctx, write.Deferred)
+	if client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	if write.Attempt == "" {
+		return t.workload.SetTemplate(ctx, template, deferred, t.claim(""))
+	}
+	// The link owns the images of spec.release, so that a server-side apply of others conflicts.
+	held, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(write.Attempt))
+	if err != nil {
+		return err
+	}
+	return t.workload.Replace(ctx, held)
+}

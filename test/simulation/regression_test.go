@@ -1,0 +1,101 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+// regressions are short histories of rare orders of events, in which every check must hold.
+// In them, a is in the first wave and b in the second, and each has 4 pods of v0.
+var regressions = map[string]func(*world){
+	"a release is rolled back after its local Rollout was deleted": func(w *world) {
+		a, _ := w.atRest()
+		w.releaseAndSettle("v1")
+		deleteRollout(w, a)
+		w.settle()
+		w.decideAndSettle(fleet.ActionAbort)
+	},
+	"a member rolls back a release that has left the hub's history": func(w *world) {
+		a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].MaxUnreachable = new(intstr.FromInt(1)) })
+		w.releaseAndSettle("v1")
+		w.silence(a)
+		w.decideAndSettle(fleet.ActionAbort)
+		for range 12 {
+			w.releaseAndSettle(w.fresh("x"))
+			w.decideAndSettle(fleet.ActionAbort)
+		}
+		w.reconnect(a)
+		w.seeThrough()
+	},
+	"a revert during a rollback wins": func(w *world) {
+		a, _ := w.atRest()
+		w.addRepository()
+		w.releaseAndSettle("v1")
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+		w.stepUntil(func() bool { return a.deployment.latest().template == "v0" })
+		revertCommit(w, nil)
+		a.sync()
+		w.seeThrough()
+	},
+	"a workload that is made anew during a release keeps its template through the rollback": func(w *world) {
+		a, _ := w.atRest()
+		w.addRepository()
+		w.releaseAndSettle("v1")
+		toggleWorkload(w, a)
+		w.release("v1-g")
+		toggleWorkload(w, a)
+		w.settle()
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+		w.seeThrough()
+	},
+	"a deadline does not run while the agent is down": func(w *world) {
+		a, _ := w.atRest()
+		w.release("v1")
+		w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
+		w.stallFor(11 * time.Minute)
+		w.seeThrough()
+	},
+	"a release that a restore has lost is no baseline": func(w *world) {
+		w.atRest()
+		w.release("v1")
+		w.seeThrough()
+		w.hub.takeBackup()
+		w.releaseAndSettle("v2")
+		w.hub.restore()
+		w.releaseAndSettle("v3")
+		w.decideAndSettle(fleet.ActionAbort)
+	},
+	"a member whose attempt a restore has lost leaves its step": func(w *world) {
+		w.atRest(routed, approveStep)
+		w.addRepository()
+		w.hub.takeBackup()
+		w.releaseAndSettle("v1")
+		w.hub.restore()
+		w.seeThrough()
+	},
+	"a change whose attempt a restore has lost is released by a retry": func(w *world) {
+		_, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+		w.addRepository()
+		w.releaseAndSettle("v1")
+		w.hub.takeBackup()
+		w.release("v2")
+		w.stepUntil(func() bool { return w.ledger.latest.image == "v2" })
+		toggleLink(w, b)
+		w.settle()
+		w.hub.restore()
+		w.settle()
+		w.decideAndSettle(fleet.ActionRetry)
+		w.reconnect(b)
+		w.seeThrough()
+	},
+}
+
+func TestRegressions(t *testing.T) {
+	for name, script := range regressions {
+		t.Run(name, func(t *testing.T) { t.Log("\n" + transcribe(t, script)) })
+	}
+}
