@@ -37,6 +37,7 @@ const (
 	UseUndo
 	UseAbort
 	NothingToUndo
+	NothingToPause
 )
 
 // TakeDecisions records each new Decision on the latest attempt in its Plan. All else goes by that
@@ -134,6 +135,9 @@ func judgeSteering(s *snapshot.Snapshot, plan *fleet.Plan, action fleet.Action) 
 		return AlreadyCompleted
 	case action == fleet.ActionPause && isPaused:
 		return AlreadyPaused
+	case action == fleet.ActionPause && succeeded && !s.Selected(plan.Spec.Attempt).Any(mayCatchUp):
+		// The pause would end with this attempt, and the next release would go everywhere.
+		return NothingToPause
 	case action == fleet.ActionResume && !isPaused && s.Spec.Paused:
 		return PausedBySpec
 	case action == fleet.ActionResume && !isPaused:
@@ -141,6 +145,10 @@ func judgeSteering(s *snapshot.Snapshot, plan *fleet.Plan, action fleet.Action) 
 	default:
 		return Accepted
 	}
+}
+
+func mayCatchUp(m *snapshot.Member) bool {
+	return m.Live && m.Exempt == "" && !m.IsDone() && !m.Failed && !m.Diverged
 }
 
 // toSkip returns the clusters of a Plan, and those that may yet join it, that a selector newly skips.

@@ -113,6 +113,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for want, hub := range map[string]*fixture{
 		"release v2 has completed: undo it instead":                                  completed().decide(fleet.ActionAbort),
+		"release v2 has completed: set spec.paused to stop the next one":             completed().decide(fleet.ActionPause),
 		"release v2 is in flight: abort it instead":                                  releasing(0, timedStep).decide(fleet.ActionUndo),
 		"release v2 has been rolled back":                                            returning(1).decide(fleet.ActionPause),
 		"release v2 is paused already, by alice":                                     releasing(0, timedStep).decide(fleet.ActionPause).decide(fleet.ActionPause),

@@ -119,6 +119,7 @@ func Refusal(refusal history.Refusal, h history.History) string {
 		history.NotPaused:          release + " was not paused by a Decision",
 		history.UseUndo:            release + " has completed: undo it instead",
 		history.UseAbort:           release + " is in flight: abort it instead",
+		history.NothingToPause:     release + " has completed: set spec.paused to stop the next one",
 		history.NothingToUndo:      "no release has completed",
 	}[refusal]
 }
