@@ -92,13 +92,13 @@ func (r *Reconciler) follow(ctx context.Context, c cluster) error {
 	if err := r.client.List(ctx, members, client.MatchingFields{sourceIndex: c.source()}); err != nil {
 		return err
 	}
-	isGoing := !c.GetDeletionTimestamp().IsZero()
+	isDeleting := !c.GetDeletionTimestamp().IsZero()
 	joins, err := enrolment.OptsIn(c, enrolment.JoinLabel)
 	switch {
-	case err != nil && !isGoing:
+	case err != nil && !isDeleting:
 		return err
-	case isGoing || !joins:
-		return r.remove(ctx, members.Items, isGoing)
+	case isDeleting || !joins:
+		return r.remove(ctx, members.Items, isDeleting)
 	case len(members.Items) == 0:
 		return r.add(ctx, c)
 	case len(members.Items) > 1:
@@ -108,7 +108,8 @@ func (r *Reconciler) follow(ctx context.Context, c cluster) error {
 
 	member := &members.Items[0]
 	before := member.DeepCopy()
-	if c.copyLabels(member); !equality.Semantic.DeepEqual(member, before) {
+	c.copyLabels(member)
+	if !equality.Semantic.DeepEqual(member, before) {
 		return r.client.Update(ctx, member)
 	}
 	return r.installOnce(ctx, c, member)
@@ -117,7 +118,7 @@ func (r *Reconciler) follow(ctx context.Context, c cluster) error {
 // add never takes over a FleetCluster, or whoever can make a Cluster could speak for any member.
 func (r *Reconciler) add(ctx context.Context, c cluster) error {
 	member := c.newMember()
-	if err := r.checkVacated(ctx, member.Name); err != nil {
+	if err := r.checkNameIsFree(ctx, member.Name); err != nil {
 		return err
 	}
 	switch err := r.client.Create(ctx, member); {
@@ -132,9 +133,9 @@ func (r *Reconciler) add(ctx context.Context, c cluster) error {
 	return nil
 }
 
-// checkVacated refuses the name of a member that has left but still has its credential. That
+// checkNameIsFree refuses the name of a member that has left but still has its credential. That
 // agent would speak for the new member, and the new cluster would seem to need no agent.
-func (r *Reconciler) checkVacated(ctx context.Context, name string) error {
+func (r *Reconciler) checkNameIsFree(ctx context.Context, name string) error {
 	if err := r.client.Get(ctx, client.ObjectKey{Name: name}, &fleet.FleetCluster{}); !apierrors.IsNotFound(err) {
 		// The name of a present member is refused when the FleetCluster is created.
 		return err
@@ -171,16 +172,16 @@ func (r *Reconciler) installOnce(ctx context.Context, c cluster, member *fleet.F
 	if asks, err := enrolment.OptsIn(c, installLabel); !asks || member.Annotations[installedAnnotation] == string(c.GetUID()) {
 		return err
 	}
-	switch ready := meta.FindStatusCondition(member.Status.Conditions, fleet.ConditionReady); {
-	case ready == nil || ready.Reason == fleet.ReasonNotProvisioned:
+	ready := meta.FindStatusCondition(member.Status.Conditions, fleet.ConditionReady)
+	if ready == nil || ready.Reason == fleet.ReasonNotProvisioned {
 		// The FleetCluster says what it waits for, and its next status causes a pass.
 		return nil
-	case ready.Status == metav1.ConditionTrue:
-		// It has an agent.
-	case !c.hasControlPlane():
-		r.announce(c, corev1.EventTypeNormal, "AwaitingControlPlane", "Fleetroll's agent is installed once the control plane is initialized")
-		return nil
-	default:
+	}
+	if hasAgent := ready.Status == metav1.ConditionTrue; !hasAgent {
+		if !c.hasControlPlane() {
+			r.announce(c, corev1.EventTypeNormal, "AwaitingControlPlane", "Fleetroll's agent is installed once the control plane is initialized")
+			return nil
+		}
 		done, err := r.installer.install(ctx, c, member.Name)
 		if err != nil {
 			return fmt.Errorf("installing the agent: %w", err)

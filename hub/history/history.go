@@ -16,8 +16,8 @@ import (
 const (
 	// limit is the number of Plans that are kept, besides those that Expire spares.
 	limit = 10
-	// maxEntries is where a Plan stops recording waves and waits, of which a thousand waves could have too many.
-	maxEntries = 200
+	// Past maxEntriesBytes, a Plan stops recording waves and waits. An entry takes at most entryBytes, besides its wave and message.
+	maxEntriesBytes, entryBytes = 64 << 10, 200
 )
 
 // History is the Plans of one FleetRollout, oldest first.
@@ -153,10 +153,7 @@ func withOutcome(status fleet.PlanStatus, outcome fleet.Outcome, now time.Time) 
 // WithEntry appends an entry, unless the Plan has it already. So a pass that is repeated after a crash
 // adds nothing twice, and as a Plan is written by compare-and-swap, no number is given out twice.
 func WithEntry(status fleet.PlanStatus, entry fleet.Entry, at time.Time) fleet.PlanStatus {
-	isOptional := entry.Type == fleet.EntryWaveCompleted || entry.Type == fleet.EntryApprovalNeeded || entry.Type == fleet.EntryBlocked
-	if isOptional && len(status.Entries) >= maxEntries {
-		return status
-	}
+	var size int
 	entry.Number, entry.Time = 1, metav1.NewTime(at)
 	for _, earlier := range status.Entries {
 		isSamePlace := earlier.Wave == entry.Wave && earlier.Step == entry.Step && earlier.Decision == entry.Decision
@@ -165,6 +162,11 @@ func WithEntry(status fleet.PlanStatus, entry fleet.Entry, at time.Time) fleet.P
 			return status
 		}
 		entry.Number = earlier.Number + 1
+		size += entryBytes + len(earlier.Wave) + len(cmp.Or(earlier.Cause, &fleet.Blocker{}).Message)
+	}
+	isOptional := entry.Type == fleet.EntryWaveCompleted || entry.Type == fleet.EntryApprovalNeeded || entry.Type == fleet.EntryBlocked
+	if isOptional && size >= maxEntriesBytes {
+		return status
 	}
 	status.Entries = append(slices.Clip(status.Entries), entry)
 	return status

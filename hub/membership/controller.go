@@ -73,7 +73,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	switch err := r.client.Get(ctx, request.NamespacedName, cluster); {
 	case apierrors.IsNotFound(err) && assignments == 0:
 		r.heartbeats.forget(request.Name)
-		return ctrl.Result{}, r.dismiss(ctx, request.Name)
+		return ctrl.Result{}, r.deprovision(ctx, request.Name)
 	case err != nil:
 		// A member that has left keeps its identity until it has let go of its workloads.
 		return ctrl.Result{}, client.IgnoreNotFound(err)
@@ -117,8 +117,8 @@ func (r *Reconciler) sweep(ctx context.Context, cluster string) (remaining int, 
 func readiness(provisionErr error, lastSeen time.Time, live bool) metav1.Condition {
 	ready := metav1.Condition{Type: fleet.ConditionReady, Status: metav1.ConditionFalse}
 	switch {
-	// A Lease in a namespace that is going is that of the name's last holder.
-	case live && !errors.As(provisionErr, new(namespaceGoingError)):
+	// A Lease in a terminating namespace is that of the name's last holder.
+	case live && !errors.As(provisionErr, new(namespaceTerminatingError)):
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionTrue, fleet.ReasonAgentConnected, "the agent renews its Lease"
 	case provisionErr != nil:
 		ready.Reason, ready.Message = fleet.ReasonNotProvisioned, provisionErr.Error()

@@ -29,10 +29,10 @@ const (
 	gateReaderRole = "fleetroll-gate-reader"
 )
 
-// namespaceGoingError names a member's namespace that is being deleted, and its credential with it.
-type namespaceGoingError string
+// namespaceTerminatingError names a member's namespace that is being deleted, and its credential with it.
+type namespaceTerminatingError string
 
-func (name namespaceGoingError) Error() string {
+func (name namespaceTerminatingError) Error() string {
 	return fmt.Sprintf("waiting until the earlier namespace %s is gone", string(name))
 }
 
@@ -45,7 +45,7 @@ func (r *Reconciler) provision(ctx context.Context, cluster string) error {
 		return err
 	}
 	if !namespace.DeletionTimestamp.IsZero() {
-		return namespaceGoingError(name)
+		return namespaceTerminatingError(name)
 	}
 
 	member := roleBinding(cluster, fleet.AgentName, memberRole, fleet.AgentName)
@@ -86,8 +86,8 @@ func (r *Reconciler) ensure(ctx context.Context, object client.Object) error {
 	return err
 }
 
-// dismiss deletes a former member's namespace, and with it the agent's identity.
-func (r *Reconciler) dismiss(ctx context.Context, cluster string) error {
+// deprovision deletes a former member's namespace, and with it the agent's identity.
+func (r *Reconciler) deprovision(ctx context.Context, cluster string) error {
 	namespace := &corev1.Namespace{}
 	if err := r.client.Get(ctx, types.NamespacedName{Name: fleet.ClusterNamespace(cluster)}, namespace); err != nil || !namespace.DeletionTimestamp.IsZero() {
 		return client.IgnoreNotFound(err)

@@ -33,7 +33,8 @@ func resolveOverrides(overrides []fleet.Override, names []string, clusters map[s
 			continue
 		}
 		entries, added := len(resolved), any(name)
-		if resolved = WithOverride(resolved, name, sum); len(resolved) > entries {
+		resolved = WithOverride(resolved, name, sum)
+		if len(resolved) > entries {
 			added = resolved[entries]
 		}
 		if err := size.add(added); err != nil {

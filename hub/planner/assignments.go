@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -23,12 +22,20 @@ func assign(s *snapshot.Snapshot, h history.History, steered waves.Result) map[s
 		base.Reserved = slices.Sorted(maps.Keys(s.Spec.Release.Images))
 	}
 	specs := make(map[string]fleet.AssignmentSpec, len(s.Placed.Selected))
-	if a := steered.Attempt; a != nil {
-		base = inAttempt(base, a)
-		maps.Insert(specs, positioned(s, base, a, a.Members))
+	add := func(a *waves.Attempt, members snapshot.Members) {
+		inAttempt, differences := withAttempt(base, a), placement.ByCluster(a.Spec.Overrides, a.Status.LateOverrides)
+		for _, m := range members {
+			if m.Exempt != snapshot.Removed {
+				specs[m.Name] = forCluster(s, withPosition(inAttempt, a, m, s.Gate), differences, m.Name)
+			}
+		}
 	}
-	if a := steered.CatchUp; a != nil {
-		maps.Insert(specs, positioned(s, inAttempt(base, a), a, steered.CatchingUp()))
+	if steered.Attempt != nil {
+		base = withAttempt(base, steered.Attempt)
+		add(steered.Attempt, steered.Attempt.Members)
+	}
+	if steered.CatchUp != nil {
+		add(steered.CatchUp, steered.CatchingUp())
 	}
 	differences := placement.ByCluster(s.Placed.Overrides)
 	for _, name := range s.Placed.Selected {
@@ -50,27 +57,18 @@ func assign(s *snapshot.Snapshot, h history.History, steered waves.Result) map[s
 	return changedAssignments(s, specs)
 }
 
-func inAttempt(spec fleet.AssignmentSpec, a *waves.Attempt) fleet.AssignmentSpec {
+func withAttempt(spec fleet.AssignmentSpec, a *waves.Attempt) fleet.AssignmentSpec {
 	spec.Attempt, spec.Release, spec.Change, spec.Rollout, spec.Ratios = a.Spec.Attempt, &a.Spec.Release, a.Spec.Change, a.Spec.Rollout, a.Ratios()
 	return spec
 }
 
-// positioned yields the specs of an attempt's members, by cluster.
-func positioned(s *snapshot.Snapshot, base fleet.AssignmentSpec, a *waves.Attempt, members snapshot.Members) iter.Seq2[string, fleet.AssignmentSpec] {
-	return func(yield func(string, fleet.AssignmentSpec) bool) {
-		differences, stored := placement.ByCluster(a.Spec.Overrides, a.Status.LateOverrides), s.Gate.For(base.Attempt)
-		for _, m := range members {
-			spec := base
-			spec.Rollout = *a.Waves[m.Wave].Rollout
-			// A late joiner's bit is stored before it is told which bit is its own.
-			if !m.IsLateJoiner() || stored.IsOf(base.Attempt) && m.Position.Latecomer <= stored.Latecomers {
-				spec.Seat = &m.Position
-			}
-			if m.Exempt != snapshot.Removed && !yield(m.Name, forCluster(s, spec, differences, m.Name)) {
-				return
-			}
-		}
+func withPosition(spec fleet.AssignmentSpec, a *waves.Attempt, m *snapshot.Member, stored *fleet.GateSpec) fleet.AssignmentSpec {
+	spec.Rollout = *a.Waves[m.Wave].Rollout
+	// A late joiner's bit is stored before it is told which bit is its own.
+	if gate := stored.For(spec.Attempt); !m.IsLateJoiner() || gate.IsOf(spec.Attempt) && m.Position.Latecomer <= gate.Latecomers {
+		spec.Seat = &m.Position
 	}
+	return spec
 }
 
 // forCluster adds a cluster's overrides, and whether it is suspended.

@@ -107,7 +107,8 @@ func TestAStepWritesNoPlan(t *testing.T) {
 func TestAThousandWavesLeaveRoomForTheOutcome(t *testing.T) {
 	hub := fleetOf(1000).edit(func(s *fleet.FleetRolloutSpec) { s.Waves = []fleet.Wave{{Name: "site", SplitBy: "site"}} }).apply()
 	hub.Gate = new(forward(1000, 0))
-	if got := entries(t, hub.apply().Plans[0].Status); len(got) != 201 || got[200] != "Completed" {
+	status := hub.apply().Plans[0].Status
+	if got := entries(t, status); len(got) < 300 || sizeOf(t, status.Entries) > 64<<10 || got[len(got)-1] != "Completed" {
 		t.Errorf("there are %d entries, and the last is %q", len(got), got[len(got)-1])
 	}
 }

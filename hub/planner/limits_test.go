@@ -12,6 +12,7 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/hub/history"
 	"github.com/fleetroll/fleetroll/hub/placement"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
@@ -118,6 +119,12 @@ func TestTheLargestPlanFitsInEtcd(t *testing.T) {
 		hub.Assignments[cluster] = &fleet.Assignment{Status: fleet.AssignmentStatus{HeldRevision: strings.Repeat("r", 63)}}
 	}
 	plan := fleet.Plan{Spec: *Decide(hub.Input).NewPlan, Status: fleet.PlanStatus{Skipped: clusters, Failed: clusters}}
+	for wave := range 1000 {
+		plan.Status = history.WithEntry(plan.Status, fleet.Entry{
+			Type: fleet.EntryBlocked, Wave: fmt.Sprintf("%0127d", wave), Step: 51, Reason: fleet.ReasonClusterBlocked,
+			Cause: &fleet.Blocker{Cluster: clusters[0], Message: strings.Repeat("m", fleet.MaxReportLength)},
+		}, start)
+	}
 	NewWithT(t).Expect(sizeOf(t, plan)).To(And(BeNumerically(">", planLimit+specLimit), BeNumerically("<", etcdLimit-64<<10)))
 }
 

@@ -183,7 +183,7 @@ type PlanStatus struct {
 	// +optional
 	RestoreDetected bool `json:"restoreDetected,omitempty"`
 	// entries are the attempt's transitions and Decisions, in order. They are only ever appended.
-	// Past 200, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
+	// Past about 300, or fewer long ones, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
 	// +optional
 	// +listType=atomic
 	Entries []Entry `json:"entries,omitempty"`

@@ -1743,7 +1743,7 @@ spec:
               entries:
                 description: |-
                   entries are the attempt's transitions and Decisions, in order. They are only ever appended.
-                  Past 200, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
+                  Past about 300, or fewer long ones, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
                 items:
                   description: Entry is one transition or Decision of an attempt.
                     The attempt and the number identify it.

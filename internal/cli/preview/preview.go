@@ -6,13 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
-	"github.com/fleetroll/fleetroll/hub/placement"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/hub/window"
 	"github.com/fleetroll/fleetroll/internal/analysis"
@@ -44,20 +42,14 @@ type Approval struct {
 
 // Of previews a spec. Its error is the one with which the hub would stall.
 func Of(spec *fleet.FleetRolloutSpec, clusters map[string]snapshot.Cluster, now time.Time) (Preview, error) {
-	if err := snapshot.Validate(spec); err != nil {
-		return Preview{}, err
+	s := snapshot.New(snapshot.Input{FleetRollout: &fleet.FleetRollout{Spec: *spec}, Clusters: clusters})
+	if s.Invalid != nil {
+		return Preview{}, s.Invalid
 	}
-	inventory := make(map[string]labels.Set, len(clusters))
-	for name, cluster := range clusters {
-		inventory[name] = cluster.Labels
-	}
-	placed, err := placement.Place(spec, inventory)
-	if err != nil {
-		return Preview{}, err
-	}
+	placed := s.Placed
 	p := Preview{
 		Waves: placed.Waves, Overrides: placed.Overrides, EmptyWaves: placed.Empty,
-		InSeveralWaves: placement.Overlaps(spec, placed.Selected, inventory),
+		InSeveralWaves: overlaps(s),
 	}
 	selected, seated := sets.New(placed.Selected...), sets.New[string]()
 	for _, wave := range placed.Waves {
