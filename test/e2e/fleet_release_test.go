@@ -84,6 +84,15 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		Expect(us.first(0, has("v2", 1))).To(BeNumerically(">", firstDone))
 		Eventually(s.plans).Should(ConsistOf(HaveField("Status.Outcome", fleet.OutcomeCompleted)))
 		Eventually(s.hub.events).Should(ContainElement(And(HaveField("Reason", fleet.ReasonCompleted), mention("v2"))))
+
+		By("numbering each transition and Decision in the Plan")
+		var entries []any
+		for i, kind := range []fleet.EntryType{
+			"Started", "ApprovalNeeded", "Decided", "WaveCompleted", "ApprovalNeeded", "Decided", "WaveCompleted", "Completed",
+		} {
+			entries = append(entries, And(HaveField("Number", BeEquivalentTo(i+1)), HaveField("Type", kind)))
+		}
+		Eventually(s.plans).Should(ConsistOf(HaveField("Status.Entries", HaveExactElements(entries...))))
 	})
 
 	It("holds a whole wave at a step for one slow cluster", func() {
