@@ -87,7 +87,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "10-pool-does-without-the-silent", under: "hub",
-		source: "len(silent) == 0 && left > 0", fault: "len(answer.Series) > 0 && left > 0",
+		source: "len(silent) == 0 && left > 0", fault: "len(sum.Series) > 0 && left > 0",
 		caughtBy: stepIsMeasured,
 	},
 	{
