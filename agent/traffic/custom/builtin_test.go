@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/test/scopetest"
 )
 
 var expand = strings.NewReplacer("WEB", "destination: {host: web}", "API", "destination: {host: api}", "CANARY", "destination: {host: web-canary}").Replace

@@ -13,10 +13,10 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
+	"github.com/fleetroll/fleetroll/test/scopetest"
 )
 
 // mergingServer answers a dry run with what a merge patch makes of an object, which has no nulls.

@@ -10,8 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 	clocktesting "k8s.io/utils/clock/testing"
 
-	"github.com/fleetroll/fleetroll/agent/traffic/internal/scopetest"
 	"github.com/fleetroll/fleetroll/agent/traffic/script/sandbox"
+	"github.com/fleetroll/fleetroll/test/scopetest"
 )
 
 func TestFind(t *testing.T) {
