@@ -4,7 +4,6 @@ import (
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,13 +17,13 @@ const sharedSpecs = 1024
 
 // cacheOptions is all of the hub's cache policy.
 func cacheOptions() (cache.Options, error) {
-	ofMembers, err := labels.NewRequirement(fleet.ClusterLabel, selection.Exists, nil)
+	ofMembers, err := labels.Parse(fleet.ClusterLabel)
 	if err != nil {
 		return cache.Options{}, err
 	}
 	byObject := map[client.Object]cache.ByObject{&fleet.Assignment{}: {Transform: newCompactor().compact}}
 	for _, kind := range membership.Kinds() {
-		byObject[kind] = cache.ByObject{Label: labels.NewSelector().Add(*ofMembers)}
+		byObject[kind] = cache.ByObject{Label: ofMembers}
 	}
 	return cache.Options{ByObject: byObject}, nil
 }

@@ -7,14 +7,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/progress/status"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/debounce"
+	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
 // progressDelay is how long counts and messages may lag, which saves a write for each pod.
@@ -25,7 +24,7 @@ const progressDelay = 500 * time.Millisecond
 // anything that it left unsaved is due.
 func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan progress.Plan, memory *reconcileState) (time.Duration, error) {
 	if rollout.DeletionTimestamp.IsZero() {
-		err := r.editMetadata(ctx, rollout, func() {
+		err := reconciling.EditMetadata(ctx, r.rollouts, rollout, func() {
 			controllerutil.AddFinalizer(rollout, rollouts.Finalizer)
 			metav1.SetMetaDataAnnotation(&rollout.ObjectMeta, rollouts.HashAnnotation, progress.Hash(&rollout.Spec))
 		})
@@ -39,7 +38,7 @@ func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan p
 	if err != nil {
 		return 0, err
 	}
-	return unsaved, r.editMetadata(ctx, rollout, func() {
+	return unsaved, reconciling.EditMetadata(ctx, r.rollouts, rollout, func() {
 		if plan.Decided {
 			delete(rollout.Annotations, rollouts.AbortAnnotation)
 			delete(rollout.Annotations, rollouts.RetryAnnotation)
@@ -68,18 +67,5 @@ func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout,
 		return fmt.Errorf("saving the status: %w", err)
 	}
 	r.announce(ctx, rollout, &before)
-	return nil
-}
-
-func (r *Reconciler) editMetadata(ctx context.Context, rollout *rollouts.Rollout, edit func()) error {
-	before := rollout.DeepCopy()
-	edit()
-	if equality.Semantic.DeepEqual(before.ObjectMeta, rollout.ObjectMeta) {
-		return nil
-	}
-	if err := r.rollouts.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("saving the metadata: %w", err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Saved the Rollout's annotations and finalizer")
 	return nil
 }

@@ -22,9 +22,16 @@ var claimingKeys = []string{
 	"kapp.k14s.io/", "field.cattle.io/", "objectset.rio.cattle.io/",
 }
 
-// IsClaim reports whether a label or annotation must not be copied to a canary.
-func IsClaim(key string) bool {
-	return slices.ContainsFunc(claimingKeys, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+// Unclaimed returns the labels or annotations that a canary may copy. The prefixes of except do not count as claims.
+func Unclaimed(metadata map[string]string, except ...string) map[string]string {
+	kept := map[string]string{}
+	for key, value := range metadata {
+		isPrefix := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+		if !slices.ContainsFunc(claimingKeys, isPrefix) || slices.ContainsFunc(except, isPrefix) {
+			kept[key] = value
+		}
+	}
+	return kept
 }
 
 // CanaryName returns the name of an object's canary, shortened with a digest if it would pass a limit.
@@ -35,19 +42,6 @@ func CanaryName(stable string, limit int) string {
 	}
 	digest := workload.Digest(stable)
 	return strings.TrimRight(stable[:limit-len(suffix)-len(digest)-1], ".-") + "-" + digest + suffix
-}
-
-// CopyMetadata sets an object's labels and annotations on its canary.
-func CopyMetadata(stable, canary *unstructured.Unstructured) {
-	copyKeys := func(values map[string]string, set func(*unstructured.Unstructured, string, string)) {
-		for key, value := range values {
-			if !IsClaim(key) {
-				set(canary, key, value)
-			}
-		}
-	}
-	copyKeys(stable.GetLabels(), kube.SetLabel)
-	copyKeys(stable.GetAnnotations(), kube.SetAnnotation)
 }
 
 // OwnerAnnotation holds the UID of the scope's owner on what it has created.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,21 +74,19 @@ func (r *Reconciler) writePlans(ctx context.Context, seen observation, changes p
 }
 
 func (r *Reconciler) writeAssignments(ctx context.Context, seen observation, specs map[string]fleet.AssignmentSpec) error {
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
+	var group sync.WaitGroup
 	clusters := slices.Sorted(maps.Keys(specs))
 	errs := make([]error, len(clusters))
 	for i, cluster := range clusters {
-		group.Go(func() error {
-			r.writeSlots <- struct{}{}
+		r.writeSlots <- struct{}{}
+		group.Go(func() {
 			defer func() { <-r.writeSlots }()
 			if err := r.writeAssignment(ctx, seen, cluster, specs[cluster]); err != nil {
 				errs[i] = fmt.Errorf("writing the Assignment of %s: %w", cluster, err)
 			}
-			return nil
 		})
 	}
-	_ = group.Wait()
+	group.Wait()
 	// One line stands for all, as an attempt writes to every cluster at its start and at its end.
 	var written []string
 	for i, cluster := range clusters {

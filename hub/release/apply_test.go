@@ -16,6 +16,7 @@ import (
 	"github.com/fleetroll/fleetroll/hub/planner"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/internal/debounce"
+	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
 func TestEachWriteIsLoggedOnce(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEachWriteIsLoggedOnce(t *testing.T) {
 	}}
 	logOf := func(changes planner.Changes) (lines []string) {
 		ctx := ctrl.LoggerInto(t.Context(), funcr.New(func(_, line string) { lines = append(lines, strings.ReplaceAll(line, `"`, "")) }, funcr.Options{}))
-		g.Expect(r.apply(withCause(ctx, "first", fleet.ReasonAborted), seen, changes, &debounce.Timer{})).To(BeZero())
+		g.Expect(r.apply(reconciling.WithCause(ctx, "first", fleet.ReasonAborted), seen, changes, &debounce.Timer{})).To(BeZero())
 		return lines
 	}
 

@@ -111,7 +111,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, liveness Liveness, sources
 		Owns(&fleet.Plan{}).
 		WatchesRawSource(eventsource.Kind(manager.GetCache(), &fleet.Assignment{}, debounce.Passes(r.pacer.onAssignment))).
 		Watches(&fleet.Gate{}, handler.EnqueueRequestsFromMapFunc(r.gated)).
-		Watches(&fleet.Decision{}, handler.EnqueueRequestsFromMapFunc(decided)).
+		WatchesRawSource(eventsource.Kind(manager.GetCache(), &fleet.Decision{}, handler.TypedEnqueueRequestsFromMapFunc(decided))).
 		Watches(&fleet.FleetCluster{}, debounce.Passes(r.pacer.onCluster)).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(workers)).
@@ -131,11 +131,7 @@ func (r *Reconciler) gated(ctx context.Context, gate client.Object) []ctrl.Reque
 	return requests
 }
 
-func decided(_ context.Context, object client.Object) []ctrl.Request {
-	decision, isDecision := object.(*fleet.Decision)
-	if !isDecision {
-		return nil
-	}
+func decided(_ context.Context, decision *fleet.Decision) []ctrl.Request {
 	return []ctrl.Request{{NamespacedName: types.NamespacedName{Namespace: decision.Namespace, Name: decision.Spec.FleetRollout}}}
 }
 
@@ -158,7 +154,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if err := r.editFinalizer(ctx, rollout, controllerutil.AddFinalizer); err != nil {
+	if err := reconciling.EditMetadata(ctx, r.client, rollout, func() { controllerutil.AddFinalizer(rollout, fleet.Finalizer) }); err != nil {
 		return reconciling.Retry(err)
 	}
 
@@ -166,7 +162,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	seen.LastError, seen.Results = state.lastError, r.runner.Results(request)
 	changes := planner.Decide(seen.Input)
 	isDue := r.pacer.await(request, len(seen.Clusters), changes.Awaited)
-	statusDelay, err := r.apply(withCause(ctx, changes.Status.Attempt, changes.Status.Reason), seen, changes, &state.statusTimer)
+	statusDelay, err := r.apply(reconciling.WithCause(ctx, changes.Status.Attempt, changes.Status.Reason), seen, changes, &state.statusTimer)
 	if apierrors.IsConflict(err) {
 		return reconciling.Retry(err)
 	}
@@ -180,11 +176,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	default:
 		return ctrl.Result{RequeueAfter: timing.Sooner(changes.RequeueAfter, statusDelay)}, nil
 	}
-}
-
-// withCause gives each write of a pass the keys that it is logged with.
-func withCause(ctx context.Context, attempt, cause string) context.Context {
-	return ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx, "attempt", attempt, "cause", cause))
 }
 
 func (r *Reconciler) observe(ctx context.Context, reader client.Reader, rollout *fleet.FleetRollout) (observation, error) {
@@ -208,7 +199,7 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *fleet.FleetRollout) 
 	if err != nil {
 		return err
 	}
-	ctx = withCause(ctx, history.History(seen.Plans).Attempt(), "Deleted")
+	ctx = reconciling.WithCause(ctx, history.History(seen.Plans).Attempt(), "Deleted")
 	if err := r.writeAssignments(ctx, seen, planner.Withdraw(seen.Input)); err != nil {
 		return err
 	}
@@ -218,17 +209,5 @@ func (r *Reconciler) finalize(ctx context.Context, rollout *fleet.FleetRollout) 
 		}
 		ctrl.LoggerFrom(ctx).Info("Deleted the Gate")
 	}
-	return client.IgnoreNotFound(r.editFinalizer(ctx, rollout, controllerutil.RemoveFinalizer))
-}
-
-func (r *Reconciler) editFinalizer(ctx context.Context, rollout *fleet.FleetRollout, edit func(client.Object, string) bool) error {
-	before := rollout.DeepCopy()
-	if !edit(rollout, fleet.Finalizer) {
-		return nil
-	}
-	if err := r.client.Patch(ctx, rollout, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("saving the finalizer: %w", err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Saved the finalizers", "finalizers", rollout.Finalizers)
-	return nil
+	return client.IgnoreNotFound(reconciling.EditMetadata(ctx, r.client, rollout, func() { controllerutil.RemoveFinalizer(rollout, fleet.Finalizer) }))
 }

@@ -21,14 +21,6 @@ import (
 
 // +kubebuilder:rbac:groups=networking.istio.io,resources=virtualservices;destinationrules,verbs=get;list;watch;patch
 
-// rewriter knows one kind of object.
-type rewriter interface {
-	// rewrite returns the owner's content with the splits of next in it.
-	rewrite(ctx context.Context, owners content, next *rewriteState) (content, error)
-	// revert returns the live content without the agent's changes. It runs no script.
-	revert(live content, last history) content
-}
-
 type router struct {
 	scope traffic.Scope
 	ref   rollouts.ObjectRef
@@ -75,11 +67,10 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 		return traffic.Change{}, fmt.Errorf("%s already splits the traffic of Service %s in it", holder.Owner, r.scope.StableService)
 	}
 	next := last.with(r.scope.StableService, own)
-	kind := r.rewriter(live, last, split)
-	owners := kind.revert(contentOf(live), last)
+	owners := r.revert(contentOf(live), last, split)
 
 	if len(next.Shares) > 0 {
-		after, err := rewritten(ctx, kind, live, owners, next)
+		after, err := r.rewrite(ctx, live, owners, last, next)
 		if err == nil {
 			return traffic.ChangeTo(live, after, false), nil
 		}
@@ -91,23 +82,57 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 	return traffic.ChangeTo(live, owners.in(live), true), nil
 }
 
-// rewriter prefers what is built in, because clusters hold outdated scripts for Istio.
-func (r router) rewriter(live *unstructured.Unstructured, last history, split *rollouts.TrafficSplit) rewriter {
-	switch r.ref.GroupVersionKind().GroupKind() {
-	case istio.VirtualServiceKind:
-		return virtualService{scope: r.scope, split: split}
-	case istio.DestinationRuleKind:
-		return destinationRule{}
-	default:
-		return scripted{access: r.scope.Access, live: live, last: last}
+// revert returns the live content without the agent's changes. It runs no script. Split is the one that is being planned, or nil.
+func (r router) revert(live content, last history, split *rollouts.TrafficSplit) content {
+	isVirtualService := r.ref.GroupVersionKind().GroupKind() == istio.VirtualServiceKind && live.Spec != nil
+	wasEdited := isVirtualService && len(last.Shares) > 0 && !live.equal(last.written)
+	if !isVirtualService || last.original != nil && !wasEdited {
+		return undoChanges(live, last)
 	}
+	spec := live.specCopy()
+	if last.original == nil {
+		istio.Backend{Namespace: r.scope.Namespace, Stable: r.scope.StableService, Canary: r.scope.CanaryService}.DropLeftovers(spec, split)
+	} else {
+		r.backends(last.rewriteState).Revert(spec, last.original.specCopy(), last.written.specCopy())
+	}
+	live.Spec = spec
+	return live
 }
 
-func rewritten(ctx context.Context, kind rewriter, live *unstructured.Unstructured, owners content, next rewriteState) (*unstructured.Unstructured, error) {
-	written, err := kind.rewrite(ctx, owners, &next)
+// rewrite returns the live object with the owner's content, and the splits of next in that.
+// It prefers what is built in, because clusters hold outdated scripts for Istio.
+func (r router) rewrite(ctx context.Context, live *unstructured.Unstructured, owners content, last history, next rewriteState) (*unstructured.Unstructured, error) {
+	written := owners
+	var err error
+	switch r.ref.GroupVersionKind().GroupKind() {
+	case istio.VirtualServiceKind:
+		written.Spec, err = r.splitRules(owners.specCopy(), next)
+	case istio.DestinationRuleKind:
+		written.Spec = istio.WithCanarySubset(owners.specCopy())
+	default:
+		written, err = r.rewriteByScript(ctx, live, owners, last, &next)
+	}
 	if err != nil {
 		return nil, err
 	}
 	after := written.in(live)
 	return after, history{rewriteState: next, original: &owners, written: written}.writeTo(after)
+}
+
+// splitRules puts the splits into a VirtualService's spec, and returns it.
+func (r router) splitRules(spec map[string]any, next rewriteState) (map[string]any, error) {
+	for _, backend := range r.backends(next) {
+		if err := backend.Split(spec, next.Shares[backend.Stable].Split); err != nil {
+			return nil, err
+		}
+	}
+	return spec, nil
+}
+
+func (r router) backends(state rewriteState) istio.Backends {
+	var backends istio.Backends
+	for _, service := range state.services() {
+		backends = append(backends, istio.Backend{Namespace: r.scope.Namespace, Stable: service, Canary: state.Shares[service].CanaryService})
+	}
+	return backends
 }

@@ -8,7 +8,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -25,20 +24,10 @@ type scriptInput struct {
 	RequestHeaderModifier *rollouts.HeaderModifier `json:"requestHeaderModifier,omitempty"`
 }
 
-// scripted rewrites an object by the user's script for its kind.
-type scripted struct {
-	access kube.Access
-	live   *unstructured.Unstructured
-	last   history
-}
-
-func (scripted) revert(live content, last history) content {
-	return undoChanges(live, last)
-}
-
-func (s scripted) rewrite(ctx context.Context, data content, next *rewriteState) (content, error) {
-	key := script.KindKey(s.live.GetKind(), s.live.GroupVersionKind().Group)
-	found, err := script.Find(ctx, s.access.Pass, key)
+// rewriteByScript returns what the user's script for an object's kind makes of the owner's content.
+func (r router) rewriteByScript(ctx context.Context, live *unstructured.Unstructured, data content, last history, next *rewriteState) (content, error) {
+	key := script.KindKey(live.GetKind(), live.GroupVersionKind().Group)
+	found, err := script.Find(ctx, r.scope.Access.Pass, key)
 	if err != nil {
 		return content{}, err
 	}
@@ -52,14 +41,15 @@ func (s scripted) rewrite(ctx context.Context, data content, next *rewriteState)
 	}
 
 	next.ScriptDigest = workload.Digest(data)
-	if live := contentOf(s.live); live.equal(data) || next.ScriptDigest == s.last.ScriptDigest && live.equal(s.last.written) {
-		return live, nil
+	if current := contentOf(live); current.equal(data) || next.ScriptDigest == last.ScriptDigest && current.equal(last.written) {
+		return current, nil
 	}
-	stored, err := s.asStored(ctx, data)
-	if err != nil {
+	// The API server's defaults and pruning would otherwise look like an owner's edits, and the split never be set.
+	stored := data.in(live)
+	if err := r.scope.Access.Client.Patch(ctx, stored, client.MergeFrom(live), client.DryRunAll); err != nil {
 		return content{}, fmt.Errorf("trying the result of %s: %w", found, err)
 	}
-	return stored, nil
+	return contentOf(stored), nil
 }
 
 func runScript(ctx context.Context, source *script.Script, data content, service string, share share) (content, error) {
@@ -77,14 +67,4 @@ func runScript(ctx context.Context, source *script.Script, data content, service
 		return content{}, fmt.Errorf("%s: returned no spec", source)
 	}
 	return result, nil
-}
-
-// asStored returns content as the API server would store it. Its defaults and
-// pruning would otherwise look like an owner's edits, and the split never be set.
-func (s scripted) asStored(ctx context.Context, wanted content) (content, error) {
-	trial := wanted.in(s.live)
-	if err := s.access.Client.Patch(ctx, trial, client.MergeFrom(s.live), client.DryRunAll); err != nil {
-		return content{}, err
-	}
-	return contentOf(trial), nil
 }

@@ -29,17 +29,8 @@ type shift struct {
 // shifts are ordered by Service.
 type shifts []shift
 
-func (all shifts) canaryOf(stable string) string {
-	for _, one := range all {
-		if one.Stable == stable {
-			return one.Canary
-		}
-	}
-	return ""
-}
-
 func (all shifts) has(stable string) bool {
-	return all.canaryOf(stable) != ""
+	return slices.ContainsFunc(all, func(one shift) bool { return one.Stable == stable && one.Canary != "" })
 }
 
 func (all shifts) hasCanary(service string) bool {

@@ -55,10 +55,13 @@ func (s ruleSet) uses(rule object, isWanted func(service string) bool) bool {
 	return slices.ContainsFunc(backendsOf(rule), func(backend object) bool { return isWanted(s.service(backend)) })
 }
 
+// backendsAt returns the backends of a rule that are one Service.
+func (s ruleSet) backendsAt(rule object, service string) []object {
+	return slices.DeleteFunc(backendsOf(rule), func(backend object) bool { return s.service(backend) != service })
+}
+
 func (s ruleSet) pointAt(service string) bool {
-	return slices.ContainsFunc(s.rules, func(rule object) bool {
-		return s.uses(rule, func(name string) bool { return name == service })
-	})
+	return slices.ContainsFunc(s.rules, func(rule object) bool { return len(s.backendsAt(rule, service)) > 0 })
 }
 
 // derived is a rule of the edited route.

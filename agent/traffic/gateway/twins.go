@@ -117,16 +117,12 @@ func (s ruleSet) twinsOf(rule object, selected []narrowed, together shifts) ([]d
 }
 
 func (s ruleSet) repoint(twin object, together shifts) error {
-	backends := backendsOf(twin)
 	for _, one := range together {
-		for _, backend := range backends {
-			if s.service(backend) != one.Stable {
-				continue
-			}
+		for _, backend := range s.backendsAt(twin, one.Stable) {
 			backend["name"] = one.Canary
 			// Every gateway supports the filter on a rule, but there it would touch other backends too.
 			filtered := backend
-			if len(backends) == 1 {
+			if len(backendsOf(twin)) == 1 {
 				filtered = twin
 			}
 			if err := modifyHeaders(filtered, one.Split.RequestHeaderModifier); err != nil {

@@ -55,24 +55,15 @@ func (s ruleSet) recognize(all shifts, marks []mark) map[int]mark {
 // fold gives the weight of each canary backend back to its stable one.
 func (s ruleSet) fold(rule object, all shifts) {
 	for _, one := range all {
-		var stables, kept []object
-		for _, backend := range backendsOf(rule) {
-			if s.service(backend) == one.Stable {
-				stables = append(stables, backend)
-			}
-		}
+		stables := s.backendsAt(rule, one.Stable)
 		if len(stables) == 0 {
 			continue
 		}
-		for _, backend := range backendsOf(rule) {
-			if s.service(backend) != one.Canary {
-				kept = append(kept, backend)
-				continue
-			}
+		for _, backend := range s.backendsAt(rule, one.Canary) {
 			// The owner may have changed the stable backend's port.
 			stable := stables[max(0, slices.IndexFunc(stables, func(b object) bool { return b["port"] == backend["port"] }))]
 			stable["weight"] = min(weightOf(stable)+weightOf(backend), maxWeight)
 		}
-		rule["backendRefs"] = traffic.List(kept)
+		rule["backendRefs"] = traffic.List(slices.DeleteFunc(backendsOf(rule), func(backend object) bool { return s.service(backend) == one.Canary }))
 	}
 }

@@ -18,8 +18,7 @@ func weightOf(backend object) int64 {
 
 // share gives a percentage of each stable backend's weight to a canary copy of it.
 func (s ruleSet) share(rule object, one shift) error {
-	backends := backendsOf(rule)
-	stables := slices.DeleteFunc(slices.Clone(backends), func(backend object) bool { return s.service(backend) != one.Stable })
+	backends, stables := backendsOf(rule), s.backendsAt(rule, one.Stable)
 	if len(stables) == 0 {
 		return nil
 	}

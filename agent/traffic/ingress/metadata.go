@@ -2,9 +2,10 @@ package ingress
 
 import (
 	"maps"
-	"strings"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 )
@@ -24,29 +25,32 @@ func originOf(canary *unstructured.Unstructured) origin {
 	return traffic.Recall[origin](canary, originAnnotation)
 }
 
-// overlay returns live without its stale keys and with the wanted ones, or nil if that leaves none.
-func overlay(live, wanted map[string]string, stale func(key string) bool) map[string]string {
-	result := map[string]string{}
-	for key, value := range live {
-		if !stale(key) {
-			result[key] = value
-		}
-	}
-	maps.Copy(result, wanted)
-	if len(result) == 0 {
+// setMetadata leaves alone the labels and annotations that others have added, or the
+// agent would fight the controllers that add them. Canary annotations are all ours.
+func (r router) setMetadata(canary *unstructured.Unstructured, labels, annotations map[string]string) {
+	earlier := originOf(canary)
+	canary.SetLabels(overlay(canary.GetLabels(), labels, func(key, _ string) bool {
+		return slices.Contains(earlier.Labels, key)
+	}))
+	canary.SetAnnotations(overlay(canary.GetAnnotations(), annotations, func(key, _ string) bool {
+		return slices.Contains(earlier.Annotations, key) || isCanaryKey(key)
+	}))
+	traffic.Remember(canary, originAnnotation, origin{
+		Ingress: r.name, Service: r.scope.StableService, Labels: slices.Sorted(maps.Keys(labels)), Annotations: slices.Sorted(maps.Keys(annotations)),
+	})
+}
+
+// overlay takes the stale keys out of live, and returns it with the wanted ones, or nil if that leaves none.
+func overlay(live, wanted map[string]string, stale func(key, value string) bool) map[string]string {
+	maps.DeleteFunc(live, stale)
+	if len(live)+len(wanted) == 0 {
 		return nil
 	}
-	return result
+	return k8slabels.Merge(live, wanted)
 }
 
 // unclaimed returns a copy of labels or annotations without other tools' claims.
 func unclaimed(metadata map[string]string) map[string]string {
-	kept := map[string]string{}
-	for key, value := range metadata {
-		// The canary has the same hosts, so external-dns must publish them in the same way.
-		if !traffic.IsClaim(key) || strings.HasPrefix(key, "external-dns.alpha.kubernetes.io/") {
-			kept[key] = value
-		}
-	}
-	return kept
+	// The canary has the same hosts, so external-dns must publish them in the same way.
+	return traffic.Unclaimed(metadata, "external-dns.alpha.kubernetes.io/")
 }

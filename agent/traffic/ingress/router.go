@@ -51,19 +51,17 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 		return traffic.Change{Writes: []traffic.Write{{Before: live}}}, nil
 	}
 
-	canary, err := r.derive(ctx, split)
+	canary, err := r.derive(ctx, name, live, split)
 	if err != nil {
 		return traffic.Change{}, err
 	}
 	if live != nil {
-		after := live.DeepCopy()
-		canary.applyTo(after)
-		return traffic.ChangeTo(live, after, false), nil
+		return traffic.ChangeTo(live, canary, false), nil
 	}
 	if len(split.Matches) == 0 && ptr.Deref(split.Weight, 0) == 0 {
 		return traffic.Change{}, nil
 	}
-	return r.create(name, canary), nil
+	return create(canary), nil
 }
 
 // findCanary returns the name of the canary Ingress, and the object of that name
@@ -96,13 +94,10 @@ func (r router) get(ctx context.Context, name string) (*unstructured.Unstructure
 	return object, nil
 }
 
-func (r router) create(name string, canary derived) traffic.Change {
-	object := r.scope.NewCanary(canary.original, name)
-	canary.applyTo(object)
-
+func create(object *unstructured.Unstructured) traffic.Change {
 	// An Ingress may come to name two different classes, but cannot be created so.
-	annotated, isAnnotated := canary.annotations[classAnnotation]
-	if named, isNamed := canary.spec["ingressClassName"]; isAnnotated && isNamed && named != annotated {
+	annotated, isAnnotated := object.GetAnnotations()[classAnnotation]
+	if named := kube.Field(object, "spec.ingressClassName"); isAnnotated && named != nil && named != annotated {
 		first := object.DeepCopy()
 		unstructured.RemoveNestedField(first.Object, "spec", "ingressClassName")
 		return traffic.Change{Writes: []traffic.Write{{After: first.DeepCopy()}, {Before: first, After: object}}}

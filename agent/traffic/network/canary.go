@@ -27,7 +27,12 @@ func (s services) canaryFor(stable, existing *unstructured.Unstructured, setting
 	if existing == nil {
 		canary = s.firstCanary(stable)
 	}
-	traffic.CopyMetadata(stable, canary)
+	for key, value := range traffic.Unclaimed(stable.GetLabels()) {
+		kube.SetLabel(canary, key, value)
+	}
+	for key, value := range traffic.Unclaimed(stable.GetAnnotations()) {
+		kube.SetAnnotation(canary, key, value)
+	}
 	for _, path := range copiedFields {
 		kube.Fields{path: kube.Field(stable, path)}.ApplyTo(canary)
 	}

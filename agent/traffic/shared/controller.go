@@ -100,7 +100,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 // save conflicts if a Rollout has come or gone since the decision.
 func (r *reconciler) save(ctx context.Context, routing *v1alpha1.TrafficRouting, decided decision) error {
 	if routing.DeletionTimestamp.IsZero() {
-		if err := r.editFinalizer(ctx, routing, controllerutil.AddFinalizer); err != nil {
+		err := reconciling.EditMetadata(ctx, r.routings, routing, func() { controllerutil.AddFinalizer(routing, v1alpha1.TrafficRoutingFinalizer) })
+		if err != nil {
 			return err
 		}
 	}
@@ -112,19 +113,7 @@ func (r *reconciler) save(ctx context.Context, routing *v1alpha1.TrafficRouting,
 	if !decided.finalized {
 		return nil
 	}
-	return r.editFinalizer(ctx, routing, controllerutil.RemoveFinalizer)
-}
-
-func (r *reconciler) editFinalizer(ctx context.Context, routing *v1alpha1.TrafficRouting, edit func(client.Object, string) bool) error {
-	before := routing.DeepCopy()
-	if !edit(routing, v1alpha1.TrafficRoutingFinalizer) {
-		return nil
-	}
-	if err := r.routings.Patch(ctx, routing, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("saving the finalizers: %w", err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Saved the TrafficRouting's finalizer")
-	return nil
+	return reconciling.EditMetadata(ctx, r.routings, routing, func() { controllerutil.RemoveFinalizer(routing, v1alpha1.TrafficRoutingFinalizer) })
 }
 
 func (r *reconciler) writeStatus(ctx context.Context, routing *v1alpha1.TrafficRouting, status v1alpha1.TrafficRoutingStatus) error {

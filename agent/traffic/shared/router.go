@@ -3,7 +3,6 @@ package shared
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -72,13 +71,12 @@ func plan(object *unstructured.Unstructured, finalizer string, use bool) (traffi
 }
 
 func checkUsable(routing *v1alpha1.TrafficRouting) error {
-	usable := []v1alpha1.TrafficRoutingPhase{v1alpha1.TrafficRoutingHealthy, v1alpha1.TrafficRoutingProgressing}
 	switch phase := routing.Status.Phase; {
 	case !routing.DeletionTimestamp.IsZero():
 		return fmt.Errorf("TrafficRouting %s is being deleted", routing.Name)
 	case phase == v1alpha1.TrafficRoutingFinalizing:
 		return fmt.Errorf("TrafficRouting %s is still restoring its routes after an earlier release", routing.Name)
-	case !slices.Contains(usable, phase):
+	case phase != v1alpha1.TrafficRoutingHealthy && phase != v1alpha1.TrafficRoutingProgressing:
 		return fmt.Errorf("TrafficRouting %s is not yet Healthy%s", routing.Name, text.InBrackets(routing.Status.Message))
 	default:
 		return nil

@@ -33,12 +33,13 @@ var protocols = []string{"http", "tcp", "tls"}
 
 type object = map[string]any
 
-// AddCanarySubset gives a DestinationRule the subset of the canary pods, unless it has one.
-func AddCanarySubset(spec map[string]any) {
+// WithCanarySubset gives a DestinationRule's spec the subset of the canary pods, unless it has one, and returns it.
+func WithCanarySubset(spec map[string]any) map[string]any {
 	subsets := objectsAt(spec, "subsets")
 	if !slices.ContainsFunc(subsets, func(subset object) bool { return subset["name"] == canarySubset }) {
 		spec["subsets"] = traffic.List(append(subsets, object{"name": canarySubset, "labels": object{"istio.service.tag": "gray"}}))
 	}
+	return spec
 }
 
 // Backend is a Service and its canary. If their names are equal, the canary is a subset.

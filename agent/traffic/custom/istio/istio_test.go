@@ -100,10 +100,10 @@ func TestSplit(t *testing.T) {
 	}
 }
 
-func TestAddCanarySubset(t *testing.T) {
+func TestWithCanarySubset(t *testing.T) {
 	spec := scopetest.Parse[object](t, `{host: web, subsets: [{name: base}]}`)
-	AddCanarySubset(spec)
-	AddCanarySubset(spec)
+	WithCanarySubset(spec)
+	WithCanarySubset(spec)
 	NewWithT(t).Expect(spec).To(Equal(scopetest.Parse[object](t, `{host: web, subsets: [{name: base}, {name: canary, labels: {istio.service.tag: gray}}]}`)))
 }
 

@@ -68,8 +68,7 @@ func (in *interpreter) run(asked request) Outcome {
 }
 
 func syntaxFailure(err error, source string) Outcome {
-	var wrapped *lua.ApiError
-	if errors.As(err, &wrapped) && wrapped.Cause != nil {
+	if wrapped, ok := errors.AsType[*lua.ApiError](err); ok && wrapped.Cause != nil {
 		err = wrapped.Cause
 	}
 	var unparsed *parse.Error
