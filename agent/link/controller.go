@@ -47,6 +47,8 @@ type Reconciler struct {
 type reconcileState struct {
 	uid types.UID
 	follow.Memory
+	// admitted is the template that Memory.Admitted names.
+	admitted workload.Template
 	// store is nil if the state has to be read again.
 	store    *store
 	outlines map[string]outline
@@ -61,7 +63,8 @@ func (s *reconcileState) resume(assignment *fleet.Assignment, now time.Time) {
 	if s.uid != assignment.UID {
 		*s = reconcileState{uid: assignment.UID, outlines: map[string]outline{}, Memory: follow.Memory{LastReport: assignment.Status}}
 	}
-	if s.uptime.Observe(now); s.uptime.Since.Equal(now) {
+	s.uptime.Observe(now)
+	if s.uptime.Since.Equal(now) {
 		s.Timer = follow.Resume(s.LastReport).Timer
 	}
 }
@@ -135,16 +138,16 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	in := follow.Input{Assignment: assignment, Gate: gate, Results: r.runner.Results(request), Memory: last.Memory, Now: now}
 	local, readErr := r.observe(ctx, pass, &in, last)
 	// A Rollout that cannot be read must not be reported as gone.
-	if apierrors.IsConflict(readErr) || readErr != nil && assignment.Spec.Withdrawn && in.Rollout == nil {
+	if apierrors.IsConflict(readErr) || assignment.Spec.Withdrawn && in.State.Phase == "" {
 		return reconciling.Retry(readErr)
 	}
 
 	plan := follow.Decide(in)
 	r.runner.Sync(ctx, request, plan.Queries)
 	ctx = reconciling.WithCause(ctx, cmp.Or(plan.State.Attempt.ID, assignment.Spec.Attempt), plan.Cause)
-	var writeErr error
-	if in.State.Phase != "" {
-		writeErr = local.apply(ctx, &in, &plan)
+	writeErr := local.apply(ctx, &in, &plan)
+	if errors.Is(writeErr, errChangedByAdmission) {
+		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
 	}
 	if writeErr != nil {
 		last.store = nil
@@ -154,13 +157,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	last.LastError, last.LastReport, last.Timer = reconciling.ErrorText(writeErr), plan.Report, plan.Timer
 	last.uptime.Expect(now, plan.Wait)
-
-	// A report must never be ahead of the stored state, but one that tells of an error must get out.
-	switch {
-	case writeErr == nil && in.LastError != "":
-		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
-	case writeErr != nil && (in.LastError == "" || plan.Report.State == fleet.MemberDone || plan.DeleteState):
+	switch isReportable := follow.MayReport(&in, &plan, writeErr != nil); {
+	case !isReportable && writeErr != nil:
 		return ctrl.Result{}, writeErr
+	case !isReportable:
+		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
 	}
 	delay, reportErr := r.report(ctx, &in, plan.Report, &last.reportTimer)
 	if err := errors.Join(readErr, writeErr, reportErr); err != nil {
@@ -181,6 +182,9 @@ func (r *Reconciler) observe(ctx context.Context, pass *watch.Pass, in *follow.I
 		}
 	}
 	last.store.inHand = map[string]workload.Template{}
+	if last.admitted != nil {
+		last.store.add(last.admitted)
+	}
 	local = &member{
 		assignment: in.Assignment, scope: r.hub.scope, rollouts: r.rollouts,
 		access: kube.Access{Pass: pass, Client: r.direct}, store: last.store, outlines: last.outlines,
@@ -189,7 +193,8 @@ func (r *Reconciler) observe(ctx context.Context, pass *watch.Pass, in *follow.I
 		// The word that the member has let go, or has rolled back, must not rest on a cache that lacks a write whose answer was lost.
 		local.rollouts = r.direct
 	}
-	if local.target = (&workloadTarget{member: local, last: last}); in.Assignment.Spec.Rollout.ResourcePlugin != nil {
+	local.target = &workloadTarget{member: local, last: last}
+	if in.Assignment.Spec.Rollout.ResourcePlugin != nil {
 		local.target = &pluginTarget{member: local}
 	}
 	if err := local.observe(ctx, in); err != nil {

@@ -34,6 +34,8 @@ type target interface {
 	observe(ctx context.Context, in *follow.Input) error
 	// render returns the template of the Assignment's release.
 	render(ctx context.Context, in *follow.Input) (workload.Template, error)
+	// tryWrite returns errChangedByAdmission if the planner has to know what would be stored.
+	tryWrite(ctx context.Context, write *follow.Write) error
 	// mark defers a template, and leaves the one in force.
 	mark(ctx context.Context, deferred workload.Template) error
 	// apply saves the Rollout, and then makes the plan's Write.
@@ -82,10 +84,11 @@ func (m *member) observe(ctx context.Context, in *follow.Input) error {
 		in.Rollout = m.rollout
 		problem, err = m.target.open(ctx)
 	}
-	if err := m.migrate(ctx); err != nil {
-		return err
+	stored, stateErr := m.readState(ctx, problem == "" && err == nil)
+	if stateErr != nil {
+		return stateErr
 	}
-	in.State, in.Workload.Problem = m.store.spec().Target(m.targetName()), problem
+	in.State, in.Workload.Problem = stored, problem
 	if problem != "" || err != nil || m.target.object() == nil {
 		return err
 	}
@@ -151,9 +154,10 @@ func (m *member) observeOnDemand(ctx context.Context, in *follow.Input) error {
 	}
 	if follow.NeedsCrashes(in) {
 		pods, err := m.target.object().Pods(ctx)
-		if in.Crashes = podhealth.AfterRelease(m.rollout, pods); err != nil {
+		if err != nil {
 			return err
 		}
+		in.Crashes = podhealth.AfterRelease(m.rollout, pods)
 	}
 	if !follow.NeedsRendering(in) {
 		return nil
@@ -179,11 +183,19 @@ func (m *member) withRelease(template workload.Template) workload.Template {
 // apply carries out the local part of a plan: the state, then the Rollout, then the workload.
 func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.Plan) error {
 	log := ctrl.LoggerFrom(ctx)
+	if before.State.Phase == "" {
+		return nil
+	}
 	if plan.DeleteState && m.store.isOwn() {
 		log.Info("Deleting the state")
 		return m.store.delete(ctx)
 	}
-	if err := m.store.save(ctx, plan.State); err != nil {
+	if plan.Write != nil && plan.Write.Attempt == "" {
+		if err := m.target.tryWrite(ctx, plan.Write); err != nil {
+			return err
+		}
+	}
+	if err := m.store.update(ctx, before.State, plan.State); err != nil {
 		return err
 	}
 	if s := plan.State; s.Phase != before.State.Phase || s.Attempt.ID != before.State.Attempt.ID {
@@ -199,7 +211,8 @@ func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.P
 	rollout := cmp.Or(m.rollout.DeepCopy(), &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{
 		Namespace: m.store.name.Namespace, Name: m.store.name.Name, Labels: map[string]string{fleet.FleetRolloutLabel: m.assignment.Name},
 	}})
-	if rollout.Spec = *plan.Spec; plan.RemoveBreakGlass {
+	rollout.Spec = *plan.Spec
+	if plan.RemoveBreakGlass {
 		delete(rollout.Annotations, rollouts.BreakGlassAnnotation)
 	}
 	return m.target.apply(ctx, rollout, plan)

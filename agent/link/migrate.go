@@ -17,12 +17,22 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+// readState returns the target's state. One in format 1 is migrated once the workload can be read, as part of it is there.
+func (m *member) readState(ctx context.Context, canReadWorkload bool) (state.Target, error) {
+	if m.rollout != nil && m.rollout.Annotations[state.RecordAnnotation] != "" {
+		if !canReadWorkload {
+			return state.Migrate(m.targetName(), m.rollout, "")
+		}
+		if err := m.migrate(ctx); err != nil {
+			return state.Target{}, err
+		}
+	}
+	return m.store.spec().Target(m.targetName()), nil
+}
+
 // migrate moves format 1, which is in annotations of the Rollout and the workload, to the ReleaseState.
 // Each write is safe to repeat, and the Rollout loses its annotation last.
 func (m *member) migrate(ctx context.Context) error {
-	if m.rollout == nil || m.rollout.Annotations[state.RecordAnnotation] == "" {
-		return nil
-	}
 	var setAside string
 	if template := m.setAside(); template != nil {
 		setAside = m.store.add(template)

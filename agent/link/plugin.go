@@ -62,6 +62,10 @@ func (t *pluginTarget) render(context.Context, *follow.Input) (workload.Template
 	return t.withRelease(template), nil
 }
 
+func (*pluginTarget) tryWrite(context.Context, *follow.Write) error {
+	return nil
+}
+
 func (t *pluginTarget) mark(_ context.Context, deferred workload.Template) error {
 	metav1.SetMetaDataAnnotation(&t.rollout.ObjectMeta, rollouts.DeferredAnnotation, deferred.Digest())
 	return nil

@@ -31,6 +31,8 @@ type store struct {
 	assignment string
 	// stored has no UID if there is none.
 	stored *state.ReleaseState
+	// checked is the attempt and the stable template that update has last made sure of.
+	checked [2]string
 	// inHand holds the templates that this pass has seen or made, by digest.
 	inHand map[string]workload.Template
 }
@@ -61,12 +63,25 @@ func (s *store) isOwn() bool {
 	return s.stored.Spec.Assignment == s.assignment
 }
 
+// update saves a target's state if it has changed. While the stable template is in hand, it also makes sure, once for each
+// attempt, that a copy is saved. Someone may have deleted that, or restored the state from a backup under another UID.
+func (s *store) update(ctx context.Context, before, after state.Target) error {
+	if !reflect.DeepEqual(before, after) {
+		if err := s.save(ctx, after); err != nil {
+			return err
+		}
+	}
+	check := [2]string{after.Attempt.ID, after.BeforeAttempt().Template}
+	if _, isInHand := s.inHand[check[1]]; !isInHand || check == s.checked || !s.isOwn() {
+		return nil
+	}
+	s.checked = check
+	return s.saveTemplate(ctx, check[1])
+}
+
 // save stores a target's state, after the templates that it names.
 func (s *store) save(ctx context.Context, target state.Target) error {
 	before := s.spec()
-	if reflect.DeepEqual(target, before.Target(target.Name)) {
-		return nil
-	}
 	if err := s.create(ctx); err != nil {
 		return fmt.Errorf("creating ReleaseState %s: %w", s.name.Name, err)
 	}

@@ -20,6 +20,8 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+var errChangedByAdmission = errors.New("admission would store another template")
+
 // workloadTarget is the workload that an Assignment refers to.
 type workloadTarget struct {
 	*member
@@ -88,7 +90,8 @@ func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
 		return nil
 	}
 	stable, err := driver.StableTemplate(ctx)
-	if in.Running = in.Workload.Template; stable != nil {
+	in.Running = in.Workload.Template
+	if stable != nil {
 		in.Running = t.store.add(stable)
 	}
 	return err
@@ -101,7 +104,11 @@ func (t *workloadTarget) render(ctx context.Context, in *follow.Input) (workload
 		// The images of an unfinished attempt must not become part of this one.
 		template = template.WithImages(in.Templates[in.State.Stable().Template].Images)
 	}
-	trial, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, t.withRelease(template), nil, t.claim(t.assignment.Spec.Attempt))
+	return t.dryRun(ctx, t.withRelease(template))
+}
+
+func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template) (workload.Template, error) {
+	trial, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(""))
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +116,27 @@ func (t *workloadTarget) render(ctx context.Context, in *follow.Input) (workload
 		return nil, fmt.Errorf("%s would refuse the release: %w", kube.Describe(trial), err)
 	}
 	return hold.TemplateOf(trial), nil
+}
+
+// tryWrite lets the state name a template as admission will store it before it is written, so that no crash can make it look like another tool's.
+// A refusal is left to the write itself, which comes after the grant: a rollback must abort even if it cannot revert.
+func (t *workloadTarget) tryWrite(ctx context.Context, write *follow.Write) error {
+	template, err := t.store.template(ctx, write.Template)
+	if err == nil && write.Template != t.last.Admitted && write.Template != t.last.Sent {
+		if admitted, err := t.dryRun(ctx, template); err == nil && t.noteAdmission(write.Template, admitted) {
+			return errChangedByAdmission
+		}
+	}
+	return nil
+}
+
+// noteAdmission reports whether admission has changed a template.
+func (t *workloadTarget) noteAdmission(sent string, admitted workload.Template) bool {
+	if admitted.Digest() == sent {
+		return false
+	}
+	t.last.Sent, t.last.Admitted, t.last.admitted = sent, admitted.Digest(), admitted
+	return true
 }
 
 func (t *workloadTarget) claim(attempt string) workload.Hold {
@@ -124,15 +152,11 @@ func (t *workloadTarget) apply(ctx context.Context, rollout *rollouts.Rollout, p
 	if err := t.saveRollout(ctx, rollout); err != nil || plan.Write == nil {
 		return err
 	}
-	before := hold.TemplateOf(t.workload.Unstructured).Digest()
 	if err := t.write(ctx, plan.Write); err != nil {
 		t.last.hasUnansweredWrite = true
 		return err
 	}
-	// If admission has left the template as it was, the write has failed in all but name.
-	if admitted := hold.TemplateOf(t.workload.Unstructured).Digest(); admitted != before {
-		t.last.Sent, t.last.Admitted = plan.Write.Template, admitted
-	}
+	t.noteAdmission(plan.Write.Template, hold.TemplateOf(t.workload.Unstructured))
 	return nil
 }
 

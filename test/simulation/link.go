@@ -60,9 +60,7 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	p.link.LastError, p.link.LastReport, p.link.Timer = p.fault, plan.Report, plan.Timer
 	p.retry = p.retry || plan.Again
 	switch {
-	case writeErr == nil && l.in.LastError != "":
-		return 0, writeErr
-	case writeErr != nil && (l.in.LastError == "" || plan.Report.State == fleet.MemberDone || plan.DeleteState):
+	case !follow.MayReport(&l.in, &plan, writeErr != nil):
 		return 0, writeErr
 	case reflect.DeepEqual(&assignment.Status, &plan.Report):
 		return plan.Wait, writeErr
@@ -207,7 +205,7 @@ func (l *linkPass) pluginTemplate(plan *follow.Plan) template {
 func (l *linkPass) saveRollout(plan *follow.Plan, t template) error {
 	seen := l.seenRollout
 	specChanged := seen == nil || t != seen.template || !reflect.DeepEqual(plan.Spec, &seen.Spec)
-	if !specChanged && !plan.RemoveBreakGlass {
+	if !specChanged && !plan.RemoveBreakGlass && (t == "" || plan.Write == nil) {
 		return nil
 	}
 	next := &localRollout{}

@@ -13,7 +13,7 @@ type Desired struct {
 	Spec *rollouts.RolloutSpec
 	// RemoveBreakGlass asks to remove a stale annotation in the same write.
 	RemoveBreakGlass bool
-	// Write is nil if the workload has the template that it should.
+	// Write is nil if the workload has the template and the mark that it should.
 	Write *Write
 	// DeleteRollout and then DeleteState end a withdrawal.
 	DeleteRollout, DeleteState bool
@@ -72,22 +72,21 @@ func write(f facts) *Write {
 	switch {
 	case f.isNamedByBreakGlass(deferred):
 		next = Write{Template: deferred}
-	case s.Phase == state.Granted && s.Attempt.Source == state.SourceHub:
-		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID}
-	case s.Phase == state.Granted:
+	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal:
 		next = Write{Template: s.Attempt.Template}
+	case s.Phase == state.Granted && f.RenderError == "":
+		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID}
 	case s.Phase == state.Reverting && !f.isRollbackBlocked():
 		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
-	case s.Phase.IsInFlight() || s.Phase.IsRollingBack():
+	case !s.Phase.IsAtRest():
 		return nil
 	case f.holdsRejected():
 		next = Write{Template: s.Stable().Template, Deferred: s.Deferred}
-	case f.isRejected(deferred), f.hasChange() && f.isGoingForward(f.spec.Attempt) && !f.hasAttemptEnded():
-		// It stays deferred, for good or until the member's turn.
-		return nil
+	case f.Deferred != deferred && f.isIntercepting():
+		// The mark is an earlier FleetRollout's, and no retry could release its template. Without it, that is held like any other.
+		return &Write{Template: f.Workload.Template}
 	default:
-		// The rollback that it waited for has ended.
-		next = Write{Template: deferred}
+		next = Write{Template: f.waitingChange()}
 	}
 	if next.Template == "" || next.Template == f.Workload.Template {
 		return nil

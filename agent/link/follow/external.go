@@ -26,21 +26,50 @@ func (f facts) deferred() string {
 func (f facts) latestExternal() string {
 	s, w := f.State, f.Workload
 	switch {
-	case !s.Phase.IsRollingBack() && (w.Hold == nil || w.Template == s.Attempt.Template):
+	case s.Phase.IsRollingBack():
+		return f.externalDuringRollback()
+	case w.Hold == nil || slices.Contains([]string{s.Attempt.Template, s.BeforeAttempt().Template, s.Baseline(0).Template}, w.Template):
+		// The workload has the release, or a template that needs none.
 		return f.deferred()
-	case !s.Phase.IsRollingBack() && (w.Template == s.BeforeAttempt().Template || w.Template == s.Baseline(0).Template):
-		return f.deferred()
-	case s.Phase.IsRollingBack() && f.hasTemplate(s.RollbackTarget().Template):
-		return f.deferred()
-	case w.Template == s.Attempt.Replaces, s.Phase.IsRollingBack() && f.hasTemplate(s.Attempt.Template):
+	case w.Template == s.Attempt.Replaces:
+		// The link is about to write over it, and noted whose it was.
 		return cmp.Or(f.deferred(), s.Attempt.External)
-	case s.Phase.IsRollingBack() && f.hasTemplate(s.Interim.Template) && s.Interim.Source == state.SourceExternal:
-		return cmp.Or(f.deferred(), s.Interim.Template)
-	case s.Phase.IsRollingBack() && f.hasTemplate(s.Interim.Template):
-		return f.deferred()
 	default:
 		return w.Template
 	}
+}
+
+// externalDuringRollback also counts the template that is being rolled back, if a tool wrote it.
+func (f facts) externalDuringRollback() string {
+	s := f.State
+	switch {
+	case f.hasTemplate(s.RollbackTarget().Template):
+		return f.deferred()
+	case f.hasTemplate(s.Attempt.Template) || f.Workload.Template == s.Attempt.Replaces:
+		return cmp.Or(f.deferred(), s.Attempt.External)
+	case !f.hasTemplate(s.Interim.Template):
+		// It is none of the link's, so a tool has written it since.
+		return f.Workload.Template
+	case s.Interim.Source == state.SourceExternal:
+		return cmp.Or(f.deferred(), s.Interim.Template)
+	default:
+		return f.deferred()
+	}
+}
+
+// holdsChange reports whether another tool's change is in the workload, held, and not deferred.
+func (f facts) holdsChange() bool {
+	return f.Workload.Hold != nil && f.externalChange() == f.Workload.Template
+}
+
+// waitingChange returns the deferred template, if it is due to be put back once no rollback is under way.
+// A rejected one is not, nor one that the running attempt will write at the member's turn.
+func (f facts) waitingChange() string {
+	awaitsTurn := f.hasChange() && f.isGoingForward(f.spec.Attempt) && !f.hasAttemptEnded()
+	if deferred := f.deferred(); !awaitsTurn && !f.isRejected(deferred) {
+		return deferred
+	}
+	return ""
 }
 
 // externalChange is latestExternal, but for a revert to the baseline, which needs no release.
@@ -74,10 +103,11 @@ func (f facts) isRejected(template string) bool {
 }
 
 // holdsRejected reports whether a rejected template is held where it has no pods, as in a wave that its attempt never reached.
+// If admission would change the stable template, to write it would replace those pods, so the rejected one stays.
 func (f facts) holdsRejected() bool {
-	s, held := f.State, f.Workload.Template
-	isAtRest := !s.Phase.IsInFlight() && !s.Phase.IsRollingBack()
-	return isAtRest && f.Rollout.IsActive() && f.isHeldFrom(s.Stable().Template) && f.externalChange() == held && f.isRejected(held)
+	stable := f.State.Stable().Template
+	canRestore := f.Rollout.IsActive() && f.isHeldFrom(stable) && f.Sent != stable
+	return f.State.Phase.IsAtRest() && canRestore && f.holdsChange() && f.isRejected(f.Workload.Template)
 }
 
 // claimExternalChange ties the attempt to the member's template, from when any cluster may have tried that.
@@ -85,6 +115,7 @@ func (f facts) holdsRejected() bool {
 func claimExternalChange(f facts) state.Target {
 	s, external := f.State, f.externalChange()
 	if f.hasChange() && (f.gate != nil && f.gate.Opened > 0 || f.hasAttemptEnded()) {
+		// A retry claims anew what an earlier attempt has rolled back.
 		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}
 	}
 	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External}, s.Claim.Template)
@@ -128,7 +159,7 @@ func (f facts) lacksChange() bool {
 	case f.spec.Change == nil || f.isFleetRollingBack():
 		return false
 	case f.isInAttempt():
-		return s.Phase == state.Applied && f.Workload.Template != s.Attempt.Template
+		return s.Phase == state.Applied && !f.hasRelease()
 	default:
 		return !f.hasChange() && !f.runsChange()
 	}

@@ -84,7 +84,13 @@ func TestRejectedTemplates(t *testing.T) {
 			decision{Phase: state.Idle, Grant: nothing, Write: rejectV2, Report: fleet.MemberIdle},
 		},
 		"one that may still be released stays held": {
-			inToolsChange().suspended().engineAt(1, rollouts.StepAborted), untouched,
+			inToolsChange().suspended().engineAt(rollouts.StepAborted), untouched,
+		},
+		"so does one whose baseline admission would change, as that would replace pods": {
+			waiting().byTool("v2").holds("v2", "v1", "").rollsBack(2).with(func(f *fixture) { f.Sent, f.Admitted = "v1", "v1-injected" }), rolledBack,
+		},
+		"an earlier FleetRollout's mark is removed": {
+			waiting().with(func(f *fixture) { f.Deferred = "v7" }), decision{Phase: state.Idle, Grant: nothing, Write: toV1, Report: fleet.MemberIdle},
 		},
 		"a rejected one stays deferred": {afterRollback().byTool("v3"), untouched},
 		"until its turn in a retry":     {afterRollback().byTool("v2"), untouched},
@@ -103,17 +109,21 @@ func TestAChangeThatArrivesDuringARollback(t *testing.T) {
 	waits := func() *fixture { return atItsTurn().byTool("v2").defers("v3") }
 	cases{
 		"stays held if an abort is enough": {
-			inToolsChange().holds("v3", "v1", "").rollsBack(1).engineAt(1, rollouts.StepBeforeUpgrade), rolledBack,
+			inToolsChange().holds("v3", "v1", "").rollsBack(1).engineAt(rollouts.StepBeforeUpgrade), rolledBack,
 		},
 		"but not over the pods of an interrupted rollback": {
 			inToolsChange().remembers(applied, fromTool, func(s *state.Target) { s.Attempt.RollbackInterrupted = true }).
-				holds("v3", "v1", "").rollsBack(1).engineAt(1, rollouts.StepBeforeUpgrade),
+				holds("v3", "v1", "").rollsBack(1).engineAt(rollouts.StepBeforeUpgrade),
 			reverts(restore, &Write{Template: "v1", Deferred: "v3"}),
 		},
 		"is deferred while pods are replaced": {atItsTurn().holds("v3", "v1", ""), reverts(restore, &Write{Template: "v1", Deferred: "v3"})},
 		"is deferred even if it was not held": {promoted().runs("v3").rollsBack(1), reverts(restore, &Write{Template: "v1", Deferred: "v3"})},
 		"is put back once they are": {
 			waits(), decision{Phase: state.Idle, Grant: nothing, Write: &Write{Template: "v3"}, Report: fleet.MemberReturned},
+		},
+		"and before a release from the hub begins": {
+			waiting().remembers(reverting).ended(fleet.OutcomeSuperseded).next().open(1).defers("v7"),
+			decision{Phase: state.Idle, Grant: nothing, Write: &Write{Template: "v7"}, Report: fleet.MemberIdle},
 		},
 		"unless its tool has reverted": {waits().with(func(f *fixture) { f.Deferred = "" }), rolledBack},
 		"ships if the baseline is broken": {

@@ -153,6 +153,12 @@ func (f facts) hasTemplate(template string) bool {
 	return template == f.Workload.Template || content != "" && content == f.Templates[f.Workload.Template].WithoutRestart
 }
 
+// hasRelease reports whether the workload has the attempt's template. A restart is not held, and changes nothing about the release.
+func (f facts) hasRelease() bool {
+	template := f.State.Attempt.Template
+	return f.Workload.Template == template || f.Workload.Hold == nil && f.hasTemplate(template)
+}
+
 // hasMissingRefs reports whether the pods of a template could not start.
 func (f facts) hasMissingRefs(template string) bool {
 	return f.Templates[template].MissingRefs.Missing != ""

@@ -52,7 +52,7 @@ func (f facts) isReverted() bool {
 // failedByOverwrite never fights another tool over a release from the hub. Once that has finished, only its images count.
 func failedByOverwrite(f facts) string {
 	w, isFinished := f.Workload, f.State.Phase == state.Finished
-	if f.spec.Change != nil || w.Template == f.State.Attempt.Template || isFinished && (w.Hold == nil || f.otherImage() == "") {
+	if f.spec.Change != nil || f.hasRelease() || isFinished && (w.Hold == nil || f.otherImage() == "") {
 		return ""
 	}
 	return fmt.Sprintf("another tool changed the template of %s%s", f.spec.Rollout.Subject(), text.InBrackets(f.otherImage()))

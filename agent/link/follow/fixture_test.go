@@ -115,7 +115,7 @@ func waiting() *fixture {
 
 // inFlight is ready at step 1.
 func inFlight() *fixture {
-	return waiting().open(1).remembers(applied).holds("v2", "v1", "try").engineAt(1, rollouts.StepPaused)
+	return waiting().open(1).remembers(applied).holds("v2", "v1", "try").engineAt(rollouts.StepPaused)
 }
 
 func promoted() *fixture {
@@ -237,11 +237,11 @@ func (f *fixture) unreadable() *fixture {
 	return f
 }
 
-// engineAt makes the engine's status answer the held template.
-func (f *fixture) engineAt(step int32, state rollouts.StepState) *fixture {
+// engineAt makes the engine's status answer the held template, at step 1.
+func (f *fixture) engineAt(state rollouts.StepState) *fixture {
 	f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{
 		Revision:      f.Workload.Revision,
-		ReleaseStatus: rollouts.ReleaseStatus{Attempt: f.Workload.Hold.Attempt, CurrentStepIndex: step, CurrentStepState: state},
+		ReleaseStatus: rollouts.ReleaseStatus{Attempt: f.Workload.Hold.Attempt, CurrentStepIndex: 1, CurrentStepState: state},
 	}}
 	return f
 }

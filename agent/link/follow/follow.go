@@ -60,7 +60,7 @@ type Memory struct {
 	LastReport fleet.AssignmentStatus
 	// LastError is that of the last local write, if it failed.
 	LastError string
-	// Sent is the last template that the link wrote, and Admitted what the API server made of it.
+	// Sent is the last template that admission has changed, in a dry run or a write, and Admitted what it made of that.
 	Sent, Admitted string
 	Timer          Timer
 }
@@ -96,6 +96,15 @@ func Decide(in Input) Plan {
 	return plan
 }
 
+// MayReport says whether the hub may be told of a Plan, once its writes have been tried. A report must never be ahead of the
+// stored state. So after a first error it waits for the next pass, whose report tells of that error, and claims no success.
+func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
+	if !hasWriteFailed {
+		return in.LastError == ""
+	}
+	return in.LastError != "" && plan.Report.State != fleet.MemberDone && !plan.DeleteState
+}
+
 // TemplatesInUse returns the saved templates that the planner looks at. Some may be empty.
 func TemplatesInUse(s state.Target) []string {
 	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Deferred)
@@ -124,7 +133,7 @@ func NeedsStableTemplate(in *Input) bool {
 
 // NeedsCrashes reports whether a release that the fleet may still roll back has too few available pods.
 func NeedsCrashes(in *Input) bool {
-	return in.State.Phase == state.Finished && !in.Workload.Serving
+	return in.Rollout != nil && in.State.Phase == state.Finished && !in.Workload.Serving
 }
 
 // NeedsRunningHash reports whether the hub asks for samples, and the Rollout's status may name other pods

@@ -196,3 +196,9 @@ func TestPlugins(t *testing.T) {
 		})
 	}
 }
+
+func TestCrashesNeedARollout(t *testing.T) {
+	if with, without := promoted().degraded(), promoted().degraded().withoutRollout(); !NeedsCrashes(&with.Input) || NeedsCrashes(&without.Input) {
+		t.Error("crashes are judged by the Rollout's settings, so only where it exists")
+	}
+}

@@ -29,7 +29,8 @@ func beginIfOpen(f facts) state.Target {
 		return f.State
 	}
 	revision, phase := f.release()
-	if revision.Template == "" {
+	// A change that has waited for a rollback is put back first, as it is still held in the clusters that had none.
+	if revision.Template == "" || f.spec.Change == nil && f.State.Phase.IsAtRest() && f.waitingChange() != "" {
 		return f.State
 	}
 	s := begin(f, revision, phase)
@@ -115,7 +116,7 @@ func (f facts) isWritten() bool {
 
 func fromApplied(f facts) state.Target {
 	s, w := f.State, f.Workload
-	if w.Template == s.Attempt.Template && w.Hold == nil && w.Complete {
+	if f.hasRelease() && w.Hold == nil && w.Complete {
 		s.Phase = state.Finished
 		return s
 	}

@@ -36,6 +36,10 @@ func TestBeginning(t *testing.T) {
 		"another tool's held template is replaced":            {waiting().open(1).holds("v7", "v1", ""), begins(1)},
 		"also if the hold dates from an earlier attempt":      {waiting().open(1).holds("v7", "v1", "earlier"), begins(1)},
 		"but does not become part of a completed release":     {waiting().open(promotion).ended(fleet.OutcomePartial).holds("v7", "v1", ""), blocked},
+		"nothing is written over a template that could not be rendered": {
+			waiting().open(1).remembers(granted).holds("v7", "v1", "").with(func(f *fixture) { f.RenderError = "denied" }),
+			decision{Phase: state.Granted, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1},
+		},
 		"nothing is written if it is the release": {
 			waiting().open(1).holds("v2", "v1", ""), decision{Phase: state.Granted, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1},
 		},
@@ -62,7 +66,10 @@ func TestSteps(t *testing.T) {
 		"not its status of an older spec":            {inFlight().with(func(f *fixture) { f.Rollout.Generation++ }), unanswered},
 		"nor of another attempt":                     {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Attempt = "earlier" }), unanswered},
 		"nor of another template":                    {inFlight().with(func(f *fixture) { f.Rollout.Status.CanaryStatus.Revision = "v7" }), unanswered},
-		"the link leaves the deadline to the engine": {inFlight().engineAt(1, rollouts.StepUpgrade).waited(2 * deadline), unanswered},
+		"the link leaves the deadline to the engine": {inFlight().engineAt(rollouts.StepUpgrade).waited(2 * deadline), unanswered},
+		"a restart after the hand-back is still the release": {
+			promoted().remembers(applied).runs("v2-r"), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
+		},
 		"done is all pods updated and available": {
 			promoted().remembers(applied), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
 		},

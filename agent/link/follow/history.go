@@ -8,11 +8,14 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
 
-// followFleetRollback remembers a rollback, which a restored hub may forget.
+// followFleetRollback remembers the fleet's rollback, which a restored hub may forget, and widens the member's own to it.
 func followFleetRollback(f facts) state.Target {
 	s := f.State
 	if f.isFleetRollingBack() {
 		s.Hub.RolledBack = f.spec.Attempt
+	}
+	if s.Rollback == state.ScopeAttempt && f.hasFleetRolledBack() {
+		return startRollback(f.with(s), state.ScopeFleet)
 	}
 	return s
 }
@@ -83,7 +86,8 @@ func keepAsInterim(s state.Target) state.Target {
 	if s.Phase != state.Finished {
 		return s
 	}
-	if s.Interim = s.Attempt.Revision; isSameRevision(s.Interim, s.Baseline(0).Revision) {
+	s.Interim = s.Attempt.Revision
+	if isSameRevision(s.Interim, s.Baseline(0).Revision) {
 		s.Interim = state.Revision{}
 	}
 	return s

@@ -74,10 +74,10 @@ func (f facts) breakGlassMessage() string {
 }
 
 func (f facts) awaitingChangeMessage() string {
-	switch change, external := f.unclaimedChange(), f.externalChange(); {
+	switch change := f.unclaimedChange(); {
 	case change != nil && change.Name != "":
 		return "it holds another change, " + change.Name
-	case external != "" && external == f.Workload.Template:
+	case f.holdsChange():
 		return "it holds another change"
 	default:
 		return f.spec.Rollout.Subject() + " has not been changed"

@@ -20,7 +20,7 @@ const (
 )
 
 func (f facts) obstacle() obstacle {
-	holdsChange := f.Workload.Hold != nil && f.externalChange() == f.Workload.Template && f.Workload.Template != f.State.Attempt.Template
+	holdsChange := f.holdsChange() && f.Workload.Template != f.State.Attempt.Template
 	switch {
 	case f.Rollout.Spec.Disabled:
 		return rolloutDisabled

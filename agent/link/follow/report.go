@@ -24,7 +24,8 @@ func report(f facts) fleet.AssignmentStatus {
 		r.Running, r.Behind, r.Change = f.stableNames(), f.isBehind(), f.unclaimedChange()
 	}
 	if f.LastError != "" && (f.mode() == following || f.mode() == withdrawing || f.mode() == noRollout) {
-		if r.Message = f.LastError; r.State == fleet.MemberIdle {
+		r.Message = f.LastError
+		if r.State == fleet.MemberIdle {
 			r.State = fleet.MemberBlocked
 		}
 	}

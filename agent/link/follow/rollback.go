@@ -28,9 +28,6 @@ func startRollback(f facts, scope state.Scope) state.Target {
 }
 
 func fromAborting(f facts) state.Target {
-	if f.State.Rollback != state.ScopeFleet && f.hasFleetRolledBack() {
-		f.State = startRollback(f, state.ScopeFleet)
-	}
 	s := f.State
 	switch {
 	case f.isAbortEnough() && f.isDrained():
@@ -44,11 +41,6 @@ func fromAborting(f facts) state.Target {
 }
 
 func fromReverting(f facts) state.Target {
-	if f.State.Rollback != state.ScopeFleet && f.hasFleetRolledBack() {
-		if f.State = startRollback(f, state.ScopeFleet); f.State.Phase == state.Aborting {
-			return f.State
-		}
-	}
 	if f.Workload.Template == f.State.RollbackTarget().Template {
 		f.State = forgetReverted(f.State)
 	}

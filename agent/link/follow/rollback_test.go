@@ -40,6 +40,11 @@ func TestFleetRollback(t *testing.T) {
 		"what admission has made of the baseline is the baseline": {
 			atItsTurn().runs("v1-injected").with(func(f *fixture) { f.Sent, f.Admitted = "v1", "v1-injected" }), rolledBack,
 		},
+		"unless admission makes the release of it": {promoted().rollsBack(1).with(func(f *fixture) { f.Sent, f.Admitted = "v1", "v2" }), reverts(restore, toV1)},
+		"and is what the link writes": {
+			promoted().rollsBack(1).with(func(f *fixture) { f.Sent, f.Admitted = "v1", "v1-injected" }),
+			reverts(&rollouts.Grant{Revision: "v1-injected", Mode: rollouts.GrantRestore}, &Write{Template: "v1-injected"}),
+		},
 		"a finished member keeps its pods if the baseline's could not start": {
 			promoted().rollsBack(1).pruned(), decision{Phase: state.Aborting, Grant: abort, Report: fleet.MemberReturning, Wait: deadline},
 		},
@@ -62,7 +67,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 	cases{
 		"an unfinished one loses its pods at once": {superseded(), aborts},
 		"and then its template": {
-			superseded().engineAt(1, rollouts.StepAborted), decision{Phase: state.Reverting, Grant: abort, Write: toV1, Report: fleet.MemberIdle},
+			superseded().engineAt(rollouts.StepAborted), decision{Phase: state.Reverting, Grant: abort, Write: toV1, Report: fleet.MemberIdle},
 		},
 		"the next waits until its pods are gone":                                {superseded().open(1).runs("v1").rolling(), revertsFirst},
 		"but not for a baseline that is broken":                                 {superseded().open(1).runs("v1").degraded(), beginsNext},
@@ -100,7 +105,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 // The member has finished v2, which v3 has superseded, and is at the first step of v3.
 func TestAnInterimRevision(t *testing.T) {
 	inNext := func() *fixture {
-		return promoted().ended(fleet.OutcomeSuperseded).next().open(1).waited(0).holds("v3", "v2", "next").engineAt(1, rollouts.StepAborted)
+		return promoted().ended(fleet.OutcomeSuperseded).next().open(1).waited(0).holds("v3", "v2", "next").engineAt(rollouts.StepAborted)
 	}
 	for want, member := range map[string]*fixture{"v2": inNext().excluded(), "v1": inNext().rollsBack(1)} {
 		if write := member.decide().Write; write == nil || write.Template != want {

@@ -78,7 +78,7 @@ func TestSamples(t *testing.T) {
 		"the next round needs new answers":   {heard().with(func(f *fixture) { f.Gate.Sampling.Rounds[0]++ }), result{Queries: 2}},
 		"no traffic adds nothing":            {asked().hears("bad_abc").hears("total"), result{2, sample("0", "0", "")}},
 		"an earlier wave is not asked":       {heard().with(func(f *fixture) { f.Gate.Group, f.Gate.Sampling.FromGroup = 2, 2 }), result{}},
-		"pods on their way are not measured": {heard().engineAt(1, rollouts.StepUpgrade), result{}},
+		"pods on their way are not measured": {heard().engineAt(rollouts.StepUpgrade), result{}},
 		"nor is a rollback":                  {heard().rollsBack(1), result{}},
 		"a member that is done measures the pods that it runs now": {
 			heard().hears("bad_own", 5).open(promotion).remembers(finished).runs("v2").with(func(f *fixture) { f.RunningHash = "own" }), result{2, sample("5", "40", "")},

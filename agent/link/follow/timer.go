@@ -56,8 +56,7 @@ func (f facts) wait() wait {
 
 func (f facts) waitInPhase() wait {
 	phase := f.State.Phase
-	isRollingUnheld := phase == state.Applied && f.Workload.Template == f.State.Attempt.Template &&
-		f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
+	isRollingUnheld := phase == state.Applied && f.hasRelease() && f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
 	switch {
 	case phase.IsRollingBack() && f.isWavesTurn():
 		return waitToRollBack

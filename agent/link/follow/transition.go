@@ -45,7 +45,8 @@ func transition(f facts) state.Target {
 	}
 	for range maxTransitions {
 		phase := f.State.Phase
-		if f.State = advance(f); f.State.Phase == phase {
+		f.State = acceptAdmission(f.with(advance(f)))
+		if f.State.Phase == phase {
 			break
 		}
 	}
@@ -76,14 +77,17 @@ func advance(f facts) state.Target {
 	}
 }
 
-// acceptAdmission knows a template by what admission stored, and not by what the link sent. If a sidecar
-// injector has been upgraded, a rollback writes [app:v1, proxy:1] and reads back [app:v1, proxy:2].
+// acceptAdmission knows a template by what admission stores, and not by what the link sent. If a sidecar
+// injector has been upgraded, a rollback to [app:v1, proxy:1] would store [app:v1, proxy:2].
 // That is the baseline now, and must not look like another tool's change.
 func acceptAdmission(f facts) state.Target {
-	if f.Sent == f.Admitted || f.Admitted != f.Workload.Template {
-		return f.State
+	s := f.State
+	// At rest the pods say what the baseline is. And a rollback that admission turns into the release again has not landed.
+	isMoot := s.Phase.IsAtRest() && f.Sent != s.Deferred || s.Phase.IsRollingBack() && f.Admitted == s.Attempt.Template
+	if f.Sent == f.Admitted || isMoot {
+		return s
 	}
-	return f.State.Renamed(f.Sent, f.Admitted)
+	return s.Renamed(f.Sent, f.Admitted)
 }
 
 // followRunningTemplate makes part of the baseline whatever needs no grant, such as a restart.

@@ -141,6 +141,11 @@ func (p Phase) IsRollingBack() bool {
 	return p == Aborting || p == Reverting
 }
 
+// IsAtRest reports whether the link moves no pod.
+func (p Phase) IsAtRest() bool {
+	return !p.IsInFlight() && !p.IsRollingBack()
+}
+
 // Scope is how far a rollback goes.
 //
 // +kubebuilder:validation:Enum=Attempt;Fleet
