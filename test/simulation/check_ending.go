@@ -126,10 +126,15 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 	if wanted != "" {
 		// A template that was rolled back or superseded is not left held, as that would keep its tool from applying the next.
 		isInPlace := isRestartOf(d.template, wanted) && (!d.paused || !c.isRolledBack(wanted))
-		s.expect(lastWriterWins, isInPlace || isRestartOf(d.deferred, wanted) && c.isRejected(wanted)).of(wanted).
-			unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
+		s.expect(lastWriterWins, isInPlace || c.isRightlyDeferred(wanted)).of(wanted).
 			orFail("another writer gave %s template %s, but it has %s", c.name, wanted, d)
 	}
+}
+
+// isRightlyDeferred reports whether a template is deferred because it is rejected, or because a rollback cannot end.
+func (c *cluster) isRightlyDeferred(t template) bool {
+	d := c.deployment.latest()
+	return isRestartOf(d.deferred, t) && (c.isRejected(t) || c.hasBrokenBaseline() && !d.isComplete())
 }
 
 // isRejected reports whether a template is the release of an attempt that was rolled back, or that a later one has followed.
@@ -185,8 +190,7 @@ func (c *cluster) checkIsHandedBack() {
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
 		annotations := d.manifest.GetAnnotations()
-		// A template stays deferred once it is rejected, and while a rollback cannot end.
-		if isRestartOf(d.deferred, c.facts.applied) && (c.isRejected(d.deferred) || c.hasBrokenBaseline() && !d.isComplete()) {
+		if c.isRightlyDeferred(c.facts.applied) {
 			delete(annotations, rollouts.DeferredAnnotation)
 		}
 		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).
