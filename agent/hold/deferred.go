@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -37,16 +38,16 @@ func deferralOf(object *unstructured.Unstructured) deferral {
 
 // applyTo marks an object under its present rollout id. The zero value removes the mark.
 func (d deferral) applyTo(object *unstructured.Unstructured) {
-	var encoded []byte
+	var encoded string
 	if d.Digest != "" {
 		d.RolloutID = RolloutID(object)
-		encoded, _ = json.Marshal(d) //nolint:errchkjson // It has only strings.
+		encoded = kube.JSON(d)
 	}
-	kube.SetAnnotation(object, rollouts.DeferredAnnotation, string(encoded))
+	kube.SetAnnotation(object, rollouts.DeferredAnnotation, encoded)
 }
 
 // RolloutID returns the owner's name for a workload's release, if any.
-func RolloutID(object *unstructured.Unstructured) string {
+func RolloutID(object metav1.Object) string {
 	return cmp.Or(object.GetLabels()[rollouts.RolloutIDKey], object.GetAnnotations()[rollouts.RolloutIDKey])
 }
 

@@ -3,6 +3,7 @@
 package hold
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"strings"
@@ -120,8 +121,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	before := TemplateOf(stored).Digest()
 	changed := before != TemplateOf(intent).Digest()
 
-	record := Record{Hold: claim}
-	record.Saved = kube.Fields{}
+	record := Record{Hold: claim, Saved: kube.Fields{}}
 	for path := range overrides {
 		record.Saved[path] = kube.Field(intent, path)
 	}
@@ -130,9 +130,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		if !reflect.DeepEqual(record.Saved, earlier.Saved) {
 			record.SavedAtVersion = stored.GetResourceVersion()
 		}
-		if record.Attempt == "" {
-			record.Attempt = earlier.Attempt
-		}
+		record.Attempt = cmp.Or(record.Attempt, earlier.Attempt)
 		copyHoldKeys(stored, held)
 		for path := range overrides {
 			// The engine moves some overrides with the steps. A new template starts them anew.
@@ -151,32 +149,19 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 			record.Origin = TemplateOf(stored)
 		}
 	}
-	return held, record.mark(held, overrides)
-}
-
-// mark marks an object as held, and writes the overrides and the record.
-func (r Record) mark(object *unstructured.Unstructured, overrides kube.Fields) error {
-	marker, err := json.Marshal(map[string]string{"rolloutName": r.Rollout})
-	if err != nil {
-		return err
-	}
-	kube.SetAnnotation(object, rollouts.InProgressAnnotation, string(marker))
-	return r.Write(object, overrides)
+	kube.SetAnnotation(held, rollouts.InProgressAnnotation, kube.JSON(map[string]string{"rolloutName": record.Rollout}))
+	record.Write(held, overrides)
+	return held, nil
 }
 
 // Write gives overridden fields other values, and writes the record.
-func (r Record) Write(object *unstructured.Unstructured, overrides kube.Fields) error {
+func (r Record) Write(object *unstructured.Unstructured, overrides kube.Fields) {
 	overridden := kube.Fields{}
 	maps.Copy(overridden, r.Overrides)
 	maps.Copy(overridden, overrides)
 	r.Overrides = overridden
-	record, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
 	overrides.ApplyTo(object)
-	kube.SetAnnotation(object, rollouts.HoldAnnotation, string(record))
-	return nil
+	kube.SetAnnotation(object, rollouts.HoldAnnotation, kube.JSON(r))
 }
 
 func dropHoldKeys(object *unstructured.Unstructured) {

@@ -11,7 +11,7 @@ import (
 )
 
 // Intent returns what the writer of incoming means the workload to be, free of
-// any hold. A overridden field that the write leaves as stored keeps the owner's
+// any hold. An overridden field that the write leaves as stored keeps the owner's
 // earlier value.
 func Intent(adapter Overrider, stored, incoming *unstructured.Unstructured) *unstructured.Unstructured {
 	intent := incoming.DeepCopy()

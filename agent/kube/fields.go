@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 
@@ -44,6 +45,19 @@ func Int(object *unstructured.Unstructured, path string) int32 {
 func String(object *unstructured.Unstructured, path string) string {
 	text, _ := Field(object, path).(string)
 	return text
+}
+
+// Decode reads the block at a dotted path into a struct. One that is absent gives the zero value.
+func Decode[T any](object *unstructured.Unstructured, path string) (decoded T, err error) {
+	block, _ := Field(object, path).(map[string]any)
+	err = runtime.DefaultUnstructuredConverter.FromUnstructured(block, &decoded)
+	return decoded, err
+}
+
+// JSON encodes a value that has nothing but JSON's own types, and so cannot fail to be encoded.
+func JSON(value any) string {
+	encoded, _ := json.Marshal(value) //nolint:errchkjson // See above.
+	return string(encoded)
 }
 
 // IsObserved reports whether an object's controller has seen its latest generation.

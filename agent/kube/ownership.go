@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -90,11 +89,7 @@ type Operation struct {
 
 // JSONPatch applies operations to an object, and leaves the result in it.
 func JSONPatch(ctx context.Context, writer client.Writer, object *unstructured.Unstructured, operations ...Operation) error {
-	patch, err := json.Marshal(operations)
-	if err != nil {
-		return err
-	}
-	if err := writer.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+	if err := writer.Patch(ctx, object, client.RawPatch(types.JSONPatchType, []byte(JSON(operations)))); err != nil {
 		return fmt.Errorf("patching %s of %s: %w", operations[0].Path, Describe(object), err)
 	}
 	logWrite(ctx, "patch", object, "path", operations[0].Path)

@@ -22,8 +22,8 @@ type process struct {
 	connection   *grpc.ClientConn
 	capabilities plugin.Capabilities
 	timeout      time.Duration
-	killed       <-chan struct{}
 	kill         func()
+	wasKilled    func() bool
 }
 
 func (p *process) invoke(ctx context.Context, method string, request, response any) error {
@@ -50,15 +50,6 @@ func (p *process) hasEnded() bool {
 		p.end()
 	}
 	return p.wasKilled()
-}
-
-func (p *process) wasKilled() bool {
-	select {
-	case <-p.killed:
-		return true
-	default:
-		return false
-	}
 }
 
 func (p *process) end() {

@@ -81,7 +81,7 @@ func (p *program) start(ctx context.Context) (*process, error) {
 		SyncStdout:       os.Stderr,
 		SyncStderr:       os.Stderr,
 	})
-	started := &process{client: client, socketDir: socketDir, timeout: p.timeout, killed: life.Done(), kill: kill}
+	started := &process{client: client, socketDir: socketDir, timeout: p.timeout, kill: kill, wasKilled: func() bool { return life.Err() != nil }}
 	protocol, err := client.Client()
 	if err == nil {
 		started.connection = protocol.(*goplugin.GRPCClient).Conn //nolint:forcetypeassert // No other protocol is allowed.
@@ -97,7 +97,8 @@ func (p *program) start(ctx context.Context) (*process, error) {
 func (p *program) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed = true; p.running != nil {
+	p.closed = true
+	if p.running != nil {
 		// It gets the time to end by itself, but a frozen one must not keep the agent.
 		defer time.AfterFunc(stopTimeout, p.running.kill).Stop()
 		p.running.release()

@@ -55,14 +55,16 @@ func Obstacle(ctx context.Context, pass *watch.Pass, object *unstructured.Unstru
 	if registered != "" || err != nil || object == nil {
 		return registered, err
 	}
-	if mark := markOf(object); mark != "" && object.GetAnnotations()[rollouts.HoldAnnotation] != "" {
+	switch mark := markOf(object); {
+	case mark == "":
+		return "", nil
+	case object.GetAnnotations()[rollouts.HoldAnnotation] != "":
 		return fmt.Sprintf("the annotation %s of %s is damaged, so Fleetroll leaves it alone: restore the fields that were pinned, "+
 			"and remove that annotation and %s", rollouts.HoldAnnotation, kube.Describe(object), mark), nil
-	} else if mark != "" {
+	default:
 		return fmt.Sprintf("a release of Kruise Rollouts is in flight, so Fleetroll leaves %s alone: let Kruise Rollouts end it, "+
 			"or undo it by hand and remove the annotation %s", kube.Describe(object), mark), nil
 	}
-	return "", nil
 }
 
 // Unfinished returns a message for status if Kruise has yet to clean up after a Rollout's

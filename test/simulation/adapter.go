@@ -35,6 +35,8 @@ type view struct {
 	seen    *deployment
 	object  *adapter.Object
 	state   workload.State
+	// style is that of the hold, or else the Rollout's.
+	style rollouts.Style
 	// deferred is the digest of the template that it is marked with, if any.
 	deferred string
 	driver   adapter.Driver
@@ -53,7 +55,7 @@ func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
 	if v := c.views[key]; v != nil {
 		return v
 	}
-	v := &view{cluster: c, seen: seen, reached: map[any]bool{}}
+	v := &view{cluster: c, seen: seen, style: style, reached: map[any]bool{}}
 	switch {
 	case seen.forbidden:
 		v.state.Problem = "reading the Deployment is forbidden"
@@ -62,6 +64,9 @@ func (c *cluster) view(seen *deployment, style rollouts.Style) *view {
 		v.object = &adapter.Object{Unstructured: object, Adapter: must(catalog.AdapterFor(object, style))}
 		v.state = v.object.State()
 		v.deferred = hold.Deferred(object)
+	}
+	if v.state.Hold != nil {
+		v.style = v.state.Hold.Style
 	}
 	c.views[key] = v
 	return v
@@ -73,7 +78,7 @@ func (v *view) inspect() adapter.Driver {
 		object := *v.object
 		v.client = &engineClient{cluster: v.cluster, known: v.seen}
 		object.Access = kube.Access{Pass: v.cluster.world.idlePass, Client: v.client}
-		v.driver = must(object.Adapter.(adapters.Inspector).InspectWith(context.Background(), v, &object))
+		v.driver = must(adapters.Adapters(v)[v.style].Inspect(context.Background(), &object))
 	}
 	return v.driver
 }

@@ -6,7 +6,6 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/admission"
@@ -55,8 +54,6 @@ func (e endpoint) registerConversion(ctx context.Context, direct client.Client) 
 	return kube.JSONPatch(ctx, direct, kube.Stub(crdQuery.Kind, "", crdQuery.Name), kube.Operation{Op: "add", Path: "/spec/conversion", Value: e.conversion()})
 }
 
-func conversionOf(crd *unstructured.Unstructured) (*apiextensionsv1.CustomResourceConversion, error) {
-	conversion := &apiextensionsv1.CustomResourceConversion{}
-	raw, _ := kube.Field(crd, "spec.conversion").(map[string]any)
-	return conversion, runtime.DefaultUnstructuredConverter.FromUnstructured(raw, conversion)
+func conversionOf(crd *unstructured.Unstructured) (apiextensionsv1.CustomResourceConversion, error) {
+	return kube.Decode[apiextensionsv1.CustomResourceConversion](crd, "spec.conversion")
 }

@@ -112,7 +112,7 @@ func (r *registration) Reconcile(ctx context.Context, request ctrl.Request) (ctr
 		if !leads && (!e.isService() || !isNew) {
 			return nil
 		}
-		isRight := len(conversions) == 1 && equality.Semantic.DeepEqual(conversions[0], e.conversion())
+		isRight := len(conversions) == 1 && equality.Semantic.DeepEqual(&conversions[0], e.conversion())
 		// A Kruise that runs takes the conversion back, and each change breaks every watch on Rollouts.
 		return r.register(ctx, e, !isRight && (isNew || kruise == ""))
 	})

@@ -17,7 +17,7 @@ import (
 const (
 	// life is the longest that the hub's policy allows. Its API server may grant less.
 	life = 30 * 24 * time.Hour
-	// remedy mends a credential that the hub will never take again.
+	// remedy replaces a credential that the hub will never take again.
 	remedy = "run `kubectl fleetroll join` again, and give the agent the new file"
 )
 

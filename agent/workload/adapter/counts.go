@@ -33,7 +33,7 @@ func IsPositive(object *unstructured.Unstructured, path string) bool {
 }
 
 // CheckCounts refuses fields that are set to anything but a number or a
-// percentage from 0. The API server never sees what is written to a overridden field.
+// percentage from 0. The API server never sees what is written to an overridden field.
 func CheckCounts(object *unstructured.Unstructured, paths ...string) error {
 	for _, path := range paths {
 		count := Count(object, path, intstr.IntOrString{})
@@ -42,4 +42,16 @@ func CheckCounts(object *unstructured.Unstructured, paths ...string) error {
 		}
 	}
 	return nil
+}
+
+// TrueFirst orders true before false.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
 }

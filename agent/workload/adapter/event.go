@@ -1,8 +1,8 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
@@ -38,20 +37,14 @@ func (o *Object) LastEvent(ctx context.Context, about types.UID) (Event, error) 
 	}
 	// Times are whole seconds. In a tie the trouble may be over, and if not, its warning comes again.
 	return slices.MaxFunc(events, func(a, b Event) int {
-		if order := a.Time.Compare(b.Time); order != 0 || a.IsWarning == b.IsWarning {
-			return order
-		}
-		if a.IsWarning {
-			return -1
-		}
-		return 1
+		return cmp.Or(a.Time.Compare(b.Time), TrueFirst(a.IsWarning, b.IsWarning))
 	}), nil
 }
 
 func parseEvent(object *unstructured.Unstructured) (Event, error) {
 	event := &corev1.Event{}
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, event); err != nil {
-		return Event{}, fmt.Errorf("reading %s: %w", kube.Describe(object), err)
+		return Event{}, err
 	}
 	times := []time.Time{event.LastTimestamp.Time, event.EventTime.Time}
 	if event.Series != nil {

@@ -1,18 +1,19 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // Object is a workload as one pass read it. It may be shared with the cache, so
@@ -46,13 +47,9 @@ func (o *Object) State() workload.State {
 
 // Children returns the query for the objects of a kind that the workload's selector selects.
 func (o *Object) Children(kind schema.GroupVersionKind) (watch.Query, error) {
-	raw, _ := kube.Field(o.Unstructured, "spec.selector").(map[string]any)
-	spec := &metav1.LabelSelector{}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw, spec); err != nil {
-		return watch.Query{}, fmt.Errorf("reading spec.selector: %w", err)
-	}
-	selector, err := metav1.LabelSelectorAsSelector(spec)
-	if err != nil {
+	spec, decodeErr := kube.Decode[metav1.LabelSelector](o.Unstructured, "spec.selector")
+	selector, err := metav1.LabelSelectorAsSelector(&spec)
+	if err := cmp.Or(decodeErr, err); err != nil {
 		return watch.Query{}, fmt.Errorf("reading spec.selector: %w", err)
 	}
 	return watch.Query{Kind: kind, Namespace: o.GetNamespace(), Labels: selector.String()}, nil
@@ -80,11 +77,17 @@ func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (chang
 	if record == nil || overrides.MatchedBy(o.Unstructured) {
 		return false, nil
 	}
-	moved := o.DeepCopy()
-	if err := record.Write(moved, overrides); err != nil {
-		return false, err
-	}
-	return true, o.Replace(ctx, moved)
+	return true, o.Edit(ctx, func(moved *unstructured.Unstructured) { record.Write(moved, overrides) })
+}
+
+// ShowRelease labels the workload with its stable revision, if it has one, and sets the annotations that Kruise's clients read.
+func (o *Object) ShowRelease(ctx context.Context, stable string, annotations map[string]string) error {
+	return o.Edit(ctx, func(object *unstructured.Unstructured) {
+		kube.SetLabel(object, rollouts.StableRevisionLabel, stable)
+		for key, value := range annotations {
+			kube.SetAnnotation(object, key, value)
+		}
+	})
 }
 
 // Unhold restores the owner's values and removes the hold's keys, in one write. It then gives up the engine's fields.

@@ -36,7 +36,12 @@ func (o *Object) LabelPod(ctx context.Context, name string, labels map[string]st
 	return client.IgnoreNotFound(o.Access.Patch(ctx, pod, labelled))
 }
 
-// DeletePod deletes one of the workload's pods. The next pass sees that it is going.
-func (o *Object) DeletePod(ctx context.Context, pod workload.Pod) error {
-	return o.Access.Delete(ctx, kube.Stub(podKind, o.GetNamespace(), pod.Name), pod.UID)
+// DeletePods deletes some of the workload's pods. The next pass sees that they are going.
+func (o *Object) DeletePods(ctx context.Context, pods []workload.Pod) error {
+	for _, pod := range pods {
+		if err := o.Access.Delete(ctx, kube.Stub(podKind, o.GetNamespace(), pod.Name), pod.UID); err != nil {
+			return err
+		}
+	}
+	return nil
 }

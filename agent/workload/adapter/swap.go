@@ -63,8 +63,6 @@ func (o *Object) SwapOutStable(ctx context.Context) error {
 func (o *Object) enforce(ctx context.Context, record hold.Record, template workload.Template, overrides kube.Fields) error {
 	changed := o.DeepCopy()
 	template.ApplyTo(changed)
-	if err := record.Write(changed, overrides); err != nil {
-		return err
-	}
+	record.Write(changed, overrides)
 	return o.Swap(ctx, changed)
 }

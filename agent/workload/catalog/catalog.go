@@ -52,7 +52,7 @@ func Kinds() []Kind {
 	cloneSets := canary(cloneset.Partition())
 	cloneSets[rollouts.StyleBlueGreen] = cloneset.BlueGreen()
 	return []Kind{
-		known(appsGroup, "", "Deployment", deployment.Adapters()),
+		known(appsGroup, "", "Deployment", deployment.Adapters(deployment.Watches{})),
 		known(appsGroup, "", "StatefulSet", canary(statefulset.Partition())),
 		known(appsGroup, "", "DaemonSet", canary(daemonset.ByDeletion())),
 		known(kruiseGroup, "v1alpha1", "CloneSet", cloneSets),

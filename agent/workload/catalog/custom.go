@@ -35,7 +35,7 @@ func mayBeCustom(group string) bool {
 func customTypeOf(object *unstructured.Unstructured) (customType, error) {
 	switch label := object.GetLabels()[rollouts.WorkloadTypeLabel]; strings.ToLower(label) {
 	case typeDeployment:
-		return customType{adapter: deployment.ExtraCanary{}}, nil
+		return customType{adapter: deployment.ExtraCanary{Reader: deployment.Watches{}}}, nil
 	case typeStatefulSet:
 		return customType{adapter: statefulset.Partition(), needs: []string{"status.updateRevision"}}, nil
 	case typeCloneSet:
@@ -55,7 +55,7 @@ func Check(ctx context.Context, object *adapter.Object) error {
 	if err != nil {
 		return err
 	}
-	pins, err := object.Adapter.Overrides(hold.AsOwnerWrote(object.Unstructured))
+	overrides, err := object.Adapter.Overrides(hold.AsOwnerWrote(object.Unstructured))
 	if err != nil || !kind.IsCustom() {
 		return err
 	}
@@ -68,12 +68,12 @@ func Check(ctx context.Context, object *adapter.Object) error {
 	})
 
 	trial := object.DeepCopy()
-	pins.ApplyTo(trial)
+	overrides.ApplyTo(trial)
 	if err := object.Access.Client.Patch(ctx, trial, client.MergeFrom(object.Unstructured), client.DryRunAll); err != nil {
 		return explain(err, kind)
 	}
-	for _, path := range slices.Sorted(maps.Keys(pins)) {
-		if !(kube.Fields{path: pins[path]}).MatchedBy(trial) {
+	for _, path := range slices.Sorted(maps.Keys(overrides)) {
+		if !(kube.Fields{path: overrides[path]}).MatchedBy(trial) {
 			lacking = append(lacking, path)
 		}
 	}

@@ -36,7 +36,7 @@ func Open(ctx context.Context, access kube.Access, namespace string, spec *rollo
 	return &adapter.Object{Unstructured: object, Access: access, Adapter: chosen}, nil
 }
 
-// explain adds the way out to the errors that only the cluster's operator can mend.
+// explain adds the way out to the errors that only the cluster's operator can fix.
 func explain(err error, kind Kind) error {
 	switch {
 	case meta.IsNoMatchError(err):

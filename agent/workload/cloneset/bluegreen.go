@@ -1,7 +1,6 @@
 package cloneset
 
 import (
-	"encoding/json"
 	"errors"
 	"math"
 
@@ -31,8 +30,6 @@ func BlueGreen() adapter.Adapter {
 
 type blueGreen struct{}
 
-var _ podset.Annotating = blueGreen{}
-
 func (blueGreen) Traits() podset.Traits {
 	return podset.Traits{ShortHash: true, Traits: workload.Traits{RevisionLabel: appsv1.DefaultDeploymentUniqueLabelKey, KeepsOld: true}}
 }
@@ -40,6 +37,11 @@ func (blueGreen) Traits() podset.Traits {
 func (blueGreen) Read(object *unstructured.Unstructured) podset.Facts {
 	facts := partition{}.Read(object)
 	facts.Available, facts.Delayed = kube.Int(object, "status.readyReplicas"), false
+	facts.Annotations = map[string]string{rollouts.OriginalStrategyAnnotation: kube.JSON(map[string]any{
+		"maxUnavailable":  kube.Field(object, maxUnavailableField),
+		"maxSurge":        kube.Field(object, maxSurgeField),
+		"minReadySeconds": kube.Int(object, minReadyField),
+	})}
 	return facts
 }
 
@@ -61,15 +63,6 @@ func (blueGreen) Admit(object *unstructured.Unstructured, target workload.Target
 		return surgeOnly(partitionFor(replicas, workload.Target{Updated: target.Updated}), leastSurge, neverAvailable)
 	}
 	return surgeOnly(int64(0), surge, neverAvailable)
-}
-
-func (blueGreen) Annotations(object *unstructured.Unstructured) (map[string]string, error) {
-	original, err := json.Marshal(map[string]any{
-		"maxUnavailable":  kube.Field(object, maxUnavailableField),
-		"maxSurge":        kube.Field(object, maxSurgeField),
-		"minReadySeconds": kube.Int(object, minReadyField),
-	})
-	return map[string]string{rollouts.OriginalStrategyAnnotation: string(original)}, err
 }
 
 func surgeOnly(partition, surge, minReadySeconds any) kube.Fields {

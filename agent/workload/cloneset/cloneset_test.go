@@ -19,7 +19,7 @@ func TestPartitionFor(t *testing.T) {
 		target   workload.Target
 		want     any
 	}{
-		"no pod is shut at any size":        {5, workload.Target{}, "100%"},
+		"no pod is 100% at any size":        {5, workload.Target{}, "100%"},
 		"a number is a number":              {5, workload.Target{Updated: 2, Size: intstr.FromInt32(2)}, int64(3)},
 		"a percentage is rounded down":      {3, workload.Target{Updated: 1, Size: percent}, "66%"},
 		"unless that would widen the step":  {250, workload.Target{Updated: 3, Size: percent}, int64(247)},

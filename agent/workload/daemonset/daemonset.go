@@ -89,7 +89,7 @@ func (byDeletion) Traits() podset.Traits {
 	return traits
 }
 
-// Pins checks the limits too, which the API server ignores under OnDelete.
+// Overrides checks the limits too, which the API server ignores under OnDelete.
 func (byDeletion) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 	if err := cmp.Or(checkType(object), adapter.CheckCounts(object, maxUnavailableField, maxSurgeField)); err != nil {
 		return nil, err
@@ -112,16 +112,16 @@ func (byPartition) Traits() podset.Traits {
 }
 
 func (byPartition) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
-	pins := kube.Fields{partitionField: podset.ShutPartition}
+	overrides := kube.Fields{partitionField: podset.HeldPartition}
 	if kube.String(object, typeField) == onDelete {
-		pins[typeField] = rollingUpdate
+		overrides[typeField] = rollingUpdate
 	}
-	return pins, cmp.Or(checkType(object), adapter.CheckCounts(object, partitionField))
+	return overrides, cmp.Or(checkType(object), adapter.CheckCounts(object, partitionField))
 }
 
 func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
 	if target.Updated == 0 && !target.Promote {
-		return kube.Fields{partitionField: podset.ShutPartition}
+		return kube.Fields{partitionField: podset.HeldPartition}
 	}
 	return kube.Fields{partitionField: int64(max(0, k.Read(object).Replicas-target.Updated))}
 }

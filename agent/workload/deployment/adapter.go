@@ -42,16 +42,17 @@ const (
 )
 
 // Adapters returns the adapter of each style.
-func Adapters() map[rollouts.Style]adapter.Adapter {
+func Adapters(reader Reader) map[rollouts.Style]adapter.Adapter {
 	return map[rollouts.Style]adapter.Adapter{
-		rollouts.StylePartition:   byReplicaSets{},
-		rollouts.StyleBlueGreen:   byReplicaSets{keepOld: true},
-		rollouts.StyleExtraCanary: ExtraCanary{},
+		rollouts.StylePartition:   byReplicaSets{reader: reader},
+		rollouts.StyleBlueGreen:   byReplicaSets{reader: reader, keepOld: true},
+		rollouts.StyleExtraCanary: ExtraCanary{Reader: reader},
 	}
 }
 
 // byReplicaSets makes the new pods in a ReplicaSet of the Deployment itself.
 type byReplicaSets struct {
+	reader Reader
 	// keepOld runs them beside all the old pods until the promotion. Otherwise they replace old ones.
 	keepOld bool
 }
@@ -61,7 +62,7 @@ func (byReplicaSets) Summarize(object *unstructured.Unstructured) workload.Summa
 	replicas, available := adapter.Replicas(object), kube.Int(object, "status.availableReplicas")
 	observed := kube.IsObserved(object)
 	uniform := observed && kube.Int(object, "status.replicas") == replicas && kube.Int(object, "status.updatedReplicas") == replicas
-	// Limits that cannot be read allow nothing; Pins reports them.
+	// Limits that cannot be read allow nothing; Overrides reports them.
 	bounds, _ := limitsOf(object)
 	return workload.Summary{
 		Replicas:    replicas,
@@ -74,19 +75,19 @@ func (byReplicaSets) Summarize(object *unstructured.Unstructured) workload.Summa
 	}
 }
 
-// Pins implements adapter.Adapter.
+// Overrides implements adapter.Adapter.
 func (byReplicaSets) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 	if _, err := limitsOf(object); err != nil {
 		return nil, err
 	}
-	pins := kube.Fields{
+	overrides := kube.Fields{
 		pausedField:         true,
 		strategyTypeField:   string(appsv1.RecreateDeploymentStrategyType),
 		maxSurgeField:       nil,
 		maxUnavailableField: nil,
 	}
-	hold.KeepHistory(pins, object)
-	return pins, nil
+	hold.KeepHistory(overrides, object)
+	return overrides, nil
 }
 
 // limits are the owner's bounds on a change of pods.

@@ -11,12 +11,6 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-// move is one write to a ReplicaSet.
-type move struct {
-	*replicaSet
-	share *share
-}
-
 // Ensure implements adapter.Driver.
 func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	// The stable revision is recorded before any pod changes, since pickStable goes by the pods.
@@ -33,14 +27,14 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 		// While it is marked as full, the stock controller empties any other that grows.
 		return d.resize(ctx, d.updated, d.updated.wanted, "")
 	}
-	for _, m := range d.moves(target) {
-		desired := d.desiredFor(m.replicaSet, m.share.next, target)
+	for _, s := range d.shares(target) {
+		desired := d.desiredFor(s.set, s.next, target)
 		var err error
 		switch {
-		case m.uid != "":
-			err = d.resize(ctx, m.replicaSet, m.share.next, desired)
-		case m.share.next > 0:
-			err = d.create(ctx, m.share.next, desired)
+		case s.set.uid != "":
+			err = d.resize(ctx, s.set, s.next, desired)
+		case s.next > 0:
+			err = d.create(ctx, s.next, desired)
 		}
 		if err != nil {
 			return err
@@ -52,7 +46,7 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 // desiredFor returns a ReplicaSet's record of the Deployment's size, or nothing where that
 // would mark it as full while others must keep their pods. That goes for an old one
 // too: it is the newest from the moment that its template returns.
-func (d *driver) desiredFor(rs *replicaSet, size int32, target workload.Target) string {
+func (d *driver) desiredFor(rs *ReplicaSet, size int32, target workload.Target) string {
 	othersWanted := target.Updated > 0 || rs != d.stable
 	if rs == d.updated {
 		othersWanted = target.Updated < d.replicas || d.keepOld && !target.Promote && d.stable != d.updated
@@ -63,22 +57,17 @@ func (d *driver) desiredFor(rs *replicaSet, size int32, target workload.Target) 
 	return strconv.Itoa(int(d.replicas))
 }
 
-// moves returns the next size of each ReplicaSet. Growth comes first, so that
+// shares returns the next size of each ReplicaSet. Growth comes first, so that
 // the stock controller does not find a sole active one between two writes.
-func (d *driver) moves(target workload.Target) []move {
-	sets := []*replicaSet{d.updated}
+func (d *driver) shares(target workload.Target) []*share {
+	shares := []*share{{set: d.updated, size: d.updated.size}}
 	for _, rs := range d.old {
 		if rs != d.stable {
-			sets = append(sets, rs)
+			shares = append(shares, &share{set: rs, size: rs.size})
 		}
 	}
 	if d.stable != nil && d.stable != d.updated {
-		sets = append(sets, d.stable)
-	}
-	moves, shares := make([]move, len(sets)), make([]*share, len(sets))
-	for i, rs := range sets {
-		shares[i] = &share{size: rs.size}
-		moves[i] = move{replicaSet: rs, share: shares[i]}
+		shares = append(shares, &share{set: d.stable, size: d.stable.size})
 	}
 	bounds := d.limits
 	if d.keepOld {
@@ -95,20 +84,20 @@ func (d *driver) moves(target workload.Target) []move {
 		setGoals(shares[0], shares[1:], target.Updated, d.replicas-target.Updated, target.Drain)
 	}
 	setNext(shares, d.replicas, bounds)
-	slices.SortStableFunc(moves, func(a, b move) int {
-		return cmp.Compare(b.share.next-b.wanted, a.share.next-a.wanted)
+	slices.SortStableFunc(shares, func(a, b *share) int {
+		return cmp.Compare(b.next-b.wanted, a.next-a.wanted)
 	})
-	return moves
+	return shares
 }
 
 // prune deletes the ReplicaSets that the stock controller would pick before the
 // stable one, if the Deployment went to zero and back. At zero it does not wait
-// for them to be empty, because the way back up may come at once.
+// for them to be empty, because a scale-up may come at once.
 func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool, err error) {
 	if d.stable == nil || d.stable == d.updated {
 		return false, nil
 	}
-	for _, rs := range append([]*replicaSet{d.updated}, d.old...) {
+	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
 		var doomed bool
 		switch {
 		case rs == d.stable || rs.uid == "":
@@ -135,7 +124,7 @@ func (d *driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	// The stock controller takes an outdated record of the size for a scaling
 	// event, and may then never roll.
 	desired := strconv.Itoa(int(d.replicas))
-	for _, rs := range append([]*replicaSet{d.updated}, d.old...) {
+	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
 		if rs.desired != "" && hold.Of(d.object.Unstructured) != nil {
 			if err := d.resize(ctx, rs, rs.wanted, desired); err != nil {
 				return err

@@ -20,20 +20,22 @@ import (
 // ExtraCanary leaves a workload paused with all its old pods, and runs the new
 // ones in a second object of the same kind. It serves any kind that has a
 // Deployment's spec.paused, replicas, selector and template.
-type ExtraCanary struct{}
+type ExtraCanary struct {
+	Reader Reader
+}
 
 // Summarize implements adapter.Adapter.
 func (ExtraCanary) Summarize(object *unstructured.Unstructured) workload.Summary {
 	return byReplicaSets{}.Summarize(object)
 }
 
-// Pins implements adapter.Adapter.
+// Overrides implements adapter.Adapter.
 func (ExtraCanary) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
-	pins := kube.Fields{pausedField: true}
+	overrides := kube.Fields{pausedField: true}
 	if object.GroupVersionKind().Group == appsv1.GroupName {
-		hold.KeepHistory(pins, object)
+		hold.KeepHistory(overrides, object)
 	}
-	return pins, nil
+	return overrides, nil
 }
 
 // canaryDriver is a workload with its extra canaries.
@@ -58,13 +60,8 @@ type canaryDriver struct {
 
 // Inspect implements adapter.Adapter.
 func (a ExtraCanary) Inspect(ctx context.Context, object *adapter.Object) (adapter.Driver, error) {
-	return a.InspectWith(ctx, watches{}, object)
-}
-
-// InspectWith implements Inspector.
-func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error) {
 	d := &canaryDriver{object: object, owned: hold.AsOwnerWrote(object.Unstructured), state: object.State()}
-	canaries, err := reader.Canaries(ctx, object, rollouts.CanaryDeploymentLabel+"="+d.stableName())
+	canaries, err := a.Reader.Canaries(ctx, object, rollouts.CanaryDeploymentLabel+"="+d.stableName())
 	if err != nil {
 		return nil, err
 	}
@@ -79,11 +76,11 @@ func (ExtraCanary) InspectWith(ctx context.Context, reader Reader, object *adapt
 		}
 	}
 	if object.GroupVersionKind().Group == appsv1.GroupName {
-		if d.sets, err = inspect(ctx, reader, object); err != nil {
+		if d.sets, err = inspect(ctx, a.Reader, object); err != nil {
 			return nil, err
 		}
 	}
-	return d, d.inspectPods(ctx, reader)
+	return d, d.inspectPods(ctx, a.Reader)
 }
 
 // inspectPods reads the current canary's pods or, once they have done their part, the workload's own.

@@ -23,7 +23,7 @@ const (
 // Ensure implements adapter.Driver.
 func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error {
 	if d.sets != nil {
-		if err := d.object.Edit(ctx, d.sets.labelStable); err != nil {
+		if err := d.object.ShowRelease(ctx, d.sets.stableLabel(), nil); err != nil {
 			return err
 		}
 		// An earlier ReplicaSet of the held template would get every pod after a scale from zero.

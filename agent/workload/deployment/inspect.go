@@ -27,27 +27,22 @@ type driver struct {
 	from string
 
 	// updated has the Deployment's template. It has no UID until it exists.
-	updated *replicaSet
+	updated *ReplicaSet
 	// old holds all others, latest revision first.
-	old []*replicaSet
+	old []*ReplicaSet
 	// stable is one of the above, or nil if no revision has come before.
-	stable *replicaSet
+	stable *ReplicaSet
 	pods   []workload.Pod
 }
 
 // Inspect implements adapter.Adapter.
 func (a byReplicaSets) Inspect(ctx context.Context, object *adapter.Object) (adapter.Driver, error) {
-	return a.InspectWith(ctx, watches{}, object)
-}
-
-// InspectWith implements Inspector.
-func (a byReplicaSets) InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error) {
-	d, err := inspect(ctx, reader, object)
+	d, err := inspect(ctx, a.reader, object)
 	if err != nil {
 		return nil, err
 	}
 	d.keepOld = a.keepOld
-	d.pods, err = reader.Pods(ctx, object)
+	d.pods, err = a.reader.Pods(ctx, object)
 	return d, err
 }
 
@@ -71,15 +66,15 @@ func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*drive
 	if record := hold.Of(object.Unstructured); record != nil {
 		d.from = record.From
 	}
-	d.sort(slices.DeleteFunc(sets, func(rs *replicaSet) bool { return rs.owner != object.GetUID() }))
+	d.sort(slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs.owner != object.GetUID() }))
 	d.stable = d.pickStable(object.GetLabels()[rollouts.StableRevisionLabel])
 	return d, nil
 }
 
 // sort tells the updated ReplicaSet from the old ones.
-func (d *driver) sort(sets []*replicaSet) {
+func (d *driver) sort(sets []*ReplicaSet) {
 	template := hold.TemplateOf(d.object.Unstructured).Digest()
-	slices.SortFunc(sets, func(a, b *replicaSet) int {
+	slices.SortFunc(sets, func(a, b *ReplicaSet) int {
 		return cmp.Or(cmp.Compare(b.revision, a.revision), cmp.Compare(a.name, b.name))
 	})
 	for _, rs := range sets {
@@ -88,24 +83,24 @@ func (d *driver) sort(sets []*replicaSet) {
 			d.updated = rs
 		}
 	}
-	d.old = slices.DeleteFunc(sets, func(rs *replicaSet) bool { return rs == d.updated })
+	d.old = slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs == d.updated })
 	if d.updated == nil {
-		d.updated = &replicaSet{hash: template, template: template, observed: true}
+		d.updated = &ReplicaSet{hash: template, template: template, observed: true}
 	}
 }
 
 // pickStable returns the ReplicaSet that was recorded for this hold, or else the
 // one that ran before it. If that has no available pod, the latest that has is better.
-func (d *driver) pickStable(recorded string) *replicaSet {
+func (d *driver) pickStable(recorded string) *ReplicaSet {
 	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
 		return d.updated
 	}
-	for _, qualifies := range []func(*replicaSet) bool{
-		func(rs *replicaSet) bool { return rs.hash == recorded },
-		func(rs *replicaSet) bool { return rs.template == d.from && rs.available > 0 },
-		func(rs *replicaSet) bool { return rs.available > 0 },
-		func(rs *replicaSet) bool { return rs.wanted > 0 },
-		func(rs *replicaSet) bool { return rs.template == d.from && d.updated.wanted == 0 },
+	for _, qualifies := range []func(*ReplicaSet) bool{
+		func(rs *ReplicaSet) bool { return rs.hash == recorded },
+		func(rs *ReplicaSet) bool { return rs.template == d.from && rs.available > 0 },
+		func(rs *ReplicaSet) bool { return rs.available > 0 },
+		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
+		func(rs *ReplicaSet) bool { return rs.template == d.from && d.updated.wanted == 0 },
 	} {
 		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
 			return d.old[i]
@@ -143,7 +138,7 @@ func (d *driver) Progress() workload.Progress {
 
 // blocker looks at the new pods first. Old ones block too, by using up maxUnavailable.
 func (d *driver) blocker() string {
-	for _, rs := range append([]*replicaSet{d.updated}, d.old...) {
+	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
 		if blocker := cmp.Or(rs.refusal(), workload.BlockingPod(d.podsOf(rs))); blocker != "" {
 			return blocker
 		}
@@ -154,7 +149,7 @@ func (d *driver) blocker() string {
 	return ""
 }
 
-func (d *driver) podsOf(rs *replicaSet) []workload.Pod {
+func (d *driver) podsOf(rs *ReplicaSet) []workload.Pod {
 	var pods []workload.Pod
 	for _, pod := range d.pods {
 		if rs.uid != "" && pod.Owner == rs.uid && !pod.Gone {

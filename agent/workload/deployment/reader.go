@@ -20,19 +20,11 @@ type Reader interface {
 	Canaries(ctx context.Context, owner *adapter.Object, selector string) ([]*unstructured.Unstructured, error)
 }
 
-// Inspector is implemented by every adapter of this package.
-type Inspector interface {
-	// InspectWith is adapter.Adapter's Inspect, through a Reader.
-	InspectWith(ctx context.Context, reader Reader, object *adapter.Object) (adapter.Driver, error)
-}
+// Watches is the agent's Reader.
+type Watches struct{}
 
-// ReplicaSet is what DigestReplicaSet keeps of one.
-type ReplicaSet = replicaSet
-
-// watches is the agent's Reader.
-type watches struct{}
-
-func (watches) ReplicaSets(ctx context.Context, owner *adapter.Object) ([]*ReplicaSet, error) {
+// ReplicaSets implements Reader.
+func (Watches) ReplicaSets(ctx context.Context, owner *adapter.Object) ([]*ReplicaSet, error) {
 	query, err := owner.Children(replicaSetKind)
 	if err != nil {
 		return nil, err
@@ -40,11 +32,13 @@ func (watches) ReplicaSets(ctx context.Context, owner *adapter.Object) ([]*Repli
 	return watch.List(ctx, owner.Access.Pass, query, DigestReplicaSet)
 }
 
-func (watches) Pods(ctx context.Context, owner *adapter.Object) ([]workload.Pod, error) {
+// Pods implements Reader.
+func (Watches) Pods(ctx context.Context, owner *adapter.Object) ([]workload.Pod, error) {
 	return owner.Pods(ctx)
 }
 
-func (watches) Canaries(ctx context.Context, owner *adapter.Object, selector string) ([]*unstructured.Unstructured, error) {
+// Canaries implements Reader.
+func (Watches) Canaries(ctx context.Context, owner *adapter.Object, selector string) ([]*unstructured.Unstructured, error) {
 	query := watch.Query{Kind: owner.GroupVersionKind(), Namespace: owner.GetNamespace(), Labels: selector}
 	return watch.List(ctx, owner.Access.Pass, query, watch.Whole)
 }

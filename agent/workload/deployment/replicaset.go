@@ -24,8 +24,8 @@ const (
 
 var replicaSetKind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
 
-// replicaSet is what the agent keeps of a ReplicaSet.
-type replicaSet struct {
+// ReplicaSet is what the agent keeps of a ReplicaSet.
+type ReplicaSet struct {
 	name, version string
 	uid, owner    types.UID
 	created       time.Time
@@ -48,7 +48,7 @@ func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 	annotations := object.GetAnnotations()
 	revision, _ := strconv.ParseInt(annotations[revisionAnnotation], 10, 64)
 	wanted := kube.Int(object, "spec.replicas")
-	return &replicaSet{
+	return &ReplicaSet{
 		name:     object.GetName(),
 		version:  object.GetResourceVersion(),
 		uid:      object.GetUID(),
@@ -71,19 +71,19 @@ func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 }
 
 // refusal says why it cannot create the pods that it lacks, if it cannot.
-func (rs *replicaSet) refusal() string {
+func (rs *ReplicaSet) refusal() string {
 	if rs.failure == "" || rs.existing >= rs.wanted {
 		return ""
 	}
 	return "ReplicaSet " + rs.name + " cannot create pods: " + rs.failure
 }
 
-func (rs *replicaSet) isEmpty() bool {
+func (rs *ReplicaSet) isEmpty() bool {
 	return rs.wanted == 0 && rs.existing == 0 && rs.observed
 }
 
 // outranks reports whether the stock controller picks rs before other when neither is active.
-func (rs *replicaSet) outranks(other *replicaSet) bool {
+func (rs *ReplicaSet) outranks(other *ReplicaSet) bool {
 	if rs.created.Equal(other.created) {
 		return rs.name > other.name
 	}
@@ -125,7 +125,7 @@ func childName(owner *unstructured.Unstructured, suffix string) string {
 }
 
 // resize sets a ReplicaSet's size and its record of the Deployment's.
-func (d *driver) resize(ctx context.Context, rs *replicaSet, replicas int32, desired string) error {
+func (d *driver) resize(ctx context.Context, rs *ReplicaSet, replicas int32, desired string) error {
 	if replicas == rs.wanted && (desired == rs.desired || replicas == 0) {
 		return nil
 	}
@@ -144,6 +144,6 @@ func (d *driver) annotateSize(rs *unstructured.Unstructured, desired string) {
 	kube.SetAnnotation(rs, maxAnnotation, strconv.Itoa(int(d.replicas+d.limits.surge)))
 }
 
-func (d *driver) stub(rs *replicaSet) *unstructured.Unstructured {
+func (d *driver) stub(rs *ReplicaSet) *unstructured.Unstructured {
 	return kube.Stub(replicaSetKind, d.object.GetNamespace(), rs.name)
 }

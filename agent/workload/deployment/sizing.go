@@ -2,6 +2,7 @@ package deployment
 
 // share is one ReplicaSet's part in a move.
 type share struct {
+	set *ReplicaSet
 	size
 	// goal is the size that the target asks for, and next the size to write now.
 	goal, next int32

@@ -87,17 +87,17 @@ func TestMovesKeepTheLimits(t *testing.T) {
 }
 
 func TestPickStable(t *testing.T) {
-	set := func(name string, s size) *replicaSet { return &replicaSet{hash: name, template: name, size: s} }
+	set := func(name string, s size) *ReplicaSet { return &ReplicaSet{hash: name, template: name, size: s} }
 	for name, tc := range map[string]struct {
 		// old has the latest revision first. The hold began at v2.
-		old            []*replicaSet
+		old            []*ReplicaSet
 		recorded, want string
 	}{
-		"the one that ran before the hold":    {[]*replicaSet{set("bad", well(3)), set("v2", well(1))}, "", "v2"},
-		"unless it never came up":             {[]*replicaSet{set("v2", broken(2)), set("v1", well(3))}, "", "v1"},
-		"or it is all that there is":          {[]*replicaSet{set("v2", broken(2)), set("v1", size{})}, "", "v2"},
-		"the record outlasts its pods":        {[]*replicaSet{set("v3", well(4)), set("v2", size{})}, "v2", "v2"},
-		"at zero replicas, the one as before": {[]*replicaSet{set("v1", size{}), set("v2", size{})}, "", "v2"},
+		"the one that ran before the hold":    {[]*ReplicaSet{set("bad", well(3)), set("v2", well(1))}, "", "v2"},
+		"unless it never came up":             {[]*ReplicaSet{set("v2", broken(2)), set("v1", well(3))}, "", "v1"},
+		"or it is all that there is":          {[]*ReplicaSet{set("v2", broken(2)), set("v1", size{})}, "", "v2"},
+		"the record outlasts its pods":        {[]*ReplicaSet{set("v3", well(4)), set("v2", size{})}, "v2", "v2"},
+		"at zero replicas, the one as before": {[]*ReplicaSet{set("v1", size{}), set("v2", size{})}, "", "v2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := &driver{from: "v2", updated: set("new", size{}), old: tc.old}

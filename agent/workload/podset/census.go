@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // Census is a workload's pods by revision.
@@ -54,7 +55,7 @@ func inDeletionOrder(groups ...[]workload.Pod) []workload.Pod {
 		})...)
 	}
 	slices.SortStableFunc(pods, func(a, b workload.Pod) int {
-		return cmp.Or(trueFirst(a.Pending, b.Pending), trueFirst(!a.Ready, !b.Ready))
+		return cmp.Or(adapter.TrueFirst(a.Pending, b.Pending), adapter.TrueFirst(!a.Ready, !b.Ready))
 	})
 	return pods
 }
@@ -69,15 +70,4 @@ func ready(pods []workload.Pod) []workload.Pod {
 
 func where(pods []workload.Pod, keep func(workload.Pod) bool) []workload.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return !keep(pod) })
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }

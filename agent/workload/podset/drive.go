@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
-	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // Ensure implements adapter.Driver.
@@ -16,41 +13,25 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	if d.latest == "" || !kube.IsObserved(d.object.Unstructured) {
 		return nil
 	}
-	if err := d.record(ctx); err != nil {
+	// The stable revision is recorded before any pod changes: pickStable goes by the pods, and the controller forgets it once all are updated.
+	if err := d.object.ShowRelease(ctx, d.stable, d.facts.Annotations); err != nil {
 		return err
 	}
 
 	next := d.plan(target)
 	switch {
-	case next.raiseGuard:
-		return d.raiseGuard(ctx, next.pins)
-	case next.lowerGuard:
+	case next.swapIn:
+		return d.swapIn(ctx, next.overrides)
+	case next.swapOut:
 		return d.object.SwapOutStable(ctx)
 	}
-	if moved, err := d.object.SetOverrides(ctx, next.pins); moved || err != nil {
+	if moved, err := d.object.SetOverrides(ctx, next.overrides); moved || err != nil {
 		return err
 	}
-	return d.delete(ctx, next.doomed)
+	return d.object.DeletePods(ctx, next.doomed)
 }
 
-// record labels the workload with the stable revision before any pod changes:
-// pickStable goes by the pods, and the controller forgets it once all are updated.
-func (d *driver) record(ctx context.Context) (err error) {
-	var annotations map[string]string
-	if annotating, ok := d.kind.(Annotating); ok {
-		if annotations, err = annotating.Annotations(d.owned); err != nil {
-			return err
-		}
-	}
-	return d.object.Edit(ctx, func(object *unstructured.Unstructured) {
-		kube.SetLabel(object, rollouts.StableRevisionLabel, d.stable)
-		for key, value := range annotations {
-			kube.SetAnnotation(object, key, value)
-		}
-	})
-}
-
-func (d *driver) raiseGuard(ctx context.Context, pins kube.Fields) error {
+func (d *driver) swapIn(ctx context.Context, overrides kube.Fields) error {
 	stable, err := d.StableTemplate(ctx)
 	if err != nil {
 		return err
@@ -58,16 +39,7 @@ func (d *driver) raiseGuard(ctx context.Context, pins kube.Fields) error {
 	if stable == nil {
 		return fmt.Errorf("the template of the stable revision %s is gone: revert %s to bring its pods back", d.stable, kube.Describe(d.owned))
 	}
-	return d.object.SwapInStable(ctx, stable, d.updated, pins)
-}
-
-func (d *driver) delete(ctx context.Context, pods []workload.Pod) error {
-	for _, pod := range pods {
-		if err := d.object.DeletePod(ctx, pod); err != nil {
-			return err
-		}
-	}
-	return nil
+	return d.object.SwapInStable(ctx, stable, d.updated, overrides)
 }
 
 // HandBack implements adapter.Driver.
@@ -76,7 +48,7 @@ func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 	unfinished := len(d.pods.Stable)+len(d.pods.Abandoned) > 0 || count(d.pods.Updated) < d.facts.Replicas
 	switch {
 	case d.hold.Rollout == "":
-		return d.delete(ctx, d.stuck(d.pods))
+		return d.object.DeletePods(ctx, d.stuck(d.pods))
 	case ending != workload.Dismissed && unfinished && d.facts.PartitionedByOwner && !d.facts.Paused:
 		// The owner's own strategy would leave the release, or the revert, half done.
 		return d.Ensure(ctx, d.everyPod())

@@ -44,12 +44,8 @@ func (a Adapter) Inspect(ctx context.Context, object *adapter.Object) (adapter.D
 	if err != nil {
 		return nil, err
 	}
-	return newDriver(a.Kind, object, revisions, pods), nil
-}
-
-func newDriver(kind Kind, object *adapter.Object, revisions history, pods []workload.Pod) *driver {
 	owned := hold.AsOwnerWrote(object.Unstructured)
-	d := &driver{object: object, owned: owned, kind: kind, traits: kind.Traits(), facts: kind.Read(owned), history: revisions}
+	d := &driver{object: object, owned: owned, kind: a.Kind, traits: a.Traits(), facts: a.Read(owned), history: revisions}
 	if record := hold.Of(object.Unstructured); record != nil {
 		d.hold = *record
 	}
@@ -59,7 +55,7 @@ func newDriver(kind Kind, object *adapter.Object, revisions history, pods []work
 	d.latest = d.traits.labelValue(cmp.Or(d.facts.Latest, revisions.withTemplate(inForce)))
 	recorded := object.GetLabels()[rollouts.StableRevisionLabel]
 	switch {
-	case !d.isGuarded():
+	case !d.isSwapped():
 		d.updated = cmp.Or(d.latest, inForce)
 		d.stable = d.traits.labelValue(d.pickStable(recorded, inForce, pods))
 	case kube.IsObserved(object.Unstructured):
@@ -70,7 +66,7 @@ func newDriver(kind Kind, object *adapter.Object, revisions history, pods []work
 	}
 
 	d.pods = takeCensus(pods, d.updated, d.stable)
-	return d
+	return d, nil
 }
 
 // pickStable returns the revision that was recorded for this hold, or else the
@@ -90,7 +86,7 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 	old := slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return pod.Revision == "" || isUpdated(pod) })
 	if len(old) > 0 {
 		return slices.MinFunc(old, func(a, b workload.Pod) int {
-			return cmp.Or(trueFirst(a.Ready, b.Ready), cmp.Compare(d.history.age(a.Revision), d.history.age(b.Revision)), b.Created.Compare(a.Created))
+			return cmp.Or(adapter.TrueFirst(a.Ready, b.Ready), cmp.Compare(d.history.age(a.Revision), d.history.age(b.Revision)), b.Created.Compare(a.Created))
 		}).Revision
 	}
 	if !SameRevision(d.facts.Current, d.updated) && d.facts.Current != "" {
@@ -99,7 +95,7 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 	return d.history.withTemplate(d.hold.From)
 }
 
-func (d *driver) isGuarded() bool {
+func (d *driver) isSwapped() bool {
 	return d.hold.Swap != nil
 }
 

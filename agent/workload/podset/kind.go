@@ -2,7 +2,7 @@
 // with a revision: StatefulSets, DaemonSets and CloneSets.
 //
 // Forward, the kind's own controller replaces pods as far as a partition lets
-// it. No partition takes a pod back, so the way back is one of two:
+// it. No partition takes a pod back, so a rollback takes one of two ways:
 //
 //   - A controller that makes pods of its current revision, while that is the
 //     stable one, has the unwanted pods deleted within the owner's limits.
@@ -25,16 +25,15 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;delete
 // +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=get;list;watch
 
-// ShutPartition is a partition that no pod is above, however the workload is scaled.
-const ShutPartition int64 = math.MaxInt16
+// HeldPartition is a partition that no pod is above, however the workload is scaled.
+const HeldPartition int64 = math.MaxInt16
 
 // Kind is what sets one kind apart, in one style. It gets objects as their owners wrote them.
 type Kind interface {
+	hold.Overrider
 	Traits() Traits
 	Read(object *unstructured.Unstructured) Facts
-	// Pins is adapter.Adapter's.
-	Overrides(object *unstructured.Unstructured) (kube.Fields, error)
-	// Admit returns the values of the pinned fields under which the controller
+	// Admit returns the values of the overridden fields under which the controller
 	// comes to rest with the target's number of new pods.
 	Admit(object *unstructured.Unstructured, target workload.Target, pods Census) kube.Fields
 }
@@ -47,11 +46,6 @@ type Sequenced interface {
 	Stuck(object *unstructured.Unstructured, pods Census) []workload.Pod
 	// Missing returns the name of the first pod that should exist and does not.
 	Missing(object *unstructured.Unstructured, pods Census) string
-}
-
-// Annotating is a Kind that shows a release in annotations, where Kruise's clients look for it.
-type Annotating interface {
-	Annotations(object *unstructured.Unstructured) (map[string]string, error)
 }
 
 // Traits are the fixed habits of a kind.
@@ -84,14 +78,14 @@ type Facts struct {
 	Paused             bool
 	// InPlace is true if the controller keeps a pod when it updates it.
 	InPlace bool
+	// Annotations show a release where Kruise's clients look for it.
+	Annotations map[string]string
 }
 
 // Adapter is the adapter.Adapter of a Kind.
 type Adapter struct {
 	Kind
 }
-
-var _ adapter.Adapter = Adapter{}
 
 // Summarize implements adapter.Adapter.
 func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {

@@ -7,17 +7,17 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-// move is the next thing to do. Pods are deleted only once the pins are in force.
+// move is the next thing to do. Pods are deleted only once the overrides are in force.
 type move struct {
-	raiseGuard, lowerGuard bool
-	pins                   kube.Fields
-	doomed                 []workload.Pod
+	swapIn, swapOut bool
+	overrides       kube.Fields
+	doomed          []workload.Pod
 }
 
 // plan returns the next move toward a target.
 func (d *driver) plan(target workload.Target) move {
-	if d.isGuarded() {
-		return d.planGuarded(target)
+	if d.isSwapped() {
+		return d.planSwapped(target)
 	}
 	if d.stable == "" || d.stable == d.updated {
 		// There is no revision to keep. Only a rollback in batches takes its time.
@@ -27,20 +27,20 @@ func (d *driver) plan(target workload.Target) move {
 		return d.planForward(target)
 	}
 
-	kept, strays := d.findStrays(target)
-	if d.needsGuard(target, kept, strays) {
-		return move{raiseGuard: true, pins: d.kind.Admit(d.owned, d.everyPod(), Census{})}
+	kept, unwanted := d.findUnwanted(target)
+	if d.needsSwap(target, kept, unwanted) {
+		return move{swapIn: true, overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}
 	}
-	if len(strays) == 0 {
+	if len(unwanted) == 0 {
 		return d.planForward(target)
 	}
 	// The controller gets nothing to do meanwhile, or both would spend the same budget.
 	target.Updated = min(target.Updated, count(kept.Updated))
-	return move{pins: d.kind.Admit(d.owned, target, kept), doomed: d.affordable(strays, d.brokenBefore(strays))}
+	return move{overrides: d.kind.Admit(d.owned, target, kept), doomed: d.affordable(unwanted, d.brokenBefore(unwanted))}
 }
 
 func (d *driver) planForward(target workload.Target) move {
-	next := move{pins: d.kind.Admit(d.owned, target, d.pods), doomed: d.stuck(d.pods)}
+	next := move{overrides: d.kind.Admit(d.owned, target, d.pods), doomed: d.stuck(d.pods)}
 	if !d.traits.ByDeletion {
 		return next
 	}
@@ -54,25 +54,25 @@ func (d *driver) planForward(target workload.Target) move {
 	return next
 }
 
-// planGuarded takes every pod to the stable revision, and then lowers the guard.
-func (d *driver) planGuarded(target workload.Target) move {
-	strays := inDeletionOrder(d.pods.Abandoned, d.pods.Updated)
-	back := len(strays) == 0 && count(d.pods.Stable) >= d.facts.Replicas &&
+// planSwapped takes every pod to the stable revision, and then swaps the template out.
+func (d *driver) planSwapped(target workload.Target) move {
+	unwanted := inDeletionOrder(d.pods.Abandoned, d.pods.Updated)
+	back := len(unwanted) == 0 && count(d.pods.Stable) >= d.facts.Replicas &&
 		(d.facts.Current == "" || SameRevision(d.facts.Current, d.stable))
 	if back && !d.wouldRelapse(target) {
-		return move{lowerGuard: true}
+		return move{swapOut: true}
 	}
-	next := move{pins: d.kind.Admit(d.owned, d.everyPod(), Census{})}
+	next := move{overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}
 	if d.traits.ByDeletion || d.facts.Paused {
-		next.doomed = d.affordable(strays, d.brokenBefore(strays))
+		next.doomed = d.affordable(unwanted, d.brokenBefore(unwanted))
 	} else {
-		next.doomed = d.stuck(Census{Updated: d.pods.Stable, Abandoned: strays})
+		next.doomed = d.stuck(Census{Updated: d.pods.Stable, Abandoned: unwanted})
 	}
 	return next
 }
 
-// findStrays returns the pods that the target has no place for, and the others.
-func (d *driver) findStrays(target workload.Target) (kept Census, strays []workload.Pod) {
+// findUnwanted returns the pods that the target has no place for, and the others.
+func (d *driver) findUnwanted(target workload.Target) (kept Census, unwanted []workload.Pod) {
 	kept = d.pods
 	replicas, besideOld := d.facts.Replicas, d.traits.KeepsOld && !target.Promote
 	if target.Updated >= replicas && !besideOld {
@@ -93,8 +93,8 @@ func (d *driver) findStrays(target workload.Target) (kept Census, strays []workl
 	return kept, inDeletionOrder(abandoned, surplus, spare)
 }
 
-// needsGuard reports whether stable pods are wanted that deleting others would not bring.
-func (d *driver) needsGuard(target workload.Target, kept Census, strays []workload.Pod) bool {
+// needsSwap reports whether stable pods are wanted that deleting others would not bring.
+func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workload.Pod) bool {
 	makesStable := SameRevision(d.facts.Current, d.stable)
 	switch {
 	case target.Promote:
@@ -102,7 +102,7 @@ func (d *driver) needsGuard(target workload.Target, kept Census, strays []worklo
 	case d.facts.Replicas == 0:
 		// With no pods to update, the controller has made the new revision its current one.
 		return d.facts.Current != "" && !makesStable
-	case len(strays) == 0 || target.Updated >= d.facts.Replicas:
+	case len(unwanted) == 0 || target.Updated >= d.facts.Replicas:
 		return false
 	default:
 		return !makesStable || d.facts.InPlace && len(kept.Updated) == 0
@@ -147,12 +147,12 @@ func (d *driver) affordable(pods []workload.Pod, excused int32) []workload.Pod {
 	})
 }
 
-// brokenBefore counts the unready stable pods that are older than any stray. The
-// way back does not wait for them, unless the controller would.
-func (d *driver) brokenBefore(strays []workload.Pod) int32 {
-	if _, waits := d.kind.(Sequenced); waits || len(strays) == 0 {
+// brokenBefore counts the unready stable pods that are older than any unwanted one. A
+// rollback does not wait for them, unless the controller would.
+func (d *driver) brokenBefore(unwanted []workload.Pod) int32 {
+	if _, waits := d.kind.(Sequenced); waits || len(unwanted) == 0 {
 		return 0
 	}
-	oldest := slices.MinFunc(strays, func(a, b workload.Pod) int { return a.Created.Compare(b.Created) })
+	oldest := slices.MinFunc(unwanted, func(a, b workload.Pod) int { return a.Created.Compare(b.Created) })
 	return count(where(d.pods.Stable, func(pod workload.Pod) bool { return !pod.Ready && pod.Created.Before(oldest.Created) }))
 }

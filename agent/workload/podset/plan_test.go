@@ -15,7 +15,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
-// toy is a kind whose one pinned field shows how many new pods it admits.
+// toy is a kind whose one overridden field shows how many new pods it admits.
 type toy struct{ Kind }
 
 func (toy) Admit(_ *unstructured.Unstructured, target workload.Target, _ Census) kube.Fields {
@@ -57,12 +57,12 @@ func releasing(traits Traits, pods string, edits ...func(*driver)) *driver {
 
 func (m move) String() string {
 	switch {
-	case m.raiseGuard:
-		return "raise the guard"
-	case m.lowerGuard:
-		return "lower the guard"
+	case m.swapIn:
+		return "swap in"
+	case m.swapOut:
+		return "swap out"
 	}
-	text := fmt.Sprint("admit ", m.pins["admitted"])
+	text := fmt.Sprint("admit ", m.overrides["admitted"])
 	for _, pod := range m.doomed {
 		text += ", delete " + pod.Name
 	}
@@ -78,7 +78,7 @@ func TestPlan(t *testing.T) {
 		abort   = workload.Target{Drain: true, Abort: true}
 		one     = workload.Target{Updated: 1}
 		two     = workload.Target{Updated: 2}
-		guarded = func(d *driver) { d.hold.Swap = &hold.TemplateSwap{} }
+		swapped = func(d *driver) { d.hold.Swap = &hold.TemplateSwap{} }
 		movedOn = func(d *driver) { d.facts.Current = "v3" }
 		atZero  = func(d *driver) { d.facts.Replicas = 0 }
 		roomy   = func(d *driver) { d.facts.MaxUnavailable = 3 }
@@ -104,25 +104,25 @@ func TestPlan(t *testing.T) {
 		"unready new pods cost nothing":         {releasing(replicated, "v1,v3,v3!,v3!"), abort, "admit 0, delete p3, delete p2"},
 		"a rollback in batches keeps its steps": {releasing(replicated, "v1,v3,v3,v3", revert), workload.Target{Updated: 2, Exempt: 1}, "admit 2"},
 
-		"a controller that has moved on needs the guard": {releasing(replicated, "v3,v3,v3,v3", movedOn), abort, "raise the guard"},
-		"so do updates in place":                         {releasing(replicated, "v1,v1,v1,v3", inPlace), abort, "raise the guard"},
-		"so does zero replicas":                          {releasing(replicated, "", movedOn, atZero), workload.Target{}, "raise the guard"},
-		"the guard stays at zero replicas":               {releasing(replicated, "", guarded, atZero), workload.Target{}, "admit 0"},
-		"it stays until the last pod is back":            {releasing(replicated, "v1,v1,v1,v3~", guarded), abort, "admit 4"},
-		"and until the controller agrees":                {releasing(replicated, "v1,v1,v1,v1!", guarded, movedOn), abort, "admit 4"},
-		"and no longer":                                  {releasing(replicated, "v1,v1,v1,v1", guarded), abort, "lower the guard"},
+		"a controller that has moved on needs the swap": {releasing(replicated, "v3,v3,v3,v3", movedOn), abort, "swap in"},
+		"so do updates in place":                        {releasing(replicated, "v1,v1,v1,v3", inPlace), abort, "swap in"},
+		"so does zero replicas":                         {releasing(replicated, "", movedOn, atZero), workload.Target{}, "swap in"},
+		"the swap stays at zero replicas":               {releasing(replicated, "", swapped, atZero), workload.Target{}, "admit 0"},
+		"it stays until the last pod is back":           {releasing(replicated, "v1,v1,v1,v3~", swapped), abort, "admit 4"},
+		"and until the controller agrees":               {releasing(replicated, "v1,v1,v1,v1!", swapped, movedOn), abort, "admit 4"},
+		"and no longer":                                 {releasing(replicated, "v1,v1,v1,v1", swapped), abort, "swap out"},
 
-		"daemons go unready, abandoned, newest":       {releasing(daemons, "v1!,v2,v1,v1", roomy), workload.Target{Updated: 3}, "admit 3, delete p0, delete p1, delete p3"},
-		"a daemon that is leaving comes back new":     {releasing(daemons, "v1,v1,v1,v1~", roomy), two, "admit 2, delete p2"},
-		"an unready new daemon uses the budget":       {releasing(daemons, "v1,v1,v1,v3!"), two, "admit 2"},
-		"a daemon on a new node stays":                {releasing(daemons, "v1,v1,v3,v3"), one, "admit 1"},
-		"daemons go back under the guard":             {releasing(daemons, "v1,v1,v1,v3"), abort, "raise the guard"},
-		"by deletion":                                 {releasing(daemons, "v1,v1,v3,v3", guarded), abort, "admit 4, delete p3"},
-		"a template for other nodes stays set aside":  {releasing(daemons, "v1,v1,v1,v1", guarded, widened), abort, "admit 4"},
-		"until it is tried again":                     {releasing(daemons, "v1,v1,v1,v1", guarded, widened), one, "lower the guard"},
-		"blue-green aborts at once":                   {releasing(blueGreen, "v1,v1,v1,v1,v3,v3"), abort, "admit 0, delete p5, delete p4"},
-		"blue-green scales both sets of pods down":    {releasing(blueGreen, "v1,v1,v1,v1,v1,v3,v3"), one, "admit 1, delete p6, delete p4"},
-		"blue-green leaves promotion to a controller": {releasing(blueGreen, "v1,v1,v1,v1,v3"), workload.Target{Updated: 4, Promote: true}, "admit 4"},
+		"daemons go unready, abandoned, newest":        {releasing(daemons, "v1!,v2,v1,v1", roomy), workload.Target{Updated: 3}, "admit 3, delete p0, delete p1, delete p3"},
+		"a daemon that is leaving comes back new":      {releasing(daemons, "v1,v1,v1,v1~", roomy), two, "admit 2, delete p2"},
+		"an unready new daemon uses the budget":        {releasing(daemons, "v1,v1,v1,v3!"), two, "admit 2"},
+		"a daemon on a new node stays":                 {releasing(daemons, "v1,v1,v3,v3"), one, "admit 1"},
+		"daemons roll back under the swap":             {releasing(daemons, "v1,v1,v1,v3"), abort, "swap in"},
+		"by deletion":                                  {releasing(daemons, "v1,v1,v3,v3", swapped), abort, "admit 4, delete p3"},
+		"a template for other nodes stays swapped out": {releasing(daemons, "v1,v1,v1,v1", swapped, widened), abort, "admit 4"},
+		"until it is tried again":                      {releasing(daemons, "v1,v1,v1,v1", swapped, widened), one, "swap out"},
+		"blue-green aborts at once":                    {releasing(blueGreen, "v1,v1,v1,v1,v3,v3"), abort, "admit 0, delete p5, delete p4"},
+		"blue-green scales both sets of pods down":     {releasing(blueGreen, "v1,v1,v1,v1,v1,v3,v3"), one, "admit 1, delete p6, delete p4"},
+		"blue-green leaves promotion to a controller":  {releasing(blueGreen, "v1,v1,v1,v1,v3"), workload.Target{Updated: 4, Promote: true}, "admit 4"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(test.driver.plan(test.target).String()).To(Equal(test.want))

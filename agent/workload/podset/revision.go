@@ -96,7 +96,7 @@ func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) 
 	switch {
 	case d.stable == "":
 		return nil, nil
-	case d.isGuarded() || d.stable == d.updated:
+	case d.isSwapped() || d.stable == d.updated:
 		return workload.TemplateInForce(d.object.Unstructured), nil
 	}
 	if age := d.history.age(d.stable); age < len(d.history) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/pluginhost"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/apis/plugin"
@@ -20,9 +20,11 @@ const maxMessageLength = 512
 // Ensure implements adapter.Driver.
 func (d *Driver) Ensure(ctx context.Context, target workload.Target) error {
 	if target.Abort {
-		return d.ask(ctx, rollouts.PluginRollback, workload.Target{Step: d.rollout.Status.Release().CurrentStepIndex, Drain: true, Abort: true})
+		d.ask(ctx, rollouts.PluginRollback, workload.Target{Step: d.rollout.Status.Release().CurrentStepIndex, Drain: true, Abort: true})
+	} else {
+		d.ask(ctx, rollouts.PluginUpdate, workload.Target{Step: target.Step, Size: target.Size, Drain: target.Drain, Promote: target.Promote})
 	}
-	return d.ask(ctx, rollouts.PluginUpdate, workload.Target{Step: target.Step, Size: target.Size, Drain: target.Drain, Promote: target.Promote})
+	return nil
 }
 
 // HandBack implements adapter.Driver. The resource has no other owner to go
@@ -32,7 +34,8 @@ func (d *Driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	case d.isDoomed() && reached != nil && reached.operation == rollouts.PluginDelete:
 		return d.deleteRecords(ctx)
 	case d.isDoomed():
-		return d.ask(ctx, rollouts.PluginDelete, workload.Target{})
+		d.ask(ctx, rollouts.PluginDelete, workload.Target{})
+		return nil
 	case d.isHeld():
 		next := d.record
 		next.Stable, next.Held = d.Template(), false
@@ -56,20 +59,23 @@ func (d *Driver) Keep(ctx context.Context) error {
 		return nil
 	case !d.isRecorded():
 		// Until there is a record, the Rollout can be deleted without its plugin.
-		return d.ask(ctx, "", workload.Target{})
+		d.ask(ctx, "", workload.Target{})
 	case !d.record.Created:
-		return d.ask(ctx, rollouts.PluginCreate, whole)
+		d.ask(ctx, rollouts.PluginCreate, whole)
 	case d.isReverting():
-		return d.ask(ctx, rollouts.PluginRollback, workload.Target{Drain: true, Abort: true})
+		d.ask(ctx, rollouts.PluginRollback, workload.Target{Drain: true, Abort: true})
 	default:
-		return d.ask(ctx, rollouts.PluginUpdate, whole)
+		d.ask(ctx, rollouts.PluginUpdate, whole)
 	}
+	return nil
 }
 
-func (d *Driver) ask(ctx context.Context, operation rollouts.PluginOperation, target workload.Target) error {
+func (d *Driver) ask(ctx context.Context, operation rollouts.PluginOperation, target workload.Target) {
 	request := plugin.Request{
 		Rollout: d.rollout.DeepCopy(),
 		Config:  json.RawMessage("{}"),
+		Stable:  d.revisionOf(d.Stable()),
+		Updated: d.revisionOf(d.Template()),
 		Target:  plugin.Target{Step: target.Step, Replicas: target.Size, Drain: target.Drain, Promote: target.Promote},
 	}
 	if config := request.Rollout.Spec.ResourcePlugin.Config; config != nil {
@@ -78,24 +84,19 @@ func (d *Driver) ask(ctx context.Context, operation rollouts.PluginOperation, ta
 	if status := lastOf(d.answers).Status; status != nil {
 		request.Status = status.Raw
 	}
-	if err := errors.Join(d.describe(&request.Stable, d.Stable()), d.describe(&request.Updated, d.Template())); err != nil {
-		return err
-	}
 	q := question{subject: d.subject(), operation: operation, target: target, afterFailure: d.hasFailed()}
 	lastGood := d.record.Config
 	d.session.ask(ctx, d.last, q, d.podsDigest, func(ctx context.Context) answer { return callOrFallBack(ctx, d.host, q, request, lastGood) }, d.Access.Pass.Waker())
-	return nil
 }
 
-func (d *Driver) describe(revision *plugin.Revision, template workload.Template) (err error) {
-	revision.Name = template.Digest()
-	revision.Labels = map[string]string{rollouts.PluginRolloutLabel: d.rollout.Name, rollouts.PluginRevisionLabel: revision.Name}
-	revision.Template, err = json.Marshal(template)
-	return err
+func (d *Driver) revisionOf(template workload.Template) plugin.Revision {
+	name := template.Digest()
+	labels := map[string]string{rollouts.PluginRolloutLabel: d.rollout.Name, rollouts.PluginRevisionLabel: name}
+	return plugin.Revision{Name: name, Labels: labels, Template: json.RawMessage(kube.JSON(template))}
 }
 
 // callOrFallBack tries a Rollback that has failed again, with the last good config. A bad
-// one must not block the way back, least of all when it is what has failed the step.
+// one must not block a rollback, least of all when it is what has failed the step.
 func callOrFallBack(ctx context.Context, host *pluginhost.Host, q question, request plugin.Request, lastGood string) answer {
 	first := call(ctx, host, q, request)
 	if q.operation != rollouts.PluginRollback || first.Phase != plugin.Failed || lastGood == "" || lastGood == string(request.Config) {

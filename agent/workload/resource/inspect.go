@@ -127,7 +127,7 @@ func (r *Resource) inRelease() bool {
 	return r.progressing().Status == corev1.ConditionTrue
 }
 
-// isReverting reports whether the way back has yet to be finished, after the hold has ended.
+// isReverting reports whether the rollback has yet to be finished, after the hold has ended.
 func (d *Driver) isReverting() bool {
 	return d.inRelease() && d.rollout.IsActive() && d.progressing().Reason != rollouts.ReasonFinalising && !d.isHeld()
 }

@@ -39,7 +39,7 @@ type record struct {
 	// Replicas and Pods repeat the plugin's word, so that a release can be judged while the plugin is down.
 	Replicas int32 `json:"replicas,omitempty"`
 	Pods     bool  `json:"pods,omitempty"`
-	// Config is the last that the plugin accepted, as JSON. The way back falls back on it.
+	// Config is the last that the plugin accepted, as JSON. A rollback falls back on it.
 	Config string `json:"config,omitempty"`
 }
 
@@ -52,11 +52,9 @@ type storedRecord struct {
 }
 
 func digestRecord(object *unstructured.Unstructured) (storedRecord, error) {
-	stored := storedRecord{name: object.GetName(), uid: object.GetUID()}
-	stored.number, _ = kube.Field(object, "revision").(int64)
-	data, _ := kube.Field(object, "data").(map[string]any)
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(data, &stored.record)
-	return stored, err
+	number, _ := kube.Field(object, "revision").(int64)
+	data, err := kube.Decode[record](object, "data")
+	return storedRecord{record: data, name: object.GetName(), uid: object.GetUID(), number: number}, err
 }
 
 func (r *Resource) recordLabels() labels.Set {

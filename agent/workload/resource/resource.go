@@ -6,7 +6,6 @@
 package resource
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -80,7 +79,7 @@ func (r *Resource) State() workload.State {
 		Found:      true,
 		Generation: r.rollout.Generation,
 		Template:   revision,
-		RolloutID:  cmp.Or(r.rollout.Labels[rollouts.RolloutIDKey], r.rollout.Annotations[rollouts.RolloutIDKey]),
+		RolloutID:  hold.RolloutID(r.rollout),
 		Summary: workload.Summary{
 			Replicas: r.record.Replicas, Revision: revision, Observed: true, UpdatesPods: true,
 			AllUpdated: settled, Complete: settled, Serving: last.Phase == rollouts.PluginSuccessful,

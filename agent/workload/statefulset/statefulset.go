@@ -55,28 +55,28 @@ func (kind) Read(object *unstructured.Unstructured) podset.Facts {
 }
 
 func (kind) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
-	pins := kube.Fields{partitionField: podset.ShutPartition}
+	overrides := kube.Fields{partitionField: podset.HeldPartition}
 	switch strategy := kube.String(object, typeField); strategy {
 	case "", rollingUpdate:
 	case onDelete:
 		if kube.Field(object, rollingUpdateField) != nil {
 			return nil, errors.New(rollingUpdateField + ": may not be set when the strategy type is OnDelete")
 		}
-		pins[typeField] = rollingUpdate
+		overrides[typeField] = rollingUpdate
 	default:
 		return nil, fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", typeField, strategy)
 	}
 	if err := adapter.CheckCounts(object, partitionField); err != nil {
 		return nil, err
 	}
-	return pins, nil
+	return overrides, nil
 }
 
 func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
 	var partition int64
 	switch replicas := adapter.Replicas(object); {
 	case target.Updated == 0 && !target.Promote:
-		partition = podset.ShutPartition
+		partition = podset.HeldPartition
 	case target.Updated >= replicas:
 	case isUnordered(object):
 		partition = int64(replicas - target.Updated)
