@@ -30,9 +30,9 @@ var fleetScenes = []scene{
 		before:  toFirstStep,
 		between: func(r *release) { r.advance("v1", "v2", 2) },
 		after: func(r *release) {
-			r.abort("v1")
+			r.abort()
 			r.expectHandedBack("v1")
-			r.retry("v1", "v2")
+			r.retry()
 		},
 	},
 	{
@@ -65,8 +65,8 @@ var fleetScenes = []scene{
 		before: func(*release) {},
 		between: func(r *release) {
 			toFirstStep(r)
-			r.abort("v1")
-			r.retry("v1", "v2")
+			r.abort()
+			r.retry()
 		},
 		after: func(r *release) { r.undo("v1") },
 	},
@@ -74,7 +74,7 @@ var fleetScenes = []scene{
 		name: "tool-new-hub", isFleet: true, byTool: true, written: []string{deployment}, spec: plainFleet,
 		before:  func(*release) {},
 		between: toFirstStep,
-		after:   func(r *release) { r.abort("v1") },
+		after:   func(r *release) { r.abort() },
 	},
 	{
 		// The second wave holds v2, with no pod of it.
@@ -102,7 +102,7 @@ var fleetScenes = []scene{
 	{
 		name: "tool-rolled-back-retry", isFleet: true, byTool: true, written: []string{deployment}, spec: plainFleet,
 		before: toRolledBack,
-		after:  func(r *release) { r.retry("v1", "v2") },
+		after:  func(r *release) { r.retry() },
 	},
 	{
 		name: "tool-rolled-back-fix", isFleet: true, byTool: true, written: []string{deployment}, spec: plainFleet,
@@ -143,7 +143,7 @@ func toFirstStep(r *release) {
 
 func toRolledBack(r *release) {
 	toFirstStep(r)
-	r.abort("v1")
+	r.abort()
 }
 
 // toBlockedRollback leaves the second wave rolled back, and the first with a quota that admits no pod.
@@ -168,7 +168,7 @@ func unblockAndRetry(r *release) {
 	}).Should(BeFalse())
 	r.awaitFleet(fleet.PhaseRolledBack, fleet.ReasonAborted)
 	r.expectPods(all("v1"), all("v1"))
-	r.retry("v1", "v2")
+	r.retry()
 }
 
 func (r *release) isShortOfQuota() bool {
@@ -246,18 +246,20 @@ func (r *release) release(from, to string) {
 	r.finish(from, to)
 }
 
-func (r *release) retry(from, to string) {
+// retry releases v2 to its end, after a rollback to v1.
+func (r *release) retry() {
 	r.t.Helper()
 	r.command(hubName, "retry")
-	r.awaitFirstWave(from, to)
-	r.finish(from, to)
+	r.awaitFirstWave("v1", "v2")
+	r.finish("v1", "v2")
 }
 
-func (r *release) abort(to string) {
+// abort rolls the first release back.
+func (r *release) abort() {
 	r.t.Helper()
 	r.command(hubName, "abort")
 	r.awaitFleet(fleet.PhaseRolledBack, fleet.ReasonAborted)
-	r.expectPods(all(to), all(to))
+	r.expectPods(all("v1"), all("v1"))
 }
 
 func (r *release) undo(to string) {
