@@ -6,6 +6,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // followFleetRollback remembers the fleet's rollback, which a restored hub may forget, and widens the member's own to it.
@@ -50,7 +51,11 @@ func followHubRestore(f facts) state.Target {
 	if s.Hub.UpToDateWith != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) == "" {
 		s.Hub.UpToDateWith = f.lastCompleted()
 	}
-	if f.isAttemptForgotten() && (s.Phase == state.Finished || s.Phase == state.Idle) {
+	if f.isForgotten(s.Claim.Attempt) && s.Claim.Attempt != rollouts.BreakGlassAttempt && !s.Claim.RolledBack {
+		// The change has lost its attempt, so it may start another.
+		s.Claim = state.Claim{}
+	}
+	if f.isForgotten(s.Attempt.ID) && (s.Phase == state.Finished || s.Phase == state.Idle) {
 		s = keepAsInterim(s)
 		s.Phase, s.Attempt = state.Idle, state.Attempt{ID: f.spec.Attempt}
 	}
@@ -130,9 +135,8 @@ func (f facts) hasFleetCompleted() bool {
 	return f.spec.OutcomeOf(attempt).Kept() && f.State.Hub.RolledBack != attempt
 }
 
-// isAttemptForgotten reports whether the hub no longer knows the target's attempt.
-func (f facts) isAttemptForgotten() bool {
-	attempt := f.State.Attempt.ID
+// isForgotten reports whether the hub no longer knows an attempt.
+func (f facts) isForgotten(attempt string) bool {
 	return attempt != "" && attempt != f.spec.Attempt && f.spec.OutcomeOf(attempt) == ""
 }
 
@@ -146,7 +150,7 @@ func (f facts) hasFleetRolledBack() bool {
 	attempt, later := f.State.Attempt.ID, f.spec.History
 	if i := slices.IndexFunc(later, func(ended fleet.EndedAttempt) bool { return ended.Attempt == attempt }); i >= 0 {
 		later = later[i:]
-	} else if !f.isAttemptForgotten() {
+	} else if !f.isForgotten(attempt) {
 		later = nil
 	}
 	isRolledBack := func(ended fleet.EndedAttempt) bool { return ended.Outcome.TurnedBack() }
