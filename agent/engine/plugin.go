@@ -23,5 +23,5 @@ func (r *Reconciler) observeResource(ctx context.Context, access kube.Access, ro
 	if err != nil {
 		return observation{state: workload.State{Problem: err.Error()}, err: err}
 	}
-	return observation{state: driver.State(), object: opened.Object, driver: driver, keep: driver.Keep}
+	return observation{state: driver.State(), object: opened.Object, driver: driver, keep: driver.Maintain}
 }

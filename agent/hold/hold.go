@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -80,17 +81,17 @@ var (
 // Of returns an object's hold, or nil if it has none, or a damaged one.
 func Of(object *unstructured.Unstructured) *Record {
 	record := &Record{}
-	if err := json.Unmarshal([]byte(object.GetAnnotations()[rollouts.HoldAnnotation]), record); err != nil || !record.isSound() {
+	if err := json.Unmarshal([]byte(object.GetAnnotations()[rollouts.HoldAnnotation]), record); err != nil || !record.isValid() {
 		return nil
 	}
 	return record
 }
 
-// isSound reports whether the agent could have written a hold. Handing back any other would damage the workload.
-func (r *Record) isSound() bool {
+// isValid reports whether the agent could have written a hold. Handing back any other would damage the workload.
+func (r *Record) isValid() bool {
 	for path := range r.Saved {
 		rest, isInSpec := strings.CutPrefix(path, "spec.")
-		if field, _, _ := strings.Cut(rest, "."); !isInSpec || field == "selector" || field == "template" || field == "replicas" {
+		if field, _, _ := strings.Cut(rest, "."); !isInSpec || slices.Contains([]string{"selector", "template", "replicas"}, field) {
 			return false
 		}
 	}

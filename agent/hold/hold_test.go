@@ -42,10 +42,10 @@ func admit(g Gomega, stored, incoming *unstructured.Unstructured) *unstructured.
 }
 
 // atStep returns v2 held over v1, with the partition moved as the engine moves it.
-func atStep(g Gomega, moved int64, guard *hold.TemplateSwap) *unstructured.Unstructured {
+func atStep(g Gomega, moved int64, swap *hold.TemplateSwap) *unstructured.Unstructured {
 	held := with(admit(g, manifest("v1"), manifest("v2")), kube.Fields{partition: moved})
 	record := hold.Of(held)
-	record.Overrides[partition], record.Swap = moved, guard
+	record.Overrides[partition], record.Swap = moved, swap
 	encoded, err := json.Marshal(record)
 	g.Expect(err).NotTo(HaveOccurred())
 	kube.SetAnnotation(held, rollouts.HoldAnnotation, string(encoded))
@@ -56,7 +56,7 @@ func TestWritesDuringAHold(t *testing.T) {
 	g := NewWithT(t)
 	stepped := atStep(g, 2, nil)
 	stepped.SetResourceVersion("7")
-	guarded := withImage(atStep(g, 0, &hold.TemplateSwap{Template: template("v2")}), "v1")
+	swapped := withImage(atStep(g, 0, &hold.TemplateSwap{Template: template("v2")}), "v1")
 
 	type outcome struct {
 		InForce, Owners           string
@@ -67,18 +67,18 @@ func TestWritesDuringAHold(t *testing.T) {
 		want             outcome
 	}{
 		"the same manifest keeps the step": {stepped, manifest("v2"), outcome{"v2", "v2", int64(2), nil}},
-		"a new template starts shut":       {stepped, manifest("v3"), outcome{"v3", "v3", int64(32767), nil}},
+		"a new template starts at no pods": {stepped, manifest("v3"), outcome{"v3", "v3", int64(32767), nil}},
 		"the owner's partition is saved":   {stepped, with(stepped, kube.Fields{partition: int64(1)}), outcome{"v2", "v2", int64(2), int64(1)}},
-		"a second call of the webhook does not take its own pin for the owner's": {
+		"a second call of the webhook does not take its own override for the owner's": {
 			stepped, admit(g, stepped, manifest("v3")), outcome{"v3", "v3", int64(32767), nil},
 		},
 		"nor does it forget the owner's edit": {
 			stepped, admit(g, stepped, with(stepped, kube.Fields{partition: int64(1)})), outcome{"v2", "v2", int64(2), int64(1)},
 		},
 		"a copy from an earlier step is not the owner's word": {atStep(g, 1, nil), stepped, outcome{"v2", "v2", int64(1), nil}},
-		"the same manifest keeps the guard":                   {guarded, manifest("v2"), outcome{"v1", "v2", int64(0), nil}},
-		"a patch of another field keeps the guard":            {guarded, with(guarded, kube.Fields{"spec.replicas": int64(9)}), outcome{"v1", "v2", int64(0), nil}},
-		"a new template ends the guard":                       {guarded, withImage(guarded, "v3"), outcome{"v3", "v3", int64(32767), nil}},
+		"the same manifest keeps the swap":                    {swapped, manifest("v2"), outcome{"v1", "v2", int64(0), nil}},
+		"a patch of another field keeps the swap":             {swapped, with(swapped, kube.Fields{"spec.replicas": int64(9)}), outcome{"v1", "v2", int64(0), nil}},
+		"a new template ends the swap":                        {swapped, withImage(swapped, "v3"), outcome{"v3", "v3", int64(32767), nil}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

@@ -13,6 +13,9 @@ import (
 // Intent returns what the writer of incoming means the workload to be, free of
 // any hold. An overridden field that the write leaves as stored keeps the owner's
 // earlier value.
+//
+// Say the owner wrote partition 0, and the engine has set it to 3. A patch of the
+// image arrives with 3, and still means 0. A write of 1 means 1 after the hand-back.
 func Intent(adapter Overrider, stored, incoming *unstructured.Unstructured) *unstructured.Unstructured {
 	intent := incoming.DeepCopy()
 	dropHoldKeys(intent)
@@ -47,7 +50,8 @@ func Intent(adapter Overrider, stored, incoming *unstructured.Unstructured) *uns
 	if err != nil {
 		return intent
 	}
-	if maps.Copy(overrides, carried.Overrides); overrides.MatchedBy(incoming) {
+	maps.Copy(overrides, carried.Overrides)
+	if overrides.MatchedBy(incoming) {
 		return copied
 	}
 	return intent

@@ -32,10 +32,9 @@ func ExtendLastApplied(object *unstructured.Unstructured, replaced workload.Temp
 	if Deferred(object) != "" {
 		kube.SetAnnotation(extended, rollouts.DeferredAnnotation, "removed by the next apply")
 	}
-	encoded, err := json.Marshal(extended.Object)
-	annotations[corev1.LastAppliedConfigAnnotation] = string(encoded) + "\n"
+	annotations[corev1.LastAppliedConfigAnnotation] = kube.JSON(extended.Object) + "\n"
 	// An inexact merge base is better than a rollback that is refused for its size.
-	if err == nil && !reflect.DeepEqual(extended, applied) && apivalidation.ValidateAnnotationsSize(annotations) == nil {
+	if !reflect.DeepEqual(extended, applied) && apivalidation.ValidateAnnotationsSize(annotations) == nil {
 		object.SetAnnotations(annotations)
 	}
 }

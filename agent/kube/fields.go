@@ -88,7 +88,8 @@ func set(object map[string]any, path []string, value any) {
 		if !isMap {
 			child = map[string]any{}
 		}
-		if set(child, path[1:], value); len(child) > 0 {
+		set(child, path[1:], value)
+		if len(child) > 0 {
 			value = child
 		}
 	}

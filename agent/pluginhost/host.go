@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -76,14 +77,12 @@ func (h *Host) Call(ctx context.Context, name string, operation rollouts.PluginO
 	if err := running.invoke(ctx, string(operation), request, &response); err != nil {
 		return plugin.Response{}, err
 	}
-	return vetted(response)
+	return validated(response)
 }
 
-// vetted returns a response in its stored form, or says which of the SDK's rules it breaks.
-func vetted(response plugin.Response) (plugin.Response, error) {
-	switch response.Phase {
-	case plugin.Running, plugin.Successful, plugin.Failed, plugin.Error:
-	default:
+// validated returns a response in its stored form, or says which of the SDK's rules it breaks.
+func validated(response plugin.Response) (plugin.Response, error) {
+	if !slices.Contains([]rollouts.PluginPhase{plugin.Running, plugin.Successful, plugin.Failed, plugin.Error}, response.Phase) {
 		return plugin.Response{}, fmt.Errorf("it returned the phase %q, which is none of Running, Successful, Failed and Error", response.Phase)
 	}
 	if response.Replicas < 0 {

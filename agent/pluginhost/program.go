@@ -31,10 +31,10 @@ type program struct {
 
 	mu      sync.Mutex
 	running *process
-	// refusal is why the last start failed, and refusedAt when.
-	refusal   error
-	refusedAt time.Time
-	closed    bool
+	// startErr is why the last start failed, and failedAt when.
+	startErr error
+	failedAt time.Time
+	closed   bool
 }
 
 // process returns the program's process, and starts one if it has none.
@@ -46,13 +46,13 @@ func (p *program) process(ctx context.Context) (*process, error) {
 		return nil, errors.New("the agent is stopping")
 	case p.running != nil && !p.running.hasEnded():
 		return p.running, nil
-	case time.Since(p.refusedAt) < startInterval:
-		return nil, p.refusal
+	case time.Since(p.failedAt) < startInterval:
+		return nil, p.startErr
 	}
 	var err error
 	if p.running, err = p.start(ctx); err != nil {
-		p.refusal, p.refusedAt = fmt.Errorf("it cannot be started: %w", err), time.Now()
-		return nil, p.refusal
+		p.startErr, p.failedAt = fmt.Errorf("it cannot be started: %w", err), time.Now()
+		return nil, p.startErr
 	}
 	return p.running, nil
 }

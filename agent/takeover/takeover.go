@@ -59,7 +59,7 @@ func Obstacle(ctx context.Context, pass *watch.Pass, object *unstructured.Unstru
 	case mark == "":
 		return "", nil
 	case object.GetAnnotations()[rollouts.HoldAnnotation] != "":
-		return fmt.Sprintf("the annotation %s of %s is damaged, so Fleetroll leaves it alone: restore the fields that were pinned, "+
+		return fmt.Sprintf("the annotation %s of %s is damaged, so Fleetroll leaves it alone: restore the fields that it overrode, "+
 			"and remove that annotation and %s", rollouts.HoldAnnotation, kube.Describe(object), mark), nil
 	default:
 		return fmt.Sprintf("a release of Kruise Rollouts is in flight, so Fleetroll leaves %s alone: let Kruise Rollouts end it, "+
@@ -71,8 +71,9 @@ func Obstacle(ctx context.Context, pass *watch.Pass, object *unstructured.Unstru
 // release, and else nothing. It knows Kruise's status by its lack of a Ready condition.
 func Unfinished(rollout *rollouts.Rollout, object *unstructured.Unstructured) string {
 	status := &rollout.Status
-	if !rollout.IsActive() || status.Phase != rollouts.PhaseProgressing || status.Condition(rollouts.ConditionReady).Type != "" ||
-		object != nil && hold.Of(object) != nil {
+	isKruiseRelease := status.Phase == rollouts.PhaseProgressing && status.Condition(rollouts.ConditionReady).Type == ""
+	isHeld := object != nil && hold.Of(object) != nil
+	if !rollout.IsActive() || !isKruiseRelease || isHeld {
 		return ""
 	}
 	return "a release of Kruise Rollouts is in flight, so Fleetroll leaves it alone: let Kruise Rollouts end it, " +

@@ -33,7 +33,7 @@ const (
 type feed struct {
 	query     Query
 	selector  labels.Selector
-	transform digestFunc
+	transform transformFunc
 	stop      context.CancelFunc
 
 	mu            sync.Mutex
@@ -55,7 +55,7 @@ type feed struct {
 	stale        bool
 }
 
-func newFeed(query Query, transform digestFunc) (*feed, error) {
+func newFeed(query Query, transform transformFunc) (*feed, error) {
 	selector, err := labels.Parse(query.Labels)
 	if err != nil {
 		return nil, err

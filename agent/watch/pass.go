@@ -121,7 +121,7 @@ func Get[T any](ctx context.Context, p *Pass, query Query, transform Transform[T
 }
 
 func read[T any](ctx context.Context, p *Pass, query Query, transform Transform[T], name types.NamespacedName) ([]T, error) {
-	key := feedKey{Query: query, transform: reflect.TypeFor[T]()}
+	key := feedKey{Query: query, valueType: reflect.TypeFor[T]()}
 	s, err := p.subscription(ctx, key, func(object *unstructured.Unstructured) (any, error) { return transform(object) })
 	if err != nil {
 		return nil, err
@@ -140,7 +140,7 @@ func read[T any](ctx context.Context, p *Pass, query Query, transform Transform[
 	return values, nil
 }
 
-func (p *Pass) subscription(ctx context.Context, key feedKey, transform digestFunc) (s *subscription, err error) {
+func (p *Pass) subscription(ctx context.Context, key feedKey, transform transformFunc) (s *subscription, err error) {
 	if s = p.read[key]; s != nil {
 		return s, nil
 	}

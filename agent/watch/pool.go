@@ -32,8 +32,8 @@ type Query struct {
 	Name      string
 	// Fields is a field selector, for a query with no Name.
 	Fields string
-	// bare asks for the metadata alone, of the one object that Name names.
-	bare bool
+	// metadataOnly asks for the metadata alone, of the one object that Name names.
+	metadataOnly bool
 }
 
 func (q Query) narrow(options *metav1.ListOptions) {
@@ -52,9 +52,9 @@ func (q Query) covers(kind schema.GroupVersionKind, name types.NamespacedName) b
 type Pool struct {
 	client dynamic.Interface
 	mapper meta.RESTMapper
-	// metadata and refusals serve Exists.
-	metadata metadata.Interface
-	refusals *utilcache.Expiring
+	// metadata and forbidden serve Exists.
+	metadata  metadata.Interface
+	forbidden *utilcache.Expiring
 
 	mu    sync.Mutex
 	feeds map[feedKey]*feed
@@ -62,15 +62,15 @@ type Pool struct {
 
 type feedKey struct {
 	Query
-	transform reflect.Type
+	valueType reflect.Type
 }
 
 // NewPool returns a pool with no watches.
 func NewPool(client dynamic.Interface, mapper meta.RESTMapper) *Pool {
-	return &Pool{client: client, mapper: mapper, refusals: utilcache.NewExpiring(), feeds: map[feedKey]*feed{}}
+	return &Pool{client: client, mapper: mapper, forbidden: utilcache.NewExpiring(), feeds: map[feedKey]*feed{}}
 }
 
-func (p *Pool) subscribe(ctx context.Context, key feedKey, transform digestFunc, wake func()) (*subscription, error) {
+func (p *Pool) subscribe(ctx context.Context, key feedKey, transform transformFunc, wake func()) (*subscription, error) {
 	mapping, err := p.mapper.RESTMapping(key.Kind.GroupKind(), key.Kind.Version)
 	if err != nil {
 		return nil, err
@@ -91,8 +91,8 @@ func (p *Pool) subscribe(ctx context.Context, key feedKey, transform digestFunc,
 func (p *Pool) start(ctx context.Context, f *feed, resource schema.GroupVersionResource) {
 	// The watch outlives the reconcile that starts it.
 	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if f.query.bare {
-		go f.run(ctx, bareSource(p.metadata.Resource(resource).Namespace(f.query.Namespace), f), &metav1.PartialObjectMetadata{})
+	if f.query.metadataOnly {
+		go f.run(ctx, metadataSource(p.metadata.Resource(resource).Namespace(f.query.Namespace), f), &metav1.PartialObjectMetadata{})
 		return
 	}
 	objects := p.client.Resource(resource).Namespace(f.query.Namespace)

@@ -15,8 +15,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// refusalLife is how long a refusal stands before a pass asks again.
-const refusalLife = 30 * time.Second
+// forbiddenTTL is how long a refusal stands before a pass asks again.
+const forbiddenTTL = 30 * time.Second
 
 // WithMetadata gives the pool the client that Exists needs.
 func (p *Pool) WithMetadata(client metadata.Interface) *Pool {
@@ -27,15 +27,15 @@ func (p *Pool) WithMetadata(client metadata.Interface) *Pool {
 // Exists reports whether there is an object, and wakes the reader when that may have
 // changed. It needs the verbs get and watch, and asks for nothing but metadata.
 func Exists(ctx context.Context, p *Pass, kind schema.GroupVersionKind, name types.NamespacedName) (bool, error) {
-	pool, query := p.watcher.pool, Query{Kind: kind, Namespace: name.Namespace, Name: name.Name, bare: true}
-	remembered, _ := pool.refusals.Get(query)
+	pool, query := p.watcher.pool, Query{Kind: kind, Namespace: name.Namespace, Name: name.Name, metadataOnly: true}
+	remembered, _ := pool.forbidden.Get(query)
 	if refusal, refused := remembered.(error); refused {
 		return false, refusal
 	}
 	_, found, err := Get(ctx, p, query, func(*unstructured.Unstructured) (struct{}, error) { return struct{}{}, nil }, name)
 	if apierrors.IsForbidden(err) {
 		// A watch that is kept would ask again for ever.
-		pool.refusals.Set(query, err, refusalLife)
+		pool.forbidden.Set(query, err, forbiddenTTL)
 		p.drop(query)
 	}
 	return found, err
@@ -50,8 +50,8 @@ func (p *Pass) drop(query Query) {
 	}
 }
 
-// bareSource follows the metadata of one object, and gets it where others would list.
-func bareSource(objects metadata.ResourceInterface, f *feed) cache.ListerWatcher {
+// metadataSource follows the metadata of one object, and gets it where others would list.
+func metadataSource(objects metadata.ResourceInterface, f *feed) cache.ListerWatcher {
 	get := func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) {
 		list := &metav1.PartialObjectMetadataList{}
 		switch object, err := objects.Get(ctx, f.query.Name, metav1.GetOptions{}); {

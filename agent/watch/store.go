@@ -17,7 +17,7 @@ var (
 	_ cache.ReflectorBookmarkStore = (*feed)(nil)
 )
 
-type digestFunc func(*unstructured.Unstructured) (any, error)
+type transformFunc func(*unstructured.Unstructured) (any, error)
 
 // entry is all that is kept of an object.
 type entry struct {
@@ -39,7 +39,7 @@ func (f *feed) entryOf(in any) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Annotations may hold a copy of a Secret's data, so a bare object leaves no more than this.
+	// Annotations may hold a copy of a Secret's data, so a query for metadata leaves no more than this.
 	kept := &entry{value: struct{}{}, ObjectMeta: metav1.ObjectMeta{
 		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 		ResourceVersion: object.GetResourceVersion(), DeletionTimestamp: object.GetDeletionTimestamp(),
@@ -53,7 +53,7 @@ func (f *feed) entryOf(in any) (*entry, error) {
 	return kept, nil
 }
 
-// Transformer digests the objects of a streamed list as they come.
+// Transformer transforms the objects of a streamed list as they come.
 func (f *feed) Transformer() cache.TransformFunc {
 	return func(in any) (any, error) { return f.entryOf(in) }
 }

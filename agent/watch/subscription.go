@@ -64,7 +64,8 @@ func (s *subscription) read(ctx context.Context, name types.NamespacedName) ([]*
 }
 
 func (s *subscription) notify(changed []types.NamespacedName) {
-	if s.unanswered || len(changed) > 0 && s.names.Has(allObjects) || s.names.HasAny(changed...) {
+	listChanged := len(changed) > 0 && s.names.Has(allObjects)
+	if s.unanswered || listChanged || s.names.HasAny(changed...) {
 		s.unanswered = false
 		s.wake()
 	}

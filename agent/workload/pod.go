@@ -57,17 +57,27 @@ type Pod struct {
 	ExemptFrom string
 }
 
+// Where returns the pods that pass a test, in a new slice.
+func Where(pods []Pod, test func(Pod) bool) (passed []Pod) {
+	for _, pod := range pods {
+		if test(pod) {
+			passed = append(passed, pod)
+		}
+	}
+	return passed
+}
+
 // BlockingPod says which of the pods is not ready, and why. It prefers one with a known cause.
 func BlockingPod(pods []Pod) string {
 	var blocker string
 	for _, pod := range pods {
-		switch {
-		case pod.Ready || pod.Gone:
-		case pod.Trouble != "":
-			return fmt.Sprintf("pod %s %s", pod.Name, pod.Trouble)
-		case blocker == "":
-			blocker = fmt.Sprintf("pod %s is not ready", pod.Name)
+		if pod.Ready || pod.Gone {
+			continue
 		}
+		if pod.Trouble != "" {
+			return fmt.Sprintf("pod %s %s", pod.Name, pod.Trouble)
+		}
+		blocker = cmp.Or(blocker, "pod "+pod.Name+" is not ready")
 	}
 	return blocker
 }

@@ -10,7 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/rand" //nolint:depguard // SafeEncodeString is an encoding, and draws no random number.
+
+	"github.com/fleetroll/fleetroll/apis/podtemplate"
 )
 
 const (
@@ -18,10 +20,7 @@ const (
 	restartedAtAnnotation = "kubectl.kubernetes.io/restartedAt"
 )
 
-var (
-	containerLists  = []string{"initContainers", "containers"}
-	placementFields = []string{"spec.nodeName", "spec.nodeSelector", "spec.affinity.nodeAffinity", "spec.tolerations", "spec.hostNetwork"}
-)
+var placementFields = []string{"spec.nodeName", "spec.nodeSelector", "spec.affinity.nodeAffinity", "spec.tolerations", "spec.hostNetwork"}
 
 // Template is a pod template as the API server serves it.
 type Template map[string]any
@@ -77,8 +76,7 @@ func (t Template) SelectsNodesAs(other Template) bool {
 // Images returns the images of the containers and init containers, by name.
 func (t Template) Images() map[string]string {
 	images := map[string]string{}
-	for _, container := range t.containers() {
-		name, _ := container["name"].(string)
+	for name, container := range podtemplate.Containers(t) {
 		images[name], _ = container["image"].(string)
 	}
 	return images
@@ -87,26 +85,12 @@ func (t Template) Images() map[string]string {
 // WithImages returns a copy in which the named containers have other images.
 func (t Template) WithImages(images map[string]string) Template {
 	changed := Template(runtime.DeepCopyJSON(t))
-	for _, container := range changed.containers() {
-		name, _ := container["name"].(string)
+	for name, container := range podtemplate.Containers(changed) {
 		if image, named := images[name]; named {
 			container["image"] = image
 		}
 	}
 	return changed
-}
-
-func (t Template) containers() []map[string]any {
-	var containers []map[string]any
-	for _, list := range containerLists {
-		items, _ := lookup(t, "spec."+list).([]any)
-		for _, item := range items {
-			if container, ok := item.(map[string]any); ok {
-				containers = append(containers, container)
-			}
-		}
-	}
-	return containers
 }
 
 // without returns the template less the field at a path, and less the maps that this leaves empty.

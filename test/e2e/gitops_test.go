@@ -135,7 +135,7 @@ var _ = Describe("GitOps:", onFleet, func() {
 		s.adopt(kind.rollout("{replicas: 100%}"),
 			"waves: [{name: first, clusterSelector: {matchExpressions: [{key: region, operator: NotIn, values: [us]}]}}, {name: last, steps: [{replicas: 3, pause: {}}]}]")
 
-		By("failing in the last wave once it has no stable pod, so that a StatefulSet needs its guard")
+		By("failing in the last wave once it has no stable pod, so that a StatefulSet needs the template swap")
 		first, eu, us := s.canary.recordPods(), s.eu.recordPods(), s.us.recordPods()
 		commit("v2")
 		s.awaitApproval("last", 1)

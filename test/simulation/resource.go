@@ -142,7 +142,7 @@ func (d *resourceDriver) observe() workload.State {
 		plugin.Reached, state.Blocker = &reached.target, ""
 	}
 	if d.isReverting() && (reached == nil || reached.operation != rollouts.PluginRollback) {
-		state.Leftover = "the plugin to take it back"
+		state.Leftover = "the plugin to roll it back"
 	}
 	return state
 }

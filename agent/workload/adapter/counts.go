@@ -6,9 +6,42 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
+
+// Counts are a workload's pods, as its spec and status give them.
+type Counts struct {
+	// Replicas is the number of pods that it wants. The others count those it has.
+	Replicas, Existing, Updated, Available int32
+	MaxUnavailable                         int32
+}
+
+// Summarize returns what the counts say of an object.
+func (c Counts) Summarize(object *unstructured.Unstructured) workload.Summary {
+	observed := kube.IsObserved(object)
+	allUpdated := observed && c.Existing == c.Replicas && c.Updated == c.Replicas
+	return workload.Summary{
+		Replicas:    c.Replicas,
+		Revision:    hold.TemplateOf(object).Digest(),
+		Observed:    observed,
+		UpdatesPods: c.Replicas > 0,
+		AllUpdated:  allUpdated,
+		Complete:    allUpdated && c.Available == c.Replicas,
+		Serving:     c.Available >= max(c.Replicas-c.MaxUnavailable, min(c.Replicas, 1)),
+	}
+}
+
+// ReadCounts reads the fields that Deployments, StatefulSets and CloneSets share.
+func ReadCounts(object *unstructured.Unstructured) Counts {
+	return Counts{
+		Replicas:  Replicas(object),
+		Existing:  kube.Int(object, "status.replicas"),
+		Updated:   kube.Int(object, "status.updatedReplicas"),
+		Available: kube.Int(object, "status.availableReplicas"),
+	}
+}
 
 // Count returns the number or percentage at a dotted path, or a default.
 func Count(object *unstructured.Unstructured, path string, unset intstr.IntOrString) intstr.IntOrString {

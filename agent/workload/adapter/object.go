@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -69,6 +70,27 @@ func (o *Object) Replace(ctx context.Context, changed *unstructured.Unstructured
 	}
 	o.Unstructured = changed
 	return nil
+}
+
+// SetTemplate stores another template, held, and defers one or, given nil, none.
+func (o *Object) SetTemplate(ctx context.Context, template, deferred workload.Template, claim workload.Hold) error {
+	changed, err := hold.WithTemplate(o.Adapter, o.Unstructured, template, deferred, claim)
+	if err != nil {
+		return err
+	}
+	return o.Swap(ctx, changed)
+}
+
+// Swap is Replace for a template that stands in for the owner's, or is the owner's again.
+// The merge base of the owner's tool follows, so that its next apply is exact.
+func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured) error {
+	hold.ExtendLastApplied(changed, workload.TemplateInForce(o.Unstructured))
+	if err := o.Access.Patch(ctx, o.Unstructured, changed, client.FieldOwner(kube.SwapManager)); err != nil {
+		return err
+	}
+	o.Unstructured = changed
+	// The webhook transfers the fields within that write. This one is made only if it could not be reached.
+	return o.Access.EditOwners(ctx, changed, func(owners kube.Owners) kube.Owners { return hold.TransferSwapped(owners, owners) })
 }
 
 // SetOverrides gives overridden fields other values, and reports whether any had to change.

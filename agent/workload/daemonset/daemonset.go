@@ -5,7 +5,6 @@ package daemonset
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -60,25 +59,20 @@ type daemons struct{}
 func (daemons) Read(object *unstructured.Unstructured) podset.Facts {
 	nodes := kube.Int(object, "status.desiredNumberScheduled")
 	return podset.Facts{
-		Replicas:       nodes,
-		Existing:       kube.Int(object, "status.currentNumberScheduled"),
-		Updated:        kube.Int(object, "status.updatedNumberScheduled"),
-		Available:      kube.Int(object, "status.numberAvailable"),
-		MaxUnavailable: max(1, workload.Resolve(adapter.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
-		Delayed:        kube.Int(object, "spec.minReadySeconds") > 0,
-		Latest:         cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
+		Counts: adapter.Counts{
+			Replicas:       nodes,
+			Existing:       kube.Int(object, "status.currentNumberScheduled"),
+			Updated:        kube.Int(object, "status.updatedNumberScheduled"),
+			Available:      kube.Int(object, "status.numberAvailable"),
+			MaxUnavailable: max(1, workload.Resolve(adapter.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
+		},
+		Delayed: kube.Int(object, "spec.minReadySeconds") > 0,
+		Latest:  cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
 		// Only the controller knows that there is no node.
 		UpdatesPods:        nodes > 0 || !kube.IsObserved(object),
 		PartitionedByOwner: kube.String(object, typeField) == onDelete || adapter.IsPositive(object, partitionField),
 		Paused:             kube.Field(object, rollingUpdateField+".paused") == true,
 	}
-}
-
-func checkType(object *unstructured.Unstructured) error {
-	if strategy := kube.String(object, typeField); strategy != "" && strategy != rollingUpdate && strategy != onDelete {
-		return fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", typeField, strategy)
-	}
-	return nil
 }
 
 type byDeletion struct{ daemons }
@@ -91,7 +85,7 @@ func (byDeletion) Traits() podset.Traits {
 
 // Overrides checks the limits too, which the API server ignores under OnDelete.
 func (byDeletion) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
-	if err := cmp.Or(checkType(object), adapter.CheckCounts(object, maxUnavailableField, maxSurgeField)); err != nil {
+	if err := cmp.Or(podset.CheckStrategyType(object), adapter.CheckCounts(object, maxUnavailableField, maxSurgeField)); err != nil {
 		return nil, err
 	}
 	limited := kube.String(object, typeField) != onDelete && kube.Field(object, maxUnavailableField) != nil
@@ -116,7 +110,7 @@ func (byPartition) Overrides(object *unstructured.Unstructured) (kube.Fields, er
 	if kube.String(object, typeField) == onDelete {
 		overrides[typeField] = rollingUpdate
 	}
-	return overrides, cmp.Or(checkType(object), adapter.CheckCounts(object, partitionField))
+	return overrides, cmp.Or(podset.CheckStrategyType(object), adapter.CheckCounts(object, partitionField))
 }
 
 func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {

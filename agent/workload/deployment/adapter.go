@@ -59,20 +59,11 @@ type byReplicaSets struct {
 
 // Summarize implements adapter.Adapter.
 func (byReplicaSets) Summarize(object *unstructured.Unstructured) workload.Summary {
-	replicas, available := adapter.Replicas(object), kube.Int(object, "status.availableReplicas")
-	observed := kube.IsObserved(object)
-	uniform := observed && kube.Int(object, "status.replicas") == replicas && kube.Int(object, "status.updatedReplicas") == replicas
-	// Limits that cannot be read allow nothing; Overrides reports them.
+	// Limits that cannot be read allow nothing, and Overrides reports them.
 	bounds, _ := limitsOf(object)
-	return workload.Summary{
-		Replicas:    replicas,
-		Revision:    hold.TemplateOf(object).Digest(),
-		Observed:    observed,
-		UpdatesPods: replicas > 0,
-		AllUpdated:  uniform,
-		Complete:    uniform && available == replicas,
-		Serving:     available >= max(replicas-bounds.unavailable, min(replicas, 1)),
-	}
+	counts := adapter.ReadCounts(object)
+	counts.MaxUnavailable = bounds.unavailable
+	return counts.Summarize(object)
 }
 
 // Overrides implements adapter.Adapter.
@@ -98,16 +89,13 @@ type limits struct {
 // limitsOf resolves the strategy as the stock controller does. It also checks
 // it, because the API server never sees a strategy that is written during a hold.
 func limitsOf(object *unstructured.Unstructured) (limits, error) {
-	switch strategy := kube.Field(object, strategyTypeField); strategy {
-	case string(appsv1.RollingUpdateDeploymentStrategyType):
-	case string(appsv1.RecreateDeploymentStrategyType):
-		if kube.Field(object, rollingUpdateField) != nil {
-			return limits{}, errors.New(rollingUpdateField + ": may not be set when the strategy type is Recreate")
-		}
-	default:
+	strategy := appsv1.DeploymentStrategyType(kube.String(object, strategyTypeField))
+	if strategy != appsv1.RollingUpdateDeploymentStrategyType && strategy != appsv1.RecreateDeploymentStrategyType {
 		return limits{}, fmt.Errorf("%s: %q is neither RollingUpdate nor Recreate", strategyTypeField, strategy)
 	}
-
+	if strategy == appsv1.RecreateDeploymentStrategyType && kube.Field(object, rollingUpdateField) != nil {
+		return limits{}, errors.New(rollingUpdateField + ": may not be set when the strategy type is Recreate")
+	}
 	if err := adapter.CheckCounts(object, maxSurgeField, maxUnavailableField); err != nil {
 		return limits{}, err
 	}

@@ -49,12 +49,17 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 func (d *driver) desiredFor(rs *ReplicaSet, size int32, target workload.Target) string {
 	othersWanted := target.Updated > 0 || rs != d.stable
 	if rs == d.updated {
-		othersWanted = target.Updated < d.replicas || d.keepOld && !target.Promote && d.stable != d.updated
+		othersWanted = target.Updated < d.replicas || d.runsBeside(target)
 	}
 	if size > 0 && size >= d.replicas && othersWanted {
 		return ""
 	}
 	return strconv.Itoa(int(d.replicas))
+}
+
+// runsBeside reports whether the new pods are added to a full stable revision.
+func (d *driver) runsBeside(target workload.Target) bool {
+	return d.keepOld && !target.Promote && d.stable != d.updated
 }
 
 // shares returns the next size of each ReplicaSet. Growth comes first, so that
@@ -78,7 +83,7 @@ func (d *driver) shares(target workload.Target) []*share {
 			bounds.unavailable = d.limits.unavailable
 		}
 	}
-	if d.keepOld && !target.Promote && d.stable != d.updated {
+	if d.runsBeside(target) {
 		setGoalsBeside(shares[0], shares[1:], target.Updated, d.replicas, target.Drain)
 	} else {
 		setGoals(shares[0], shares[1:], target.Updated, d.replicas-target.Updated, target.Drain)
@@ -98,18 +103,7 @@ func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool
 		return false, nil
 	}
 	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
-		var doomed bool
-		switch {
-		case rs == d.stable || rs.uid == "":
-		case d.replicas == 0:
-			doomed = rs == d.updated || rs.wanted > 0 || rs.outranks(d.stable)
-		case rs == d.updated:
-			doomed = rs.isEmpty() && target.Updated == 0
-		default:
-			// Older ones are the owner's history.
-			doomed = rs.isEmpty() && rs.revision > d.stable.revision
-		}
-		if doomed {
+		if d.isPrunable(rs, target) {
 			if err := d.object.Access.Delete(ctx, d.stub(rs), rs.uid); err != nil {
 				return false, err
 			}
@@ -117,6 +111,20 @@ func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool
 		}
 	}
 	return pruned, nil
+}
+
+func (d *driver) isPrunable(rs *ReplicaSet, target workload.Target) bool {
+	switch {
+	case rs == d.stable || rs.uid == "":
+		return false
+	case d.replicas == 0:
+		return rs == d.updated || rs.wanted > 0 || rs.outranks(d.stable)
+	case rs == d.updated:
+		return rs.isEmpty() && target.Updated == 0
+	default:
+		// Older ones are the owner's history.
+		return rs.isEmpty() && rs.revision > d.stable.revision
+	}
 }
 
 // HandBack implements adapter.Driver.

@@ -65,13 +65,12 @@ func (a ExtraCanary) Inspect(ctx context.Context, object *adapter.Object) (adapt
 	if err != nil {
 		return nil, err
 	}
+	canaries = slices.DeleteFunc(canaries, func(canary *unstructured.Unstructured) bool { return kube.OwnerOf(canary) != object.GetUID() })
 	slices.SortFunc(canaries, func(a, b *unstructured.Unstructured) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	for _, canary := range canaries {
-		switch {
-		case kube.OwnerOf(canary) != object.GetUID():
-		case d.current == nil && canary.GetDeletionTimestamp() == nil && canary.GetAnnotations()[canaryTemplateAnnotation] == d.state.Template:
+		if d.current == nil && canary.GetDeletionTimestamp() == nil && canary.GetAnnotations()[canaryTemplateAnnotation] == d.state.Template {
 			d.current = canary
-		default:
+		} else {
 			d.others = append(d.others, canary)
 		}
 	}
@@ -118,11 +117,7 @@ func (d *canaryDriver) inspectStablePods(ctx context.Context, reader Reader) err
 	for _, pod := range d.pods {
 		isCanary[pod.Name] = true
 	}
-	for _, pod := range pods {
-		if !pod.Gone && !isCanary[pod.Name] {
-			d.stablePods = append(d.stablePods, pod)
-		}
-	}
+	d.stablePods = workload.Where(pods, func(pod workload.Pod) bool { return !pod.Gone && !isCanary[pod.Name] })
 	return err
 }
 
@@ -137,16 +132,17 @@ func (d *canaryDriver) Progress() workload.Progress {
 		Blocker:       cmp.Or(workload.BlockingPod(d.pods), d.failure),
 		Traits:        workload.Traits{KeepsOld: true, PromotesByHandBack: true},
 	}
-	if hold := d.state.Hold; d.sets != nil {
+	if held := d.state.Hold; d.sets != nil {
 		own := d.sets.Progress()
 		progress.StableHash, progress.Reverted = own.StableHash, own.Reverted
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
 		// A hold that begins in the middle of a rolling update leaves that where it is.
-		if progress.OtherRevisionPods = own.Abandoned; own.StableHash != own.UpdatedHash {
+		progress.OtherRevisionPods = own.Abandoned
+		if own.StableHash != own.UpdatedHash {
 			progress.OtherRevisionPods += own.Updated
 		}
-	} else if hold != nil {
-		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(hold.From, d.state.Template), hold.From == d.state.Template
+	} else if held != nil {
+		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(held.From, d.state.Template), held.From == d.state.Template
 		progress.StableReady = kube.Int(d.owned, "status.readyReplicas")
 	}
 

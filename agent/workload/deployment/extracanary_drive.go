@@ -86,7 +86,8 @@ func (d *canaryDriver) canary(target workload.Target) *unstructured.Unstructured
 // HandBack implements adapter.Driver. After a promotion, the canary keeps serving
 // until the workload's own pods have been replaced.
 func (d *canaryDriver) HandBack(ctx context.Context, ending workload.Ending) error {
-	if ending != workload.Promoted || d.state.Hold == nil && d.state.AllUpdated && d.state.Serving {
+	isReplaced := d.state.Hold == nil && d.state.AllUpdated && d.state.Serving
+	if ending != workload.Promoted || isReplaced {
 		if err := d.remove(ctx, d.living()); err != nil {
 			return err
 		}

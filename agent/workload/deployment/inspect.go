@@ -150,13 +150,7 @@ func (d *driver) blocker() string {
 }
 
 func (d *driver) podsOf(rs *ReplicaSet) []workload.Pod {
-	var pods []workload.Pod
-	for _, pod := range d.pods {
-		if rs.uid != "" && pod.Owner == rs.uid && !pod.Gone {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
+	return workload.Where(d.pods, func(pod workload.Pod) bool { return rs.uid != "" && pod.Owner == rs.uid && !pod.Gone })
 }
 
 // StableTemplate implements adapter.Driver.

@@ -14,7 +14,8 @@ func setGoals(updated *share, old []*share, updatedPods, oldPods int32, drain bo
 	updated.goal = updatedPods
 	excess := -oldPods
 	for i, s := range old {
-		if s.goal = s.wanted; drain && i < len(old)-1 {
+		s.goal = s.wanted
+		if drain && i < len(old)-1 {
 			s.goal = 0
 		}
 		excess += s.goal
@@ -51,6 +52,9 @@ func setGoalsBeside(updated *share, old []*share, updatedPods, replicas int32, d
 }
 
 // setNext moves each share as far toward its goal as the limits allow now.
+//
+// Say 4 stable pods are to become 2 stable and 2 new, with a surge of 1 and 0 unavailable. The first
+// move gives 4 and 1. Once that pod is available the next gives 3 and 1, then 3 and 2, then 2 and 2.
 func setNext(shares []*share, replicas int32, bounds limits) {
 	room, spare := replicas+bounds.surge, bounds.unavailable-replicas
 	for _, s := range shares {

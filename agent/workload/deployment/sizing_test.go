@@ -38,7 +38,7 @@ func TestNextSizes(t *testing.T) {
 		"and not before":                         {[]size{broken(2), well(10)}, 5, limits{surge: 2}, false, []int32{2, 10}},
 		"pods on their way out still take room":  {[]size{well(2), {wanted: 8, existing: 10, ready: 8, available: 8}}, 5, limits{surge: 2}, false, []int32{2, 8}},
 		"the first pod exceeds a surge of zero":  {[]size{{}, well(10)}, 5, limits{unavailable: 2}, false, []int32{1, 8}},
-		"so does the first one on the way back":  {[]size{well(10), {}}, 0, limits{unavailable: 1}, true, []int32{9, 1}},
+		"so does the first one in a rollback":    {[]size{well(10), {}}, 0, limits{unavailable: 1}, true, []int32{9, 1}},
 		"broken pods go at no cost":              {[]size{broken(3), well(8)}, 0, limits{surge: 1}, true, []int32{0, 8}},
 		"abandoned pods go before stable ones":   {[]size{well(1), well(4), well(6)}, 1, limits{surge: 1}, false, []int32{1, 3, 6}},
 		"but unready stable ones before those":   {[]size{well(1), well(4), {wanted: 6, existing: 6, ready: 5, available: 5}}, 1, limits{surge: 1}, false, []int32{1, 4, 5}},

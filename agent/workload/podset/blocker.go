@@ -18,7 +18,7 @@ func (d *driver) blocker() string {
 	}
 	live := d.pods.Live()
 	for _, pods := range [][]workload.Pod{d.pods.Updated, live} {
-		if blocker := workload.BlockingPod(d.located(pods)); blocker != "" {
+		if blocker := workload.BlockingPod(d.withNodes(pods)); blocker != "" {
 			return blocker
 		}
 	}
@@ -26,13 +26,13 @@ func (d *driver) blocker() string {
 	sequenced, isSequenced := d.kind.(Sequenced)
 	switch available := d.available(); {
 	case missing > 0 && len(d.pods.Leaving) > 0:
-		return fmt.Sprintf("pod %s has yet to go", d.located(d.pods.Leaving)[0].Name)
+		return fmt.Sprintf("pod %s has yet to go", d.withNodes(d.pods.Leaving)[0].Name)
 	case missing > 0 && isSequenced:
 		return fmt.Sprintf("pod %s has not been created", sequenced.Missing(d.owned, d.pods))
 	case missing > 0:
 		return fmt.Sprintf("%s has not created %d of its pods", kube.Describe(d.owned), missing)
 	case len(available) < len(live):
-		latest := slices.MaxFunc(d.located(live), func(a, b workload.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
+		latest := slices.MaxFunc(d.withNodes(live), func(a, b workload.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
 		return fmt.Sprintf("pod %s is within minReadySeconds", latest.Name)
 	case d.facts.Paused:
 		return kube.Describe(d.owned) + " is paused by its owner"
@@ -50,8 +50,8 @@ func (d *driver) refusal() string {
 	return fmt.Sprintf("%s cannot change its pods: %s", kube.Describe(d.owned), failure)
 }
 
-// located adds the node to the names of daemon pods, since the trouble is often the node's.
-func (d *driver) located(pods []workload.Pod) []workload.Pod {
+// withNodes adds the node to the names of daemon pods, since the trouble is often the node's.
+func (d *driver) withNodes(pods []workload.Pod) []workload.Pod {
 	pods = slices.Clone(pods)
 	for i, pod := range pods {
 		if d.traits.PerNode && pod.Node != "" {

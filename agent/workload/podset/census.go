@@ -65,9 +65,5 @@ func count(pods []workload.Pod) int32 {
 }
 
 func ready(pods []workload.Pod) []workload.Pod {
-	return where(pods, func(pod workload.Pod) bool { return pod.Ready })
-}
-
-func where(pods []workload.Pod, keep func(workload.Pod) bool) []workload.Pod {
-	return slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return !keep(pod) })
+	return workload.Where(pods, func(pod workload.Pod) bool { return pod.Ready })
 }

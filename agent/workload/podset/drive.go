@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
@@ -21,17 +22,18 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	next := d.plan(target)
 	switch {
 	case next.swapIn:
-		return d.swapIn(ctx, next.overrides)
+		return d.swapInStable(ctx, next.overrides)
 	case next.swapOut:
-		return d.object.SwapOutStable(ctx)
+		return d.swapOutStable(ctx)
 	}
 	if moved, err := d.object.SetOverrides(ctx, next.overrides); moved || err != nil {
 		return err
 	}
-	return d.object.DeletePods(ctx, next.doomed)
+	return d.object.DeletePods(ctx, next.deletions)
 }
 
-func (d *driver) swapIn(ctx context.Context, overrides kube.Fields) error {
+// swapInStable puts the stable template in force, and keeps the owner's in the hold.
+func (d *driver) swapInStable(ctx context.Context, overrides kube.Fields) error {
 	stable, err := d.StableTemplate(ctx)
 	if err != nil {
 		return err
@@ -39,17 +41,35 @@ func (d *driver) swapIn(ctx context.Context, overrides kube.Fields) error {
 	if stable == nil {
 		return fmt.Errorf("the template of the stable revision %s is gone: revert %s to bring its pods back", d.stable, kube.Describe(d.owned))
 	}
-	return d.object.SwapInStable(ctx, stable, d.updated, overrides)
+	return d.swap(ctx, stable, &hold.TemplateSwap{Template: hold.TemplateOf(d.owned), Revision: d.object.State().Revision, Hash: d.updated}, overrides)
+}
+
+// swapOutStable puts the owner's template back, held at no new pods.
+func (d *driver) swapOutStable(ctx context.Context) error {
+	overrides, err := d.kind.Overrides(d.owned)
+	if err != nil {
+		return err
+	}
+	return d.swap(ctx, d.hold.Swap.Template, nil, overrides)
+}
+
+func (d *driver) swap(ctx context.Context, inForce workload.Template, owners *hold.TemplateSwap, overrides kube.Fields) error {
+	changed, record := d.object.DeepCopy(), d.hold
+	record.Swap = owners
+	inForce.ApplyTo(changed)
+	record.Write(changed, overrides)
+	return d.object.Swap(ctx, changed)
 }
 
 // HandBack implements adapter.Driver.
 func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 	// A pod that is made after the hand-back may be made below the owner's partition.
 	unfinished := len(d.pods.Stable)+len(d.pods.Abandoned) > 0 || count(d.pods.Updated) < d.facts.Replicas
+	wouldStall := unfinished && d.facts.PartitionedByOwner && !d.facts.Paused
 	switch {
 	case d.hold.Rollout == "":
 		return d.object.DeletePods(ctx, d.stuck(d.pods))
-	case ending != workload.Dismissed && unfinished && d.facts.PartitionedByOwner && !d.facts.Paused:
+	case ending != workload.Dismissed && wouldStall:
 		// The owner's own strategy would leave the release, or the revert, half done.
 		return d.Ensure(ctx, d.everyPod())
 	default:

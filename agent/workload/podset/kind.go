@@ -12,7 +12,9 @@ package podset
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -48,7 +50,7 @@ type Sequenced interface {
 	Missing(object *unstructured.Unstructured, pods Census) string
 }
 
-// Traits are the fixed habits of a kind.
+// Traits are the ways in which kinds differ.
 type Traits struct {
 	workload.Traits
 	// ShortHash knows a revision by the end of its name alone.
@@ -61,10 +63,8 @@ type Traits struct {
 
 // Facts are an object's spec and status, in common terms.
 type Facts struct {
-	// Replicas is the number of pods that it wants. The others count those it has.
-	Replicas, Existing, Updated, Available int32
-	// MaxUnavailable is at least 1.
-	MaxUnavailable int32
+	// Counts has a MaxUnavailable of at least 1.
+	adapter.Counts
 	// Delayed is true if pods turn available only some time after they turn ready.
 	Delayed bool
 	// Latest is the revision of the template in force, if status names it.
@@ -89,19 +89,11 @@ type Adapter struct {
 
 // Summarize implements adapter.Adapter.
 func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {
-	facts, observed := a.Read(object), kube.IsObserved(object)
-	uniform := observed && facts.Existing == facts.Replicas && facts.Updated == facts.Replicas
-	summary := workload.Summary{
-		Replicas:    facts.Replicas,
-		Revision:    hold.TemplateOf(object).Digest(),
-		Observed:    observed,
-		UpdatesPods: facts.UpdatesPods,
-		AllUpdated:  uniform,
-		Complete:    uniform && facts.Available == facts.Replicas,
-		Serving:     facts.Available >= max(facts.Replicas-facts.MaxUnavailable, min(facts.Replicas, 1)),
-	}
+	facts := a.Read(object)
+	summary := facts.Summarize(object)
+	summary.UpdatesPods = facts.UpdatesPods
 	// Until then, status may name the revision of an earlier template.
-	if observed {
+	if summary.Observed {
 		summary.Revision = cmp.Or(a.Traits().labelValue(facts.Latest), summary.Revision)
 	}
 	return summary
@@ -109,19 +101,24 @@ func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {
 
 // ReadReplicated returns the facts that StatefulSets and CloneSets keep in the same fields.
 func ReadReplicated(object *unstructured.Unstructured) Facts {
-	replicas := adapter.Replicas(object)
 	facts := Facts{
-		Replicas:    replicas,
-		Existing:    kube.Int(object, "status.replicas"),
-		Updated:     kube.Int(object, "status.updatedReplicas"),
-		Available:   kube.Int(object, "status.availableReplicas"),
-		Delayed:     kube.Int(object, "spec.minReadySeconds") > 0,
-		Latest:      kube.String(object, "status.updateRevision"),
-		Current:     cmp.Or(kube.String(object, "status.currentRevision"), kube.String(object, "status.stableRevision")),
-		UpdatesPods: replicas > 0,
+		Counts:  adapter.ReadCounts(object),
+		Delayed: kube.Int(object, "spec.minReadySeconds") > 0,
+		Latest:  kube.String(object, "status.updateRevision"),
+		Current: cmp.Or(kube.String(object, "status.currentRevision"), kube.String(object, "status.stableRevision")),
 	}
+	facts.UpdatesPods = facts.Replicas > 0
 	if !facts.Delayed && kube.Field(object, "status.availableReplicas") == nil {
 		facts.Available = kube.Int(object, "status.readyReplicas")
 	}
 	return facts
+}
+
+// CheckStrategyType refuses a type that StatefulSets and DaemonSets do not have.
+func CheckStrategyType(object *unstructured.Unstructured) error {
+	const path = "spec.updateStrategy.type"
+	if strategy := kube.String(object, path); !slices.Contains([]string{"", "RollingUpdate", "OnDelete"}, strategy) {
+		return fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", path, strategy)
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 type move struct {
 	swapIn, swapOut bool
 	overrides       kube.Fields
-	doomed          []workload.Pod
+	deletions       []workload.Pod
 }
 
 // plan returns the next move toward a target.
@@ -36,11 +36,11 @@ func (d *driver) plan(target workload.Target) move {
 	}
 	// The controller gets nothing to do meanwhile, or both would spend the same budget.
 	target.Updated = min(target.Updated, count(kept.Updated))
-	return move{overrides: d.kind.Admit(d.owned, target, kept), doomed: d.affordable(unwanted, d.brokenBefore(unwanted))}
+	return move{overrides: d.kind.Admit(d.owned, target, kept), deletions: d.deletable(unwanted, d.brokenBefore(unwanted))}
 }
 
 func (d *driver) planForward(target workload.Target) move {
-	next := move{overrides: d.kind.Admit(d.owned, target, d.pods), doomed: d.stuck(d.pods)}
+	next := move{overrides: d.kind.Admit(d.owned, target, d.pods), deletions: d.stuck(d.pods)}
 	if !d.traits.ByDeletion {
 		return next
 	}
@@ -50,23 +50,23 @@ func (d *driver) planForward(target workload.Target) move {
 		coming := max(d.facts.Replicas-count(d.pods.Live()), count(d.pods.Leaving))
 		old = old[:max(0, min(count(old), target.Updated-count(d.pods.Updated)-coming))]
 	}
-	next.doomed = d.affordable(old, 0)
+	next.deletions = d.deletable(old, 0)
 	return next
 }
 
-// planSwapped takes every pod to the stable revision, and then swaps the template out.
+// planSwapped takes every pod to the stable revision, and then puts the owner's template back.
 func (d *driver) planSwapped(target workload.Target) move {
 	unwanted := inDeletionOrder(d.pods.Abandoned, d.pods.Updated)
-	back := len(unwanted) == 0 && count(d.pods.Stable) >= d.facts.Replicas &&
-		(d.facts.Current == "" || SameRevision(d.facts.Current, d.stable))
-	if back && !d.wouldRelapse(target) {
+	allStable := len(unwanted) == 0 && count(d.pods.Stable) >= d.facts.Replicas
+	controllerAgrees := d.facts.Current == "" || SameRevision(d.facts.Current, d.stable)
+	if allStable && controllerAgrees && !d.wouldMakeNewPods(target) {
 		return move{swapOut: true}
 	}
 	next := move{overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}
 	if d.traits.ByDeletion || d.facts.Paused {
-		next.doomed = d.affordable(unwanted, d.brokenBefore(unwanted))
+		next.deletions = d.deletable(unwanted, d.brokenBefore(unwanted))
 	} else {
-		next.doomed = d.stuck(Census{Updated: d.pods.Stable, Abandoned: unwanted})
+		next.deletions = d.stuck(Census{Updated: d.pods.Stable, Abandoned: unwanted})
 	}
 	return next
 }
@@ -79,11 +79,12 @@ func (d *driver) findUnwanted(target workload.Target) (kept Census, unwanted []w
 		return kept, nil
 	}
 	var abandoned, surplus, spare []workload.Pod
-	if target.Drain || besideOld && target.Updated > 0 {
+	if target.Drain || (besideOld && target.Updated > 0) {
 		abandoned, kept.Abandoned = kept.Abandoned, nil
 	}
 	// A daemon pod on a new node is no surplus, and a controller that is scaling in picks its own.
-	if target.Updated == 0 || besideOld || !d.traits.PerNode && count(d.pods.Live()) <= replicas {
+	mayHaveSurplus := !d.traits.PerNode && count(d.pods.Live()) <= replicas
+	if target.Updated == 0 || besideOld || mayHaveSurplus {
 		surplus, kept.Updated = trim(kept.Updated, target.Updated)
 	}
 	if besideOld {
@@ -94,6 +95,9 @@ func (d *driver) findUnwanted(target workload.Target) (kept Census, unwanted []w
 }
 
 // needsSwap reports whether stable pods are wanted that deleting others would not bring.
+//
+// Say a StatefulSet has updated all 4 pods to v2, and is then aborted. Its currentRevision is v2
+// by now, so a deleted pod comes back as v2 under any partition. Only the template of v1 brings v1.
 func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workload.Pod) bool {
 	makesStable := SameRevision(d.facts.Current, d.stable)
 	switch {
@@ -105,12 +109,13 @@ func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workl
 	case len(unwanted) == 0 || target.Updated >= d.facts.Replicas:
 		return false
 	default:
-		return !makesStable || d.facts.InPlace && len(kept.Updated) == 0
+		// Pods that were updated in place are rolled back in place too.
+		return !makesStable || (d.facts.InPlace && len(kept.Updated) == 0)
 	}
 }
 
-// wouldRelapse reports whether putting the owner's template back would bring unwanted pods by itself.
-func (d *driver) wouldRelapse(target workload.Target) bool {
+// wouldMakeNewPods reports whether putting the owner's template back would bring unwanted pods by itself.
+func (d *driver) wouldMakeNewPods(target workload.Target) bool {
 	if target.Updated > 0 || target.Promote {
 		return false
 	}
@@ -131,15 +136,15 @@ func (d *driver) stuck(pods Census) []workload.Pod {
 	return nil
 }
 
-// affordable returns the pods that can be deleted now. Unready ones cost nothing.
-func (d *driver) affordable(pods []workload.Pod, excused int32) []workload.Pod {
+// deletable returns the pods that can be deleted now. Unready ones cost nothing.
+func (d *driver) deletable(pods []workload.Pod, ignored int32) []workload.Pod {
 	available := count(d.available())
 	if d.traits.PerNode {
 		// Pods outlive their nodes for a while, and only the controller knows which count.
 		available = min(available, d.facts.Available)
 	}
-	budget := available + excused + d.facts.MaxUnavailable - d.facts.Replicas
-	return where(pods, func(pod workload.Pod) bool {
+	budget := available + ignored + d.facts.MaxUnavailable - d.facts.Replicas
+	return workload.Where(pods, func(pod workload.Pod) bool {
 		if pod.Ready {
 			budget--
 		}
@@ -154,5 +159,5 @@ func (d *driver) brokenBefore(unwanted []workload.Pod) int32 {
 		return 0
 	}
 	oldest := slices.MinFunc(unwanted, func(a, b workload.Pod) int { return a.Created.Compare(b.Created) })
-	return count(where(d.pods.Stable, func(pod workload.Pod) bool { return !pod.Ready && pod.Created.Before(oldest.Created) }))
+	return count(workload.Where(d.pods.Stable, func(pod workload.Pod) bool { return !pod.Ready && pod.Created.Before(oldest.Created) }))
 }

@@ -41,7 +41,7 @@ func releasing(traits Traits, pods string, edits ...func(*driver)) *driver {
 	d := &driver{
 		object: &adapter.Object{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}},
 		kind:   toy{}, traits: traits, hold: hold.Record{Hold: workload.Hold{From: "before"}},
-		facts:  Facts{Replicas: 4, MaxUnavailable: 1, Current: "v1"},
+		facts:  Facts{Counts: adapter.Counts{Replicas: 4, MaxUnavailable: 1}, Current: "v1"},
 		latest: "v3", updated: "v3", stable: "v1",
 	}
 	if traits.PerNode {
@@ -63,7 +63,7 @@ func (m move) String() string {
 		return "swap out"
 	}
 	text := fmt.Sprint("admit ", m.overrides["admitted"])
-	for _, pod := range m.doomed {
+	for _, pod := range m.deletions {
 		text += ", delete " + pod.Name
 	}
 	return text
@@ -116,7 +116,7 @@ func TestPlan(t *testing.T) {
 		"a daemon that is leaving comes back new":      {releasing(daemons, "v1,v1,v1,v1~", roomy), two, "admit 2, delete p2"},
 		"an unready new daemon uses the budget":        {releasing(daemons, "v1,v1,v1,v3!"), two, "admit 2"},
 		"a daemon on a new node stays":                 {releasing(daemons, "v1,v1,v3,v3"), one, "admit 1"},
-		"daemons roll back under the swap":             {releasing(daemons, "v1,v1,v1,v3"), abort, "swap in"},
+		"daemons roll back under a swap":               {releasing(daemons, "v1,v1,v1,v3"), abort, "swap in"},
 		"by deletion":                                  {releasing(daemons, "v1,v1,v3,v3", swapped), abort, "admit 4, delete p3"},
 		"a template for other nodes stays swapped out": {releasing(daemons, "v1,v1,v1,v1", swapped, widened), abort, "admit 4"},
 		"until it is tried again":                      {releasing(daemons, "v1,v1,v1,v1", swapped, widened), one, "swap out"},

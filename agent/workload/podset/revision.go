@@ -52,7 +52,7 @@ func readHistory(ctx context.Context, object *adapter.Object) (history, error) {
 	if err != nil {
 		return nil, err
 	}
-	revisions, err := watch.List(ctx, object.Access.Pass, query, digestRevision)
+	revisions, err := watch.List(ctx, object.Access.Pass, query, parseRevision)
 	revisions = slices.DeleteFunc(revisions, func(r revision) bool { return r.owner != object.GetUID() })
 	slices.SortFunc(revisions, func(a, b revision) int {
 		return cmp.Or(cmp.Compare(b.number, a.number), cmp.Compare(a.name, b.name))
@@ -60,7 +60,7 @@ func readHistory(ctx context.Context, object *adapter.Object) (history, error) {
 	return revisions, err
 }
 
-func digestRevision(object *unstructured.Unstructured) (revision, error) {
+func parseRevision(object *unstructured.Unstructured) (revision, error) {
 	number, _ := kube.Field(object, "revision").(int64)
 	return revision{name: object.GetName(), owner: kube.OwnerOf(object), number: number, template: templateIn(object).Digest()}, nil
 }

@@ -35,7 +35,8 @@ func withAnswer(entries []rollouts.ResourcePluginStatus, a *answer) []rollouts.R
 		return other.Revision == entry.Revision && other.Operation == entry.Operation && other.Index == entry.Index
 	}
 	if sameCall(last) {
-		if entry.StartedAt = last.StartedAt; last.Phase == entry.Phase {
+		entry.StartedAt = last.StartedAt
+		if last.Phase == entry.Phase {
 			entry.FinishedAt = last.FinishedAt
 		}
 	}

@@ -31,9 +31,9 @@ func (d *Driver) Ensure(ctx context.Context, target workload.Target) error {
 // back to, so its template becomes the stable one, or else it is deleted.
 func (d *Driver) HandBack(ctx context.Context, _ workload.Ending) error {
 	switch reached := d.reached(); {
-	case d.isDoomed() && reached != nil && reached.operation == rollouts.PluginDelete:
+	case d.isBeingDeleted() && reached != nil && reached.operation == rollouts.PluginDelete:
 		return d.deleteRecords(ctx)
-	case d.isDoomed():
+	case d.isBeingDeleted():
 		d.ask(ctx, rollouts.PluginDelete, workload.Target{})
 		return nil
 	case d.isHeld():
@@ -41,7 +41,7 @@ func (d *Driver) HandBack(ctx context.Context, _ workload.Ending) error {
 		next.Stable, next.Held = d.Template(), false
 		return d.save(ctx, next)
 	default:
-		return d.Keep(ctx)
+		return d.Maintain(ctx)
 	}
 }
 
@@ -50,9 +50,9 @@ func (d *Driver) StableTemplate(context.Context) (workload.Template, error) {
 	return d.Stable(), nil
 }
 
-// Keep does what a workload's own controller would: it has a resource that is
+// Maintain does what a workload's own controller would: it has a resource that is
 // not held made, and kept whole.
-func (d *Driver) Keep(ctx context.Context) error {
+func (d *Driver) Maintain(ctx context.Context) error {
 	whole := workload.Target{Size: intstr.FromString("100%"), Drain: true, Promote: true}
 	switch {
 	case d.isHeld() || !d.rollout.DeletionTimestamp.IsZero():
@@ -111,9 +111,11 @@ func callOrFallBack(ctx context.Context, host *pluginhost.Host, q question, requ
 // call blocks until the plugin has answered, or cannot.
 func call(ctx context.Context, host *pluginhost.Host, q question, request plugin.Request) answer {
 	capabilities, err := host.Capabilities(ctx, q.plugin)
+	if err != nil {
+		return answer{Response: errorResponse(err)}
+	}
 	got := answer{hasPods: capabilities.Pods}
 	switch leaves := q.operation == rollouts.PluginRollback || q.operation == rollouts.PluginDelete; {
-	case err != nil:
 	case q.style == rollouts.StyleBlueGreen && !capabilities.BlueGreen && !leaves:
 		got.Response = plugin.Response{Phase: plugin.Failed, Message: "it does not declare blue-green: use spec.strategy.canary"}
 	case q.operation == "":
@@ -123,8 +125,12 @@ func call(ctx context.Context, host *pluginhost.Host, q question, request plugin
 		got.calledWith = string(request.Config)
 	}
 	if err != nil {
-		got.Response = plugin.Response{Phase: plugin.Error, Message: err.Error()}
+		got.Response = errorResponse(err)
 	}
 	got.Message = text.Line(got.Message, maxMessageLength)
 	return got
+}
+
+func errorResponse(err error) plugin.Response {
+	return plugin.Response{Phase: plugin.Error, Message: text.Line(err.Error(), maxMessageLength)}
 }

@@ -44,10 +44,11 @@ var _ adapter.Driver = (*Driver)(nil)
 // Inspect takes the plugin's last answer in, and reads the pods.
 func (r *Resource) Inspect(ctx context.Context, host *pluginhost.Host, session *Session) (*Driver, error) {
 	d := &Driver{Resource: r, host: host, session: session, answers: r.rollout.Status.Release().ResourcePluginStatus}
-	if d.last, d.open = session.state(); d.last != nil && d.last.rollout == r.rollout.UID {
+	d.last, d.open = session.state()
+	if d.last != nil && d.last.rollout == r.rollout.UID {
 		shown := *d.last
 		if shown.config != d.subject().config && shown.Phase == plugin.Successful {
-			// Whoever reads the status must not take it for the word on the new config.
+			// Whoever reads the status must not take it for the answer on the new config.
 			shown.Phase = plugin.Running
 		}
 		d.answers = withAnswer(d.answers, &shown)
@@ -55,7 +56,7 @@ func (r *Resource) Inspect(ctx context.Context, host *pluginhost.Host, session *
 	if !r.isRecorded() && d.inRelease() && r.rollout.IsActive() {
 		return nil, errors.New("the ControllerRevision with the stable template was deleted: set spec.disabled to roll on to spec.template")
 	}
-	if r.record.Pods && (!r.record.Created || r.isHeld() || d.inRelease() || r.isDoomed()) {
+	if r.record.Pods && (!r.record.Created || r.isHeld() || d.inRelease() || r.isBeingDeleted()) {
 		pods, err := r.Pods(ctx)
 		if err != nil {
 			return nil, err
@@ -71,26 +72,26 @@ func (r *Resource) Inspect(ctx context.Context, host *pluginhost.Host, session *
 // nextRecord brings the record up to date with the template and the last answer.
 func (d *Driver) nextRecord() record {
 	next, template, current := d.record, d.Template(), d.current()
-	well := current != nil && (current.Phase == plugin.Running || current.Phase == plugin.Successful)
-	if !d.isRecorded() && !well {
+	accepted := current != nil && (current.Phase == plugin.Running || current.Phase == plugin.Successful)
+	if !d.isRecorded() && !accepted {
 		return next
 	}
-	if well {
+	if accepted {
 		next.Config = cmp.Or(current.calledWith, next.Config)
-		if next.Pods, next.Replicas = current.hasPods, current.Replicas; !next.Pods {
+		next.Pods, next.Replicas = current.hasPods, current.Replicas
+		if !next.Pods {
 			next.Replicas = cmp.Or(next.Replicas, nominalReplicas)
 		}
 	}
 	changed := template.Digest() != next.Stable.Digest()
-	switch {
-	case next.Created:
-	case well && current.operation == rollouts.PluginCreate && current.Phase == plugin.Successful,
-		changed && slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready }):
-		next.Created = true
-	case changed:
+	isMade := accepted && current.operation == rollouts.PluginCreate && current.Phase == plugin.Successful
+	isServing := changed && slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready })
+	next.Created = next.Created || isMade || isServing
+	if changed && next.Created {
+		next.Held = true
+	} else if changed {
 		next.Stable = template
 	}
-	next.Held = next.Held || next.Created && changed
 	return next
 }
 
@@ -102,7 +103,7 @@ func (d *Driver) subject() subject {
 	}
 }
 
-// current returns the last answer, unless it is old news.
+// current returns the last answer, unless it is outdated.
 func (d *Driver) current() *answer {
 	if d.last == nil || d.last.subject != d.subject() {
 		return nil
@@ -113,7 +114,7 @@ func (d *Driver) current() *answer {
 // reached returns the answer by which the plugin is at a target, unless it has since been given another.
 func (d *Driver) reached() *answer {
 	current := d.current()
-	if current == nil || current.Phase != plugin.Successful || d.open != nil && d.open.target != current.target {
+	if current == nil || current.Phase != plugin.Successful || (d.open != nil && d.open.target != current.target) {
 		return nil
 	}
 	return current
@@ -127,12 +128,12 @@ func (r *Resource) inRelease() bool {
 	return r.progressing().Status == corev1.ConditionTrue
 }
 
-// isReverting reports whether the rollback has yet to be finished, after the hold has ended.
+// isReverting reports whether a rollback has yet to be finished, after the hold has ended.
 func (d *Driver) isReverting() bool {
 	return d.inRelease() && d.rollout.IsActive() && d.progressing().Reason != rollouts.ReasonFinalising && !d.isHeld()
 }
 
-func (r *Resource) isDoomed() bool {
+func (r *Resource) isBeingDeleted() bool {
 	return !r.rollout.DeletionTimestamp.IsZero() && r.rollout.Spec.OnDelete != rollouts.DeletePolicyHold
 }
 
@@ -141,7 +142,7 @@ func (d *Driver) State() workload.State {
 	state := d.Resource.State()
 	state.Progress = d.Progress()
 	state.AllUpdated = state.Outdated == 0
-	if d.isDoomed() {
+	if d.isBeingDeleted() {
 		// Nothing is released to a resource that is about to go.
 		state.Hold = nil
 	}
@@ -169,7 +170,7 @@ func (d *Driver) awaited() string {
 		return ""
 	case current.Phase == plugin.Running && current.Message != "":
 		// The agent knows why a pod is not ready, so that no plugin has to.
-		troubled := slices.DeleteFunc(slices.Clone(d.pods), func(pod workload.Pod) bool { return pod.Trouble == "" || pod.Revision != current.updated })
+		troubled := workload.Where(d.pods, func(pod workload.Pod) bool { return pod.Trouble != "" && pod.Revision == current.updated })
 		return cmp.Or(workload.BlockingPod(troubled), current.Message)
 	default:
 		return fmt.Sprintf("plugin %s: %s", current.plugin, cmp.Or(current.Message, string(current.Phase)))
@@ -180,12 +181,13 @@ func (d *Driver) awaited() string {
 func (d *Driver) leftover() string {
 	last, reached := lastOf(d.answers), d.reached()
 	// A namespace that is deleted may lose the record first.
-	mayExist := d.isRecorded() || last.Operation != "" && (last.Operation != rollouts.PluginDelete || last.Phase != plugin.Successful)
+	isDeleted := last.Operation == rollouts.PluginDelete && last.Phase == plugin.Successful
+	mayExist := d.isRecorded() || (last.Operation != "" && !isDeleted)
 	switch {
-	case d.isDoomed() && mayExist:
+	case d.isBeingDeleted() && mayExist:
 		return "the plugin to delete it"
 	case d.isReverting() && (reached == nil || reached.operation != rollouts.PluginRollback):
-		return "the plugin to take it back"
+		return "the plugin to roll it back"
 	default:
 		return ""
 	}

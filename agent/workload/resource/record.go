@@ -36,7 +36,7 @@ type record struct {
 	Created bool `json:"created,omitempty"`
 	// Held is true from a change of the template until its release has ended, even if it is reverted.
 	Held bool `json:"held,omitempty"`
-	// Replicas and Pods repeat the plugin's word, so that a release can be judged while the plugin is down.
+	// Replicas and Pods repeat the plugin's answer, so that a release can be judged while the plugin is down.
 	Replicas int32 `json:"replicas,omitempty"`
 	Pods     bool  `json:"pods,omitempty"`
 	// Config is the last that the plugin accepted, as JSON. A rollback falls back on it.
@@ -51,7 +51,7 @@ type storedRecord struct {
 	number int64
 }
 
-func digestRecord(object *unstructured.Unstructured) (storedRecord, error) {
+func parseRecord(object *unstructured.Unstructured) (storedRecord, error) {
 	number, _ := kube.Field(object, "revision").(int64)
 	data, err := kube.Decode[record](object, "data")
 	return storedRecord{record: data, name: object.GetName(), uid: object.GetUID(), number: number}, err
@@ -63,7 +63,7 @@ func (r *Resource) recordLabels() labels.Set {
 
 func (r *Resource) readRecords(ctx context.Context) (err error) {
 	query := watch.Query{Kind: recordKind, Namespace: r.rollout.Namespace, Labels: r.recordLabels().String()}
-	if r.stored, err = watch.List(ctx, r.Access.Pass, query, digestRecord); err != nil {
+	if r.stored, err = watch.List(ctx, r.Access.Pass, query, parseRecord); err != nil {
 		return fmt.Errorf("reading the stable template: %w", err)
 	}
 	slices.SortFunc(r.stored, func(a, b storedRecord) int { return cmp.Compare(a.number, b.number) })

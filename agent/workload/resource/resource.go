@@ -98,9 +98,11 @@ func (r *Resource) isHeld() bool {
 	return r.record.Created && (r.record.Held || r.Template().Digest() != r.Stable().Digest())
 }
 
-// isSettled reports whether the plugin's last word is that the whole resource is as the spec says.
-// Until a release has ended, that word may be from before it began.
+// isSettled reports whether the plugin's last answer is that the whole resource is as the spec says.
+// Until a release has ended, that answer may be from before it began.
 func (r *Resource) isSettled(last rollouts.ResourcePluginStatus) bool {
-	return !r.isHeld() && !r.inRelease() && r.rollout.Status.ObservedGeneration == r.rollout.Generation && last.Revision == r.Template().Digest() &&
-		last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == rollouts.PluginSuccessful
+	if r.isHeld() || r.inRelease() || r.rollout.Status.ObservedGeneration != r.rollout.Generation {
+		return false
+	}
+	return last.Revision == r.Template().Digest() && last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == rollouts.PluginSuccessful
 }

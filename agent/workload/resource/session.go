@@ -21,7 +21,7 @@ const (
 	longestBackoff = 10 * time.Second
 )
 
-// subject is what an answer is about. With any of it changed, the answer is old news.
+// subject is what an answer is about. With any of it changed, the answer is outdated.
 type subject struct {
 	rollout                 types.UID
 	plugin                  string
@@ -108,7 +108,8 @@ func (s *Session) ask(ctx context.Context, seen *answer, q question, pods string
 		got := call(context.WithoutCancel(ctx))
 		got.question, got.pods, got.asked, got.came = q, pods, asked, time.Now()
 		if got.Phase == plugin.Error {
-			if got.errors = 1; seen != nil {
+			got.errors = 1
+			if seen != nil {
 				got.errors += seen.errors
 			}
 		}

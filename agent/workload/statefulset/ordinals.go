@@ -44,6 +44,8 @@ func reserves(entry any, ordinal int64) bool {
 
 // lowestPartition returns the partition that leaves a number of pods updated. It
 // counts those that already are, wherever scaling or a revert has left them.
+//
+// Say web-0 of 4 pods is updated, and 2 are wanted. The partition is then 3, and not 2.
 func lowestPartition(slots []slot, updated []workload.Pod, wanted int) int64 {
 	pods := byName(updated)
 	for _, s := range slots {
@@ -80,7 +82,9 @@ func (kind) Stuck(object *unstructured.Unstructured, pods podset.Census) []workl
 		_, isStable := stable[s.name]
 		_, isAbandoned := abandoned[s.name]
 		// A stable pod may be waiting for a lower one, so it goes only if the controller is waiting for it.
-		if isStable && admitted && first || isAbandoned && (admitted || !podset.SameRevision(pod.Revision, current)) {
+		isAwaited := isStable && admitted && first
+		comesBackChanged := isAbandoned && (admitted || !podset.SameRevision(pod.Revision, current))
+		if isAwaited || comesBackChanged {
 			stuck = append(stuck, pod)
 		}
 		first = false

@@ -3,8 +3,8 @@
 package statefulset
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -56,17 +56,13 @@ func (kind) Read(object *unstructured.Unstructured) podset.Facts {
 
 func (kind) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 	overrides := kube.Fields{partitionField: podset.HeldPartition}
-	switch strategy := kube.String(object, typeField); strategy {
-	case "", rollingUpdate:
-	case onDelete:
+	if kube.String(object, typeField) == onDelete {
 		if kube.Field(object, rollingUpdateField) != nil {
 			return nil, errors.New(rollingUpdateField + ": may not be set when the strategy type is OnDelete")
 		}
 		overrides[typeField] = rollingUpdate
-	default:
-		return nil, fmt.Errorf("%s: %q is neither RollingUpdate nor OnDelete", typeField, strategy)
 	}
-	if err := adapter.CheckCounts(object, partitionField); err != nil {
+	if err := cmp.Or(podset.CheckStrategyType(object), adapter.CheckCounts(object, partitionField)); err != nil {
 		return nil, err
 	}
 	return overrides, nil
@@ -78,6 +74,7 @@ func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pod
 	case target.Updated == 0 && !target.Promote:
 		partition = podset.HeldPartition
 	case target.Updated >= replicas:
+		partition = 0
 	case isUnordered(object):
 		partition = int64(replicas - target.Updated)
 	default:

@@ -33,7 +33,7 @@ func TestAdmit(t *testing.T) {
 		wanted  int32
 		want    int64
 	}{
-		"no pod is 100% at any size":            {want: 32767},
+		"a step of no pods holds at any size":   {want: 32767},
 		"the highest ordinals go first":         {wanted: 2, want: 3},
 		"a finished step keeps its partition":   {updated: []string{"3", "4"}, wanted: 2, want: 3},
 		"every pod":                             {wanted: 5, want: 0},

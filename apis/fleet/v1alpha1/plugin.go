@@ -7,33 +7,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/fleetroll/fleetroll/apis/podtemplate"
 )
 
-// podTemplate is a resource plugin's template, as far as it is a pod template.
-type podTemplate map[string]any
-
-func readTemplate(raw *runtime.RawExtension) (template podTemplate) {
+func readTemplate(raw *runtime.RawExtension) (template map[string]any) {
 	if raw != nil {
 		// The schema allows only an object.
 		_ = json.Unmarshal(raw.Raw, &template)
 	}
 	return template
-}
-
-// containers returns the template's own containers and init containers, by name.
-func (t podTemplate) containers() map[string]map[string]any {
-	containers := map[string]map[string]any{}
-	spec, _ := t["spec"].(map[string]any)
-	for _, list := range []string{"initContainers", "containers"} {
-		items, _ := spec[list].([]any)
-		for _, item := range items {
-			container, _ := item.(map[string]any)
-			if name, named := container["name"].(string); named {
-				containers[name] = container
-			}
-		}
-	}
-	return containers
 }
 
 // template returns a resource plugin's template with its images rewritten.
@@ -42,7 +25,7 @@ func (d *Differences) template(raw *runtime.RawExtension) *runtime.RawExtension 
 		return raw
 	}
 	template := readTemplate(raw)
-	for name, container := range template.containers() {
+	for name, container := range podtemplate.Containers(template) {
 		if image, named := container["image"].(string); named {
 			container["image"] = d.Release(Release{Images: map[string]Image{name: Image(image)}}).Images[name]
 		}
@@ -56,7 +39,7 @@ func (s *FleetRolloutSpec) validateImages(path *field.Path) (errs field.ErrorLis
 	if s.Rollout.ResourcePlugin == nil || s.Release == nil {
 		return nil
 	}
-	containers := readTemplate(s.Rollout.Template).containers()
+	containers := podtemplate.Containers(readTemplate(s.Rollout.Template))
 	for _, name := range slices.Sorted(maps.Keys(s.Release.Images)) {
 		if containers[name] == nil {
 			errs = append(errs, field.Invalid(path.Key(name), s.Release.Images[name], "spec.rollout.template has no container of this name"))

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/apis/podtemplate"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
@@ -74,15 +75,12 @@ func setImages(workload *unstructured.Unstructured, release fleet.Release) error
 		return err
 	}
 	missing := maps.Clone(release.Images)
-	for _, field := range []string{"initContainers", "containers"} {
-		list, _, _ := unstructured.NestedFieldNoCopy(workload.Object, "spec", "template", "spec", field)
-		containers, _ := list.([]any)
-		for _, item := range containers {
-			container, _ := item.(map[string]any)
-			if name, _ := container["name"].(string); missing[name] != "" {
-				container["image"] = string(missing[name])
-				delete(missing, name)
-			}
+	field, _, _ := unstructured.NestedFieldNoCopy(workload.Object, "spec", "template")
+	template, _ := field.(map[string]any)
+	for name, container := range podtemplate.Containers(template) {
+		if missing[name] != "" {
+			container["image"] = string(missing[name])
+			delete(missing, name)
 		}
 	}
 	if len(missing) > 0 {
