@@ -23,7 +23,12 @@ func (w *world) restoreLater() {
 	}
 	w.hub.restore()
 	// Until a member says that it is ahead, each write counts the Gate's serial up.
-	for range pick(w, 0, 0, 20) {
+	writes := pick(w, 0, 0, 20)
+	if share == 1 {
+		// With every member out of reach, it can count past all that the backup lacks.
+		writes = 60
+	}
+	for range writes {
 		togglePause(w, nil)
 		for w.hub.process.isDue() {
 			w.step()
