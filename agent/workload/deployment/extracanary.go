@@ -132,6 +132,10 @@ func (d *canaryDriver) Progress() workload.Progress {
 		Blocker:       cmp.Or(workload.BlockingPod(d.pods), d.failure),
 		Traits:        workload.Traits{KeepsOld: true, PromotesByHandBack: true},
 	}
+	if d.state.Hold == nil && d.state.Observed {
+		// The workload's own controller is replacing its pods, and each one is progress against the deadline.
+		progress.Outdated = kube.Int(d.owned, "status.replicas") - kube.Int(d.owned, "status.updatedReplicas")
+	}
 	if held := d.state.Hold; d.sets != nil {
 		own := d.sets.Progress()
 		progress.StableHash, progress.Reverted = own.StableHash, own.Reverted
