@@ -80,6 +80,8 @@ func (e *Environment) startEtcd(ctx context.Context) error {
 			"--listen-peer-urls=" + peerURL,
 			"--initial-advertise-peer-urls=" + peerURL,
 			"--initial-cluster=default=" + peerURL,
+			// As kubeadm sets it. An informer of a new CRD may wait for such a notice, which by default takes 10 minutes.
+			"--watch-progress-notify-interval=5s",
 			"--unsafe-no-fsync",
 			"--log-level=warn",
 		},
