@@ -29,7 +29,7 @@ type Placement struct {
 
 // Place puts each selected cluster in the first wave that matches its labels.
 func Place(spec *fleet.FleetRolloutSpec, clusters map[string]labels.Set) (Placement, error) {
-	selected, _, err := partition(&spec.ClusterSelector, slices.Sorted(maps.Keys(clusters)), clusters)
+	selected, err := Select(spec, clusters)
 	if err != nil {
 		return Placement{}, fmt.Errorf("spec.clusterSelector: %w", err)
 	}
@@ -66,6 +66,12 @@ func Place(spec *fleet.FleetRolloutSpec, clusters map[string]labels.Set) (Placem
 		return Placement{}, err
 	}
 	return placed, nil
+}
+
+// Select returns the clusters that spec.clusterSelector matches.
+func Select(spec *fleet.FleetRolloutSpec, clusters map[string]labels.Set) ([]string, error) {
+	selected, _, err := partition(&spec.ClusterSelector, slices.Sorted(maps.Keys(clusters)), clusters)
+	return selected, err
 }
 
 // partition returns the clusters that a selector matches, and the others.

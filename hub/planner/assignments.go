@@ -39,14 +39,24 @@ func assign(s *snapshot.Snapshot, h history.History, steered waves.Result) map[s
 	}
 	differences := placement.ByCluster(s.Placed.Overrides)
 	for _, name := range s.Placed.Selected {
-		if _, isAssigned := specs[name]; !isAssigned {
-			specs[name] = forCluster(s, base, differences, name)
+		if _, isAssigned := specs[name]; isAssigned {
+			continue
+		}
+		spec, stored := forCluster(s, base, differences, name), s.Assignments[name]
+		if s.Invalid == nil {
+			specs[name] = spec
+		} else if stored == nil || stored.Spec.Withdrawn {
+			// An invalid spec changes no member's Rollout, but a member without one must not let changes through.
+			if holding := placement.HoldingRollout(base.Rollout, s.Spec.Overrides, s.Clusters[name].Labels); holding != nil {
+				spec.Rollout = *holding
+				specs[name] = spec
+			}
 		}
 	}
 	for name, stored := range s.Assignments {
 		spec, isAssigned := specs[name]
 		_, exists := s.Clusters[name]
-		// A spec that cannot be read selects nothing, and that must not undo anything.
+		// An invalid spec must not undo anything.
 		isDeselected := !isAssigned && (s.Invalid == nil || !exists)
 		// A member lets go of one workload before it is given another.
 		changesWorkload := isAssigned && !stored.Spec.Rollout.WorkloadRef.SameObject(spec.Rollout.WorkloadRef)

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // summarize gives each Assignment as its attempt, position, number of steps and history.
@@ -94,6 +95,56 @@ func TestWithdrawTellsHowTheAttemptEnded(t *testing.T) {
 			withdrawn := fmt.Sprintf("withdrawn [{try-v2 %s}]", outcome)
 			if diff := cmp.Diff(map[string]string{"a": withdrawn, "b": withdrawn, "c": withdrawn}, summarize(Withdraw(hub.Input))); diff != "" {
 				t.Errorf("Assignments (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestAnInvalidSpecStillHolds(t *testing.T) {
+	type spec = fleet.FleetRolloutSpec
+	badGate := rollouts.MetricGate{Name: "errors", Max: "1%"}
+	badWindow := func(s *spec) { s.Waves[0].Windows = []fleet.Window{{TimeZone: "Mars/Olympus"}} }
+	route := func(service string) []rollouts.TrafficRouting {
+		return []rollouts.TrafficRouting{{Service: service, Gateway: &rollouts.GatewayRouting{HTTPRouteName: "web"}}}
+	}
+	inRest := func(differences fleet.Differences) func(*spec) {
+		return func(s *spec) {
+			s.Overrides = []fleet.Override{{ClusterSelector: fleet.ClusterSelector{MatchLabels: map[string]fleet.LabelValue{"tier": "rest"}}, Differences: differences}}
+		}
+	}
+	const plain, routed = "web, 0 routes", "web, 1 routes"
+	all := func(holds string) map[string]string { return map[string]string{"a": holds, "b": holds, "c": holds} }
+	for name, test := range map[string]struct {
+		hub  *fixture
+		want map[string]string
+	}{
+		"with a bad gate of the fleet": {newFleet().edit(func(s *spec) { s.Analysis = []fleet.Analysis{{MetricGate: badGate}} }), all(plain)},
+		"with a bad gate of a member":  {newFleet().edit(func(s *spec) { s.Rollout.Analysis = []rollouts.Analysis{{MetricGate: badGate}} }), all(plain)},
+		"with a bad wave":              {newFleet().edit(badWindow).release("v2"), all(plain)},
+		"with bad steps, and keeps the routing": {
+			newFleet().edit(breakSteps).edit(func(s *spec) { s.Rollout.Strategy.Canary.TrafficRoutings = route("web") }), all(routed),
+		},
+		"with bad routing in some clusters": {newFleet().edit(inRest(fleet.Differences{TrafficRoutings: route("")})), all(plain)},
+		"the workload of an override": {
+			newFleet().edit(badWindow).edit(inRest(fleet.Differences{WorkloadRef: &rollouts.ObjectRef{APIVersion: "apps/v1", Kind: "Deployment", Name: "www"}})),
+			map[string]string{"a": plain, "b": plain, "c": "www, 0 routes"},
+		},
+		"only where the workloadRef is valid": {
+			newFleet().edit(inRest(fleet.Differences{WorkloadRef: &rollouts.ObjectRef{Name: "www"}})), map[string]string{"a": plain, "b": plain},
+		},
+		"in a cluster that joins, and leaves the others alone": {completed().edit(badWindow).join("d", "rest"), map[string]string{"d": plain}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			changes, got := Decide(test.hub.Input), map[string]string{}
+			for cluster, assigned := range changes.Assignments {
+				rollout := &assigned.Rollout
+				got[cluster] = fmt.Sprintf("%s, %d routes", rollout.WorkloadRef.Name, len(rollout.Strategy.Canary.TrafficRoutings))
+				if errs := rollout.Validate(nil); len(errs)+len(rollout.Analysis) > 0 || assigned.Seat != nil {
+					t.Errorf("%s gets %+v, with the errors %v", cluster, assigned, errs)
+				}
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" || changes.NewPlan != nil || changes.Status.Reason != fleet.ReasonInvalidSpec {
+				t.Errorf("the reason is %s, the Plan %v, and Assignments (-want +got):\n%s", changes.Status.Reason, changes.NewPlan, diff)
 			}
 		})
 	}

@@ -51,7 +51,7 @@ type Snapshot struct {
 	Input
 	Spec   *fleet.FleetRolloutSpec
 	Placed placement.Placement
-	// Invalid says what is wrong with the spec, which then places no cluster. A running attempt goes on regardless.
+	// Invalid says what is wrong with the spec, which then selects clusters but puts none in a wave. A running attempt goes on regardless.
 	Invalid error
 }
 
@@ -59,14 +59,16 @@ type Snapshot struct {
 func New(in Input) *Snapshot {
 	in.FleetRollout = &fleet.FleetRollout{ObjectMeta: in.FleetRollout.ObjectMeta, Spec: in.FleetRollout.Spec}
 	s := &Snapshot{Input: in, Spec: &in.FleetRollout.Spec, Invalid: Validate(&in.FleetRollout.Spec)}
-	if s.Invalid != nil {
-		return s
-	}
 	inventory := make(map[string]labels.Set, len(in.Clusters))
 	for name, cluster := range in.Clusters {
 		inventory[name] = cluster.Labels
 	}
-	s.Placed, s.Invalid = placement.Place(s.Spec, inventory)
+	if s.Invalid == nil {
+		s.Placed, s.Invalid = placement.Place(s.Spec, inventory)
+	}
+	if s.Invalid != nil {
+		s.Placed.Selected, _ = placement.Select(s.Spec, inventory)
+	}
 	return s
 }
 

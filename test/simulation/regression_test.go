@@ -31,6 +31,15 @@ var regressions = map[string]func(*world){
 		w.reconnect(a)
 		w.seeThrough()
 	},
+	"a FleetRollout that is invalid from the start holds a change until it is fixed": func(w *world) {
+		a, b := w.twoWaves(pooled, func(spec *fleet.FleetRolloutSpec) { spec.Analysis[0].Max = "1%" })
+		w.settle()
+		a.write("tool", "v1")
+		b.write("tool", "v1")
+		w.seeThrough()
+		w.hub.editSpec(pooled)
+		w.seeThrough()
+	},
 	"a revert during a rollback wins": func(w *world) {
 		a, _ := w.atRest()
 		w.addRepository()

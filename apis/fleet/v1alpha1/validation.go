@@ -12,7 +12,7 @@ import (
 // Validate checks what the schema cannot: that every member would admit its Rollout.
 func (s *FleetRolloutSpec) Validate() field.ErrorList {
 	spec := field.NewPath("spec")
-	errs := validateRollout(&s.Rollout, spec.Child("rollout"))
+	errs := ValidateRollout(&s.Rollout, spec.Child("rollout"))
 	if len(errs) > 0 {
 		return errs
 	}
@@ -26,7 +26,8 @@ func (s *FleetRolloutSpec) Validate() field.ErrorList {
 	return errs
 }
 
-func validateRollout(rollout *rollouts.RolloutSpec, path *field.Path) field.ErrorList {
+// ValidateRollout checks that a member would admit a Rollout.
+func ValidateRollout(rollout *rollouts.RolloutSpec, path *field.Path) field.ErrorList {
 	if errs := rollout.ValidateSize(path); len(errs) > 0 {
 		return errs
 	}
@@ -53,7 +54,7 @@ func (s *FleetRolloutSpec) validateOverride(override *Override, path *field.Path
 		return nil
 	}
 	rollout := override.Rollout(s.Rollout)
-	errs := validateRollout(&rollout, path)
+	errs := ValidateRollout(&rollout, path)
 	for _, err := range errs {
 		// An override has trafficRoutings where a Rollout has its strategy.
 		if _, rest, found := strings.Cut(err.Field, ".trafficRoutings"); found {
