@@ -21,10 +21,19 @@ const defaultWave = "all"
 type Placement struct {
 	// Selected are all clusters that the FleetRollout selects, in a wave or not.
 	Selected []string
-	// Waves leaves out those with no cluster, whose names are in Empty.
+	// Waves is nil if no cluster is in any. A wave that matches none has one empty group, so that the cursor stops at its approval.
 	Waves     []fleet.PlannedWave
-	Empty     []string
 	Overrides []fleet.PlannedOverride
+}
+
+// EmptyWaves returns the names of the waves that match no cluster.
+func (p Placement) EmptyWaves() (names []string) {
+	for _, wave := range p.Waves {
+		if len(wave.Groups[0].Members) == 0 {
+			names = append(names, wave.Name)
+		}
+	}
+	return names
 }
 
 // Place puts each selected cluster in the first wave that matches its labels.
@@ -48,10 +57,12 @@ func Place(spec *fleet.FleetRolloutSpec, clusters map[string]labels.Set) (Placem
 		if members, rest, err = partition(waves[i].ClusterSelector, rest, clusters); err != nil {
 			return Placement{}, fmt.Errorf("spec.waves[%d].clusterSelector: %w", i, err)
 		}
-		if len(members) == 0 {
-			placed.Empty = append(placed.Empty, waves[i].Name)
+		parts := split(&waves[i], members, clusters)
+		if label := waves[i].SplitBy; label != "" && len(members) > 0 && parts[0].Name == waves[i].Name {
+			// They would all go at once.
+			return Placement{}, fmt.Errorf("spec.waves[%d].splitBy: no cluster of the wave, such as %s, has the label %s", i, members[0], label)
 		}
-		for _, wave := range split(&waves[i], members, clusters) {
+		for _, wave := range parts {
 			// Approvals know a wave by its name.
 			if slices.ContainsFunc(placed.Waves, func(other fleet.PlannedWave) bool { return other.Name == wave.Name }) {
 				return Placement{}, fmt.Errorf("spec.waves[%d].name: with splitBy, two waves would be named %s", i, wave.Name)
@@ -61,6 +72,9 @@ func Place(spec *fleet.FleetRolloutSpec, clusters map[string]labels.Set) (Placem
 			}
 			placed.Waves = append(placed.Waves, wave)
 		}
+	}
+	if len(rest) == len(selected) {
+		placed.Waves = nil
 	}
 	if placed.Overrides, err = resolveOverrides(spec.Overrides, selected, clusters, size); err != nil {
 		return Placement{}, err
@@ -92,6 +106,11 @@ func partition(selector *fleet.ClusterSelector, names []string, clusters map[str
 
 // split makes a wave for each value of splitBy. Without one, no cluster has a value.
 func split(wave *fleet.Wave, members []string, clusters map[string]labels.Set) []fleet.PlannedWave {
+	if len(members) == 0 {
+		empty := plan(wave, nil)
+		empty.Groups = []fleet.Group{{Members: []string{}}}
+		return []fleet.PlannedWave{empty}
+	}
 	byValue := map[string][]string{}
 	for _, name := range members {
 		value := clusters[name][wave.SplitBy]
@@ -121,11 +140,12 @@ func split(wave *fleet.Wave, members []string, clusters map[string]labels.Set) [
 func plan(wave *fleet.Wave, members []string) fleet.PlannedWave {
 	planned := fleet.PlannedWave{
 		Name: wave.Name, Steps: wave.Steps, Pause: wave.Pause, Windows: wave.Windows,
-		MaxConcurrent:  share(wave.MaxConcurrent, len(members), true),
+		// Of an empty wave, 25% must not come to 0, which would let all its late joiners go at once.
+		MaxConcurrent:  share(wave.MaxConcurrent, max(1, len(members)), true),
 		MaxFailed:      share(wave.MaxFailed, len(members), false),
 		MaxUnreachable: share(wave.MaxUnreachable, len(members), false),
 	}
-	for group := range slices.Chunk(members, cmp.Or(int(planned.MaxConcurrent), len(members))) {
+	for group := range slices.Chunk(members, cmp.Or(int(planned.MaxConcurrent), maxClusters)) {
 		planned.Groups = append(planned.Groups, fleet.Group{Members: group})
 	}
 	return planned

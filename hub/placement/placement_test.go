@@ -44,12 +44,12 @@ func TestPlace(t *testing.T) {
 			}},
 			want: Placement{Selected: inProd, Waves: []fleet.PlannedWave{planned("canary", "eu-1"), planned("eu", "eu-2"), planned("rest", "us-1")}},
 		},
-		"an empty wave is left out, and a cluster in no wave stays selected": {
+		"an empty wave stays, and a cluster in no wave stays selected": {
 			spec: fleet.FleetRolloutSpec{ClusterSelector: prod, Waves: []fleet.Wave{
 				{Name: "ap", ClusterSelector: selecting("region", "ap")},
 				{Name: "us", ClusterSelector: selecting("region", "us")},
 			}},
-			want: Placement{Selected: inProd, Waves: []fleet.PlannedWave{planned("us", "us-1")}, Empty: []string{"ap"}},
+			want: Placement{Selected: inProd, Waves: []fleet.PlannedWave{planned("ap", []string{}...), planned("us", "us-1")}},
 		},
 		"a wave keeps its steps and its pause": {
 			spec: fleet.FleetRolloutSpec{ClusterSelector: prod, Waves: []fleet.Wave{{Name: "slow", Steps: steps, Pause: pause}}},
@@ -57,7 +57,6 @@ func TestPlace(t *testing.T) {
 		},
 		"nothing may match": {
 			spec: fleet.FleetRolloutSpec{ClusterSelector: *selecting("env", "staging")},
-			want: Placement{Empty: []string{"all"}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

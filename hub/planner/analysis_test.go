@@ -109,7 +109,7 @@ func TestFleetGates(t *testing.T) {
 			gated(queried, approvedStep).approve("try-v2", "canary", approvedStep).measured(0).measured(0).report(ready(fullStep), "a", "b").apply(), atFull + "has 0 of 2",
 		},
 		"zero pods prove nothing, and hold nothing": {
-			gated(queried, promotion).report(scaledToZero(done()), "a", "b"), "Paused/AwaitingApproval: the first wave, canary, has no pods",
+			gated(queried, promotion).report(scaledToZero(done()), "a", "b"), "Paused/AwaitingApproval: wave canary has no pods",
 		},
 
 		"a pool judges the sums": {

@@ -125,7 +125,7 @@ func TestBudgets(t *testing.T) {
 		"an only wave that is suspended whole needs an approval, as its members would catch up without any": {
 			hub:  aAndB().suspend("a", true).suspend("b", true).suspend("c", true),
 			gate: gateWith(forward(0, promotion), holding(0, 1, 2)),
-			says: "Paused/AwaitingApproval: the first wave, rest, has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
+			says: "Paused/AwaitingApproval: wave rest has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
 		},
 		"a suspended later wave is passed over": {
 			hub:  releasing(0, promotion).report(done(), "a", "b").cut("c").suspend("c", true),

@@ -177,7 +177,7 @@ func TestGoingForward(t *testing.T) {
 		"a first wave without pods proves nothing, and needs an approval": {
 			hub:  releasing(0, timedStep).report(scaledToZero(done()), "a", "b"),
 			gate: forward(0, promotion),
-			says: "Paused/AwaitingApproval: the first wave, canary, has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
+			says: "Paused/AwaitingApproval: wave canary has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
 		},
 		"an earlier wave that is unwell holds a later one": {
 			hub:  releasing(1, timedStep).report(ready(timedStep), "c").report(saying(fleet.MemberProgressing, "too few pods"), "a"),
@@ -200,7 +200,7 @@ func TestGoingForward(t *testing.T) {
 		"a release without a removed cluster is partial": {
 			hub:  releasing(1, timedStep).remove("c"),
 			gate: gateWith(forward(2, 0), func(g *fleet.GateSpec) { g.Hold(2) }),
-			says: "Healthy/Partial: release v2 is complete in 2 clusters",
+			says: "Healthy/Partial: release v2 is complete in 2 clusters; waves that match no cluster: rest",
 		},
 		"a lost Gate does not start a completed release again": {
 			hub:  completed().with(func(f *fixture) { f.Gate = nil }),

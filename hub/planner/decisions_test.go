@@ -78,7 +78,7 @@ func TestDecisionsSteer(t *testing.T) {
 		"a skipped first wave needs an approval": {
 			hub:  releasing(0, timedStep).skip("canary"),
 			gate: gateWith(forward(0, promotion), holding(0, 1)),
-			says: "Paused/AwaitingApproval: the first wave, canary, has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
+			says: "Paused/AwaitingApproval: wave canary has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
 		},
 		"a skip gets a rollback past a cluster": {
 			hub:  returning(1).skip("rest"),

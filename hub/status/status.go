@@ -125,6 +125,9 @@ func warnings(p Pass, sum summary, missing string, config metav1.Condition) (wor
 		if !equality.Semantic.DeepEqual(edited.Template, released.Template) || !equality.Semantic.DeepEqual(edited.ResourcePlugin, released.ResourcePlugin) {
 			words += "; the edit of the plugin's template or config waits for a new spec.release.id"
 		}
+		if empty := p.Hub.Placed.EmptyWaves(); len(empty) > 0 {
+			words += "; waves that match no cluster: " + text.Few(empty)
+		}
 	}
 	if p.Hub.LastError != "" {
 		words += "; " + retrying(p.Hub.LastError)

@@ -125,9 +125,6 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 	case waves.MeasurablePods:
 		return progressing(analysisReason(a), "%s; the analysis cannot pass until a cluster of the wave that has pods is reachable", readiness(a))
 	case waves.Approval:
-		if !a.HasVerifyingCluster() {
-			return paused(fleet.ReasonAwaitingApproval, "the first wave, %s, has no pods that could verify the release; waiting for approval: %s", w.Name, command(s, "approve"))
-		}
 		return paused(fleet.ReasonAwaitingApproval, "%s; waiting for approval: %s", readiness(a), command(s, "approve"))
 	case waves.Pause:
 		return progressing(fleet.ReasonSoaking, "%s; pausing until %s", readiness(a), timestamp(wait.Until))
@@ -164,10 +161,16 @@ func analysisReason(a waves.Attempt) string {
 
 // readiness says that the group at the cursor is ready, but for those that it may leave behind.
 func readiness(a waves.Attempt) string {
-	if late := a.NotReady(); len(late) > 0 {
+	switch w, late := a.Wave(), a.NotReady(); {
+	case len(w.Members) == 0:
+		return "wave " + w.Name + " matches no cluster"
+	case !a.HasVerifyingCluster():
+		return "wave " + w.Name + " has no pods that could verify the release"
+	case len(late) > 0:
 		return fmt.Sprintf("all clusters but %s are %s", nameOne(late), position(a))
+	default:
+		return "all clusters are " + position(a)
 	}
-	return "all clusters are " + position(a)
 }
 
 // position completes "all clusters are ...".

@@ -277,7 +277,8 @@ func (a Attempt) pause() *rollouts.Pause {
 	if a.Gate.Group < w.lastGroup {
 		return nil
 	}
-	if a.HasVerifyingCluster() {
+	// With nothing to watch, a timed pause is dropped. An approval also guards the waves that follow.
+	if a.HasVerifyingCluster() || w.Pause != nil && w.Pause.Duration == nil {
 		return w.Pause
 	}
 	followsLater := func(m *member) bool { return m.Wave > 0 || !a.Includes(m) && m.Exempt != snapshot.Removed }

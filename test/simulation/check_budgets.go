@@ -63,7 +63,7 @@ func (w *world) checkBudgets(a *attempt, g *group, step int32, gate *fleet.GateS
 }
 
 func (w *world) checkWaveIsProven(a *attempt, g *group, step int32) {
-	if step == g.promotion() && a.endsWave(g) {
+	if step == g.promotion() && a.endsWave(g) && len(g.members) > 0 {
 		w.expect(waveIsProven, slices.ContainsFunc(g.members, func(s *seat) bool { return s.done })).in(a).
 			unless("each of its clusters is taken out by a person, or at zero replicas", len(w.counted(g.wave, func(s *seat) bool { return s.Latecomer == 0 })) == 0).
 			orFail("wave %s was passed with none of its clusters done", g.Name)

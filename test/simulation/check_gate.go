@@ -2,7 +2,9 @@ package simulation
 
 import (
 	"iter"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -60,6 +62,10 @@ func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpe
 		pause = &g.steps[step-1].Pause
 	case !a.endsWave(g):
 		return
+	case pause != nil && pause.Duration == nil, w.isUnprovenFirstWave(a, g.wave, gate):
+		w.expect(pausesAreKept, w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: g.Name, Step: step})).in(a).
+			orFail("wave %s was passed with no approval", g.Name)
+		return
 	}
 	// As in Kruise Rollouts, a last step of 100% has no pause.
 	isFull := step == g.promotion()-1 && g.style != rollouts.StyleBlueGreen && g.steps[step-1].Replicas.StrVal == "100%"
@@ -74,6 +80,27 @@ func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpe
 	w.expect(pausesAreKept, isKept).in(a).
 		unless(noNewPods, !slices.ContainsFunc(taking, func(s *seat) bool { return s.hasNewPodsAt(step) })).
 		orFail("step %d of wave %s was passed after %s, in spite of its pause %s", step, g.Name, w.now.Sub(a.movedAt), describePause(pause))
+}
+
+// isUnprovenFirstWave reports whether no cluster of the first wave has run a pod of the release, and the fleet still has some of the Plan.
+func (w *world) isUnprovenFirstWave(a *attempt, own *wave, gate *fleet.GateSpec) bool {
+	mayHavePods := func(s *seat) bool {
+		report := w.shownReport(s)
+		return !s.isHeldBy(gate) && (!report.Armed || report.Replicas > 0)
+	}
+	isMember := func(s *seat) bool {
+		_, exists := w.ledger.shown.Clusters[s.cluster.name]
+		return exists && s.wave != own
+	}
+	return own == a.groups[0].wave && !slices.ContainsFunc(own.members, mayHavePods) && slices.ContainsFunc(slices.Collect(maps.Values(a.seats)), isMember)
+}
+
+// checkPlanHasEveryWave keeps a wave's approval from being lost with the wave.
+func (w *world) checkPlanHasEveryWave(plan *fleet.PlanSpec) {
+	for _, wave := range w.ledger.shown.FleetRollout.Spec.Waves {
+		isPlanned := slices.ContainsFunc(plan.Waves, func(planned fleet.PlannedWave) bool { return strings.HasPrefix(planned.Name, wave.Name) })
+		w.expect(pausesAreKept, isPlanned).orFail("the Plan of %s lacks wave %s", plan.Attempt, wave.Name)
+	}
 }
 
 func (g *group) takingPart(gate *fleet.GateSpec) []*seat {

@@ -40,6 +40,13 @@ var regressions = map[string]func(*world){
 		w.hub.editSpec(pooled)
 		w.seeThrough()
 	},
+	"a first wave that matches no cluster needs an approval": func(w *world) {
+		w.atRest(func(spec *fleet.FleetRolloutSpec) {
+			spec.Waves[0].ClusterSelector, spec.Waves[0].Pause = selecting("nmae", "a"), nil
+		})
+		w.releaseAndSettle("v1")
+		w.seeThrough()
+	},
 	"a revert during a rollback wins": func(w *world) {
 		a, _ := w.atRest()
 		w.addRepository()

@@ -20,6 +20,9 @@ func (w *world) onFleetRolloutWrite(before, after *fleet.FleetRollout) {
 
 func (w *world) onPlanWrite(before, after *fleet.Plan) {
 	if after != nil {
+		if before == nil && w.writer == "hub" {
+			w.checkPlanHasEveryWave(&after.Spec)
+		}
 		w.notePlan(before, after)
 	} else if before != nil {
 		w.ledger.attempts[before.Spec.Attempt].hasExpired = true

@@ -54,7 +54,7 @@ type PlanSpec struct {
 	// rollout is the FleetRollout's spec.rollout, with the progress deadline.
 	// +required
 	Rollout rollouts.RolloutSpec `json:"rollout"`
-	// waves are the waves that have clusters, in order.
+	// waves are the waves, in order. One that matches no cluster has one empty group.
 	// +required
 	// +listType=atomic
 	Waves []PlannedWave `json:"waves"`
@@ -128,6 +128,14 @@ type PlannedWave struct {
 	// +required
 	// +listType=atomic
 	Groups []Group `json:"groups"`
+}
+
+// Clusters returns the clusters of all its groups.
+func (w *PlannedWave) Clusters() (members []string) {
+	for _, group := range w.Groups {
+		members = append(members, group.Members...)
+	}
+	return members
 }
 
 // Group is a set of clusters that move in lockstep.

@@ -30,7 +30,7 @@ type Wave struct {
 	ClusterSelector *ClusterSelector `json:"clusterSelector,omitempty"`
 	// splitBy makes one wave for each value of this label, named NAME-VALUE, with
 	// this wave's settings, and budgets and a pause of its own. Clusters without the
-	// label come last, in a wave named NAME.
+	// label come last, in a wave named NAME. If none has it, the spec is invalid.
 	// +optional
 	// +kubebuilder:validation:MaxLength=317
 	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`

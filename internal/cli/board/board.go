@@ -80,7 +80,7 @@ func Build(in snapshot.Input) Board {
 	}
 	cursor := slices.IndexFunc(b.Waves, func(wave Wave) bool { return wave.Name == status.Wave })
 	for i := range b.Waves {
-		b.Waves[i].State = waveState(status, i, cursor)
+		b.Waves[i].State = waveState(status, &b.Waves[i], i, cursor)
 	}
 	return b
 }
@@ -121,9 +121,11 @@ func pauseEnd(planned *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRoll
 	return gate.PauseStartTime.Add(time.Duration(*pause.Duration) * time.Second)
 }
 
-func waveState(status *fleet.FleetRolloutStatus, index, cursor int) string {
+func waveState(status *fleet.FleetRolloutStatus, wave *Wave, index, cursor int) string {
 	// After a release, Armed means that the fleet is back on the expected one.
 	switch rollback := IsRollback(status.Phase) || status.Reason == fleet.ReasonArmed; {
+	case wave.Total == 0:
+		return "no clusters"
 	case status.Attempt == "", cursor < 0 && status.Reason == fleet.ReasonAwaitingApproval:
 		return "waiting"
 	case cursor < 0 && status.Phase != fleet.PhaseHealthy && status.Phase != fleet.PhaseRolledBack:

@@ -20,7 +20,7 @@ import (
 type Preview struct {
 	Waves     []fleet.PlannedWave     `json:"waves"`
 	Overrides []fleet.PlannedOverride `json:"overrides,omitempty"`
-	// EmptyWaves match no cluster, and wait for nothing.
+	// EmptyWaves match no cluster.
 	EmptyWaves []string `json:"emptyWaves,omitempty"`
 	// NotSelected are outside spec.clusterSelector, and InNoWave inside it. Neither get the release.
 	NotSelected []string `json:"notSelected,omitempty"`
@@ -48,14 +48,12 @@ func Of(spec *fleet.FleetRolloutSpec, clusters map[string]snapshot.Cluster, now 
 	}
 	placed := s.Placed
 	p := Preview{
-		Waves: placed.Waves, Overrides: placed.Overrides, EmptyWaves: placed.Empty,
+		Waves: placed.Waves, Overrides: placed.Overrides, EmptyWaves: placed.EmptyWaves(),
 		InSeveralWaves: overlaps(s),
 	}
 	selected, seated := sets.New(placed.Selected...), sets.New[string]()
 	for _, wave := range placed.Waves {
-		for _, group := range wave.Groups {
-			seated.Insert(group.Members...)
-		}
+		seated.Insert(wave.Clusters()...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
 		switch {
@@ -102,8 +100,8 @@ func (p *Preview) walk(spec *fleet.FleetRolloutSpec, clock time.Time) time.Time 
 		switch {
 		case len(groups) > 0 && wave.Pause != nil:
 			rest(*wave.Pause, fleetWide, Approval{Wave: wave.Name})
-		case len(groups) == 0 && i == 0 && len(p.Waves) > 1:
-			// A first wave that proves nothing needs a person.
+		case len(groups) == 0 && (i == 0 || wave.Pause != nil && wave.Pause.Duration == nil):
+			// A wave that proves nothing keeps its approval, and the first one needs one anyway.
 			rest(rollouts.Pause{}, 0, Approval{Wave: wave.Name})
 		}
 	}

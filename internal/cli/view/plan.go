@@ -22,7 +22,7 @@ func Plan(rollout *fleet.FleetRollout, plan preview.Preview) string {
 	p := &page{}
 	var total int
 	for _, wave := range plan.Waves {
-		total += len(membersOf(wave))
+		total += len(wave.Clusters())
 	}
 	p.row("FleetRollout:", rollout.Namespace+"/"+rollout.Name)
 	p.row("Workload:", rollout.Spec.Rollout.Subject())
@@ -67,13 +67,6 @@ func (p *page) names(wave, group string, members []string) {
 	for line := range slices.Chunk(members, namesPerLine) {
 		p.row(wave, group, strings.Join(line, " "))
 	}
-}
-
-func membersOf(wave fleet.PlannedWave) (members []string) {
-	for _, group := range wave.Groups {
-		members = append(members, group.Members...)
-	}
-	return members
 }
 
 func approvals(list []preview.Approval) string {
@@ -162,9 +155,9 @@ func warnings(plan preview.Preview) (notes []string) {
 	for _, waves := range slices.Sorted(maps.Keys(overlaps)) {
 		add("Matched by waves "+waves+", and placed in the first", overlaps[waves])
 	}
-	add("Empty waves, which wait for nothing", plan.EmptyWaves)
+	add("Waves that match no cluster", plan.EmptyWaves)
 	for _, wave := range plan.Waves {
-		away := slices.DeleteFunc(membersOf(wave), func(name string) bool { return !slices.Contains(plan.Unreachable, name) })
+		away := slices.DeleteFunc(wave.Clusters(), func(name string) bool { return !slices.Contains(plan.Unreachable, name) })
 		if len(away) > int(wave.MaxUnreachable) {
 			add("Unreachable, and would hold up wave "+wave.Name, away)
 		} else {
