@@ -57,3 +57,27 @@ func TestEmptyWaves(t *testing.T) {
 		},
 	})
 }
+
+func TestZeroReplicas(t *testing.T) {
+	oneWave := func() *fixture {
+		f := newFleet().edit(func(s *fleet.FleetRolloutSpec) { s.Waves = nil }).release("v2").apply()
+		return f.report(scaledToZero(idle()), "a", "b", "c").apply().report(scaledToZero(done()), "a", "b", "c")
+	}
+	runCursorCases(t, map[string]cursorCase{
+		"a release that no pod has run does not end by itself": {
+			hub:  oneWave(),
+			gate: forward(0, promotion),
+			says: "Paused/AwaitingApproval: wave all has no pods that could verify the release; waiting for approval: kubectl fleetroll approve web -n shop",
+		},
+		"it ends once a cluster has run it": {
+			hub:  oneWave().apply().report(done(), "b"),
+			gate: forward(1, 0),
+			says: "Healthy/Completed: release v2 is complete in 3 clusters; at zero replicas: a, c",
+		},
+		"or once it is approved, and status says that it has no pod": {
+			hub:  oneWave().apply().approve("try-v2", "all", promotion),
+			gate: forward(1, 0),
+			says: "Healthy/ScaledToZero: no pod runs release v2: it is applied to 3 clusters at zero replicas",
+		},
+	})
+}

@@ -46,13 +46,20 @@ func describeEnd(p Pass, selected members) summary {
 }
 
 func describeCompleted(a waves.Attempt, selected members) summary {
-	reason := fleet.ReasonCompleted
+	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
+	updated := planned.Where((*member).IsDone)
+	podless := updated.Where(func(m *member) bool { return m.Last.Replicas == 0 })
+	id, count := a.Spec.Release.ID, text.Count(len(updated), "cluster")
+	sum := say(fleet.PhaseHealthy, fleet.ReasonCompleted, nil, "release %s is complete in %s", id, count)
+	if len(podless) > 0 && len(podless) == len(updated) {
+		sum = say(fleet.PhaseHealthy, fleet.ReasonScaledToZero, nil, "no pod runs release %s: it is applied to %s at zero replicas", id, count)
+	} else if len(podless) > 0 {
+		sum.message += "; at zero replicas: " + nameFew(podless)
+	}
 	isMissing := func(m *member) bool { return a.IsLeftOut(m) || !m.IsLateJoiner() && !m.IsDone() }
 	if a.Outcome() == fleet.OutcomePartial && a.Members.Any(isMissing) {
-		reason = fleet.ReasonPartial
+		sum.reason = fleet.ReasonPartial
 	}
-	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
-	sum := say(fleet.PhaseHealthy, reason, nil, "release %s is complete in %s", a.Spec.Release.ID, text.Count(int(planned.Count((*member).IsDone)), "cluster"))
 
 	names := sets.New(planned.Names()...)
 	others := selected.Where(func(m *member) bool { return !names.Has(m.Name) })

@@ -281,9 +281,8 @@ func (a Attempt) pause() *rollouts.Pause {
 	if a.HasVerifyingCluster() || w.Pause != nil && w.Pause.Duration == nil {
 		return w.Pause
 	}
-	followsLater := func(m *member) bool { return m.Wave > 0 || !a.Includes(m) && m.Exempt != snapshot.Removed }
-	if w == a.Waves[0] && a.Members.Any(followsLater) {
-		// The first wave verified nothing, so a person must say that other clusters may go first.
+	if w == a.Waves[0] && a.Members.Any(func(m *member) bool { return m.Exempt != snapshot.Removed }) {
+		// The first wave verified nothing, so a person must say that the release may go on, or become the baseline.
 		return &rollouts.Pause{}
 	}
 	return nil

@@ -90,7 +90,7 @@ func (w *world) isUnprovenFirstWave(a *attempt, own *wave, gate *fleet.GateSpec)
 	}
 	isMember := func(s *seat) bool {
 		_, exists := w.ledger.shown.Clusters[s.cluster.name]
-		return exists && s.wave != own
+		return exists
 	}
 	return own == a.groups[0].wave && !slices.ContainsFunc(own.members, mayHavePods) && slices.ContainsFunc(slices.Collect(maps.Values(a.seats)), isMember)
 }

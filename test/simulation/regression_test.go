@@ -47,6 +47,13 @@ var regressions = map[string]func(*world){
 		w.releaseAndSettle("v1")
 		w.seeThrough()
 	},
+	"a release does not end by itself while every cluster is at zero replicas": func(w *world) {
+		a, b := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+		a.scaleTo(0)
+		b.scaleTo(0)
+		w.releaseAndSettle("v1")
+		w.seeThrough()
+	},
 	"a revert during a rollback wins": func(w *world) {
 		a, _ := w.atRest()
 		w.addRepository()

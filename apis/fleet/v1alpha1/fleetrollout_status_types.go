@@ -159,6 +159,7 @@ const (
 	ReasonArmed            = "Armed"
 	ReasonCompleted        = "Completed"
 	ReasonPartial          = "Partial"
+	ReasonScaledToZero     = "ScaledToZero"
 	ReasonRollbackStuck    = "RollbackStuck"
 	ReasonConfigMissing    = "ConfigMissing"
 	ReasonUnchecked        = "Unchecked"
