@@ -34,8 +34,8 @@ func TestStatusCountsByWave(t *testing.T) {
 		Wave:               "rest",
 		Clusters:           fleet.ClusterCounts{Total: 3, Updated: 2, Failed: 1, Unreachable: 1},
 		Waves: []fleet.WaveStatus{
-			{Name: "canary", ClusterCounts: fleet.ClusterCounts{Total: 2, Updated: 2, Unreachable: 1}},
-			{Name: "rest", ClusterCounts: fleet.ClusterCounts{Total: 1, Failed: 1}},
+			{Name: "canary", Started: true, ClusterCounts: fleet.ClusterCounts{Total: 2, Updated: 2, Unreachable: 1}},
+			{Name: "rest", Started: true, ClusterCounts: fleet.ClusterCounts{Total: 1, Failed: 1}},
 		},
 		Blockers: []fleet.Blocker{{Cluster: "c", Message: "pods crash"}, {Cluster: "c", Message: "on its way"}},
 	}

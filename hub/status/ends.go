@@ -49,10 +49,10 @@ func describeCompleted(a waves.Attempt, selected members) summary {
 	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
 	updated := planned.Where((*member).IsDone)
 	podless := updated.Where(func(m *member) bool { return m.Last.Replicas == 0 })
-	id, count := a.Spec.Release.ID, text.Count(len(updated), "cluster")
-	sum := say(fleet.PhaseHealthy, fleet.ReasonCompleted, nil, "release %s is complete in %s", id, count)
+	id, clusters := a.Spec.Release.ID, text.Count(len(updated), "cluster")
+	sum := say(fleet.PhaseHealthy, fleet.ReasonCompleted, nil, "release %s is complete in %s", id, clusters)
 	if len(podless) > 0 && len(podless) == len(updated) {
-		sum = say(fleet.PhaseHealthy, fleet.ReasonScaledToZero, nil, "no pod runs release %s: it is applied to %s at zero replicas", id, count)
+		sum = say(fleet.PhaseHealthy, fleet.ReasonScaledToZero, nil, "no pod runs release %s: it is applied to %s at zero replicas", id, clusters)
 	} else if len(podless) > 0 {
 		sum.message += "; at zero replicas: " + nameFew(podless)
 	}

@@ -25,7 +25,7 @@ const (
 	// All metric gates share these.
 	maxQueryBytes, maxMeasurements = 1024, 20
 	// listBytes is what the waves and the metric gates may take. The others are what one takes, besides its texts.
-	listBytes, waveBytes, gateBytes, measurementBytes = 7 << 10, 80, 320, 90
+	listBytes, waveBytes, gateBytes, measurementBytes = 7 << 10, 96, 320, 90
 )
 
 // stallingReasons are those that the hub does not expect to pass by themselves.
@@ -55,7 +55,7 @@ func Of(p Pass, before []metav1.Condition) fleet.FleetRolloutStatus {
 	sum := summarize(p, selected)
 	status := fleet.FleetRolloutStatus{
 		ObservedGeneration: s.FleetRollout.Generation, Phase: sum.phase, Reason: sum.reason, Blockers: sum.blockers[:min(len(sum.blockers), maxBlockers)],
-		LastDecision: p.LastDecision, Clusters: Count(selected), Conditions: slices.Clone(before),
+		LastDecision: p.LastDecision, Clusters: count(selected), Conditions: slices.Clone(before),
 	}
 	if p.Attempt != nil {
 		status = withAttempt(status, *p.Attempt)
@@ -183,7 +183,7 @@ func armedCondition(s *snapshot.Snapshot, selected members) metav1.Condition {
 
 // withAttempt adds the cursor, the metric gates, and as many waves around the cursor as there is room for.
 func withAttempt(status fleet.FleetRolloutStatus, a waves.Attempt) fleet.FleetRolloutStatus {
-	status.Release, status.Attempt, status.Clusters = a.Spec.Release.ID, a.Spec.Attempt, Count(a.Members)
+	status.Release, status.Attempt, status.Clusters = a.Spec.Release.ID, a.Spec.Attempt, count(a.Members)
 	status.Analysis = slices.Clone(a.Analysis().Gates)
 	room := listBytes
 	for i := range status.Analysis {
@@ -197,23 +197,34 @@ func withAttempt(status fleet.FleetRolloutStatus, a waves.Attempt) fleet.FleetRo
 		focus = slices.Index(a.Waves, current)
 		// An approval names what status shows, and that of an unnamed change names no wave.
 		if !a.IsUnnamed() || a.Gate.Opened > 0 {
-			status.Wave, status.Step = current.Name, a.Gate.Step
+			status.Wave, status.Step, status.Promotion = current.Name, a.Gate.Step, a.Gate.Step == current.Promotion()
 		}
 	}
 	longest := slices.MaxFunc(a.Waves, func(a, b *waves.Wave) int { return len(a.Name) - len(b.Name) })
 	shown := min(len(a.Waves), room/(waveBytes+len(longest.Name)))
 	first := max(0, min(focus-shown/2, len(a.Waves)-shown))
 	for _, w := range a.Waves[first : first+shown] {
-		status.Waves = append(status.Waves, fleet.WaveStatus{Name: w.Name, ClusterCounts: Count(w.Members)})
+		status.Waves = append(status.Waves, OfWave(a, w))
 	}
 	return status
 }
 
-// Count counts members as status does.
-func Count(all snapshot.Members) fleet.ClusterCounts {
+// OfWave returns a wave's entry in status.
+func OfWave(a waves.Attempt, w *waves.Wave) fleet.WaveStatus {
+	started := w.Members.Any(func(m *member) bool { return m.Position.Group < a.Gate.Opened })
+	return fleet.WaveStatus{Name: w.Name, Started: started, ClusterCounts: count(w.Members)}
+}
+
+// IsUpdated reports whether a member runs the release on every pod. Before the first release, that is what it was adopted with.
+func IsUpdated(m *snapshot.Member) bool {
+	isAdopted := m.Last.Attempt == "" && m.Last.Armed && m.Last.HeldRevision == ""
+	return m.IsDone() || isAdopted
+}
+
+func count(all snapshot.Members) fleet.ClusterCounts {
 	return fleet.ClusterCounts{
 		Total:       all.Count(func(*member) bool { return true }),
-		Updated:     all.Count((*member).IsDone),
+		Updated:     all.Count(IsUpdated),
 		Failed:      all.Count(func(m *member) bool { return m.Failed }),
 		Skipped:     all.Count(func(m *member) bool { return m.Exempt != "" && m.Exempt != snapshot.Removed }),
 		Diverged:    all.Count(func(m *member) bool { return m.Diverged }),

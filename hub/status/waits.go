@@ -108,7 +108,11 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 		if wait.Until.IsZero() {
 			return paused(fleet.ReasonInvalidSpec, "this hub cannot read the windows of wave %s; fix them, and then: %s", w.Name, command(s, "retry"))
 		}
-		return progressing(fleet.ReasonAwaitingWindow, "step %d of wave %s is waiting for its window, which opens at %s", a.Gate.Step+1, w.Name, timestamp(wait.Until))
+		step := fmt.Sprint("step ", a.Gate.Step+1)
+		if a.Gate.Step+1 == w.Promotion() {
+			step = "the promotion"
+		}
+		return progressing(fleet.ReasonAwaitingWindow, "%s of wave %s is waiting for its window, which opens at %s", step, w.Name, timestamp(wait.Until))
 	case waves.Step:
 		total := int(a.Group().Count(a.Includes))
 		return progressing(stepReason(a, about), "%d of %d clusters are %s; waiting for %s", total-len(about), total, position(a), nameOne(about))

@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -95,6 +96,25 @@ func nameFew(about members) string { return text.Few(about.Names()) }
 // command returns what a person types to decide.
 func command(s *snapshot.Snapshot, verb string) string {
 	return fmt.Sprintf("kubectl fleetroll %s %s -n %s", verb, s.FleetRollout.Name, s.FleetRollout.Namespace)
+}
+
+// PauseName names the pause at a step of a wave. That at the promotion is no step to the reader, who wrote one fewer.
+func PauseName(wave string, step int32, isPromotion bool) string {
+	if isPromotion {
+		return "the pause after wave " + wave
+	}
+	return fmt.Sprintf("step %d of wave %s", step, wave)
+}
+
+// ApprovedPause names the pause that a Decision of a Plan has approved, if it names one.
+func ApprovedPause(plan *fleet.Plan, decision fleet.TakenDecision) string {
+	if decision.Wave == "" {
+		return ""
+	}
+	isPromotion := slices.ContainsFunc(plan.Spec.Waves, func(w fleet.PlannedWave) bool {
+		return w.Name == decision.Wave && int(decision.Step) == len(fleet.WithSteps(plan.Spec.Rollout, w.Steps).Strategy.Progression().Steps)+1
+	})
+	return PauseName(decision.Wave, decision.Step, isPromotion)
 }
 
 func timestamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }

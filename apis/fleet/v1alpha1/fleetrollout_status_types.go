@@ -35,6 +35,9 @@ type FleetRolloutStatus struct {
 	// number of steps is the promotion, and the pause after the wave.
 	// +optional
 	Step int32 `json:"step,omitempty"`
+	// promotion is true if step is that one after the last.
+	// +optional
+	Promotion bool `json:"promotion,omitempty"`
 	// clusters counts the clusters of the release.
 	// +optional
 	Clusters ClusterCounts `json:"clusters"`
@@ -67,7 +70,7 @@ type ClusterCounts struct {
 	// total is the number of clusters.
 	// +optional
 	Total int32 `json:"total"`
-	// updated is the number that run the release on every pod.
+	// updated is the number that run the release on every pod. Before the first release, it is the number that are adopted, and hold no change.
 	// +optional
 	Updated int32 `json:"updated"`
 	// failed is the number that failed in this attempt.
@@ -89,6 +92,9 @@ type WaveStatus struct {
 	// name is the wave's name.
 	// +required
 	Name string `json:"name"`
+	// started is true once a step has opened to one of its clusters.
+	// +optional
+	Started bool `json:"started,omitempty"`
 
 	ClusterCounts `json:",inline"`
 }

@@ -10,6 +10,7 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/planner"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
+	hubstatus "github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/hub/waves"
 )
 
@@ -86,24 +87,11 @@ func Build(in snapshot.Input) Board {
 }
 
 func newWave(attempt waves.Attempt, planned *waves.Wave, in snapshot.Input) Wave {
-	wave := Wave{Groups: len(planned.Groups), Steps: Steps(&planned.Rollout.Strategy)}
-	wave.Name = planned.Name
+	wave := Wave{WaveStatus: hubstatus.OfWave(attempt, planned), Groups: len(planned.Groups), Steps: Steps(&planned.Rollout.Strategy)}
 	for _, member := range planned.Members {
-		known, exists := in.Clusters[member.Name]
-		wave.Clusters = append(wave.Clusters, newCluster(attempt, member, known, len(wave.Steps)))
-		wave.Total++
-		wave.Updated += one(member.IsDone())
-		wave.Failed += one(member.Failed)
-		wave.Unreachable += one(exists && !member.Live)
+		wave.Clusters = append(wave.Clusters, newCluster(attempt, member, in.Clusters[member.Name], len(wave.Steps)))
 	}
 	return wave
-}
-
-func one(counts bool) int32 {
-	if counts {
-		return 1
-	}
-	return 0
 }
 
 // pauseEnd is zero unless the Gate and status show the same pause.
@@ -121,13 +109,20 @@ func pauseEnd(planned *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRoll
 	return gate.PauseStartTime.Add(time.Duration(*pause.Duration) * time.Second)
 }
 
+// pauseReasons are those of a wave that has its pods, and waits before it goes on.
+var pauseReasons = []string{fleet.ReasonAwaitingApproval, fleet.ReasonSoaking, fleet.ReasonAwaitingAnalysis, fleet.ReasonAnalysisInconclusive}
+
 func waveState(status *fleet.FleetRolloutStatus, wave *Wave, index, cursor int) string {
 	// After a release, Armed means that the fleet is back on the expected one.
 	switch rollback := IsRollback(status.Phase) || status.Reason == fleet.ReasonArmed; {
 	case wave.Total == 0:
 		return "no clusters"
+	case status.Attempt == "" && wave.Updated == wave.Total:
+		return "adopted"
 	case status.Attempt == "", cursor < 0 && status.Reason == fleet.ReasonAwaitingApproval:
 		return "waiting"
+	case rollback && !wave.Started && index != cursor:
+		return "not reached"
 	case cursor < 0 && status.Phase != fleet.PhaseHealthy && status.Phase != fleet.PhaseRolledBack:
 		return "ended"
 	case rollback && index == cursor:
@@ -138,6 +133,10 @@ func waveState(status *fleet.FleetRolloutStatus, wave *Wave, index, cursor int) 
 		return "rolled back"
 	case cursor < 0 || index < cursor:
 		return "done"
+	case index == cursor && status.Promotion && slices.Contains(pauseReasons, status.Reason):
+		return "done, pausing"
+	case index == cursor && status.Promotion:
+		return "promoting"
 	case index == cursor && status.Step > 0:
 		return fmt.Sprintf("at step %d", status.Step)
 	default:

@@ -68,6 +68,13 @@ func newCluster(attempt waves.Attempt, member *snapshot.Member, known snapshot.C
 		c.Step, c.Passed = min(step, steps), max(0, min(step-1, steps))
 	case "", fleet.MemberIdle:
 		c.State = "Waiting"
+		if status.IsUpdated(member) {
+			c.State, c.Kind, c.NewReady = "Adopted", Done, nil
+		}
+	case fleet.MemberReturned:
+		if member.Position.Group >= attempt.Gate.Opened {
+			c.State = "NotReached"
+		}
 	}
 	switch {
 	case member.Diverged:

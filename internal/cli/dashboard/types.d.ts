@@ -20,6 +20,7 @@ interface FleetRolloutStatus {
   attempt?: string;
   wave?: string;
   step?: number;
+  promotion?: boolean;
   clusters: ClusterCounts;
   blockers?: { cluster: string; message: string }[];
 }

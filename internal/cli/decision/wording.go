@@ -6,6 +6,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -22,7 +23,7 @@ func describe(decision *fleet.DecisionSpec, before, after *fleet.FleetRollout) s
 	case action == fleet.ActionApprove && decision.Wave == "":
 		return fmt.Sprintf("Approved the start of %s.", release)
 	case action == fleet.ActionApprove:
-		return fmt.Sprintf("Approved step %d of wave %s for %s.", decision.Step, decision.Wave, release)
+		return fmt.Sprintf("Approved %s for %s.", status.PauseName(decision.Wave, decision.Step, before.Status.Promotion), release)
 	case action == fleet.ActionAbort:
 		return fmt.Sprintf("Aborted %s. Its clusters roll back to what they ran before.", release)
 	case action == fleet.ActionPause:

@@ -2,11 +2,11 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/status"
 )
 
 // History lists Plans, oldest first, and then the Decisions on them.
@@ -32,7 +32,7 @@ func History(plans []fleet.Plan, now time.Time) string {
 		for _, taken := range plan.Status.Decisions {
 			action, reason := string(taken.Action), taken.Reason
 			if taken.Wave != "" {
-				action += fmt.Sprintf(" %s step %d", taken.Wave, taken.Step)
+				action += " " + status.ApprovedPause(&plan, taken)
 			}
 			if taken.Refusal != "" {
 				reason += " (refused: " + taken.Refusal + ")"

@@ -18,8 +18,8 @@ const effects = {
  * Asks before deciding. The decision names what the board showed then, however long the question stays open.
  * @type {(action: Action, board: Board, done: (message: string) => void) => void}
  */
-export function confirmAction(action, { namespace, name, status: { release, attempt, wave, step } }, done) {
-  const pause = action === "Approve" && wave ? `step ${step} of wave ${wave} for ` : "";
+export function confirmAction(action, { namespace, name, status: { release, attempt, wave, step, promotion } }, done) {
+  const pause = action === "Approve" && wave ? `${promotion ? "the pause after" : `step ${step} of`} wave ${wave} for ` : "";
   show(byID("confirm-title", HTMLElement), `${action} ${pause}release ${release}?`);
   show(byID("confirm-effect", HTMLElement), `${effects[action]} This is attempt ${attempt} of ${namespace}/${name}.`);
   show(refusal);
