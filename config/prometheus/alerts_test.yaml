@@ -39,6 +39,22 @@ tests:
   - {eval_time: 36m, alertname: FleetrollRolledBack, exp_alerts: []}
   - {eval_time: 50m, alertname: FleetrollRolledBack, exp_alerts: []}
 
+- name: a cluster has diverged, until it has the release again
+  interval: 1m
+  input_series:
+  - {series: 'fleetroll_release_clusters{namespace="shop", name="web", state="diverged", instance="a"}', values: 0 1+0x6 0+0x3}
+  - {series: 'fleetroll_release_clusters{namespace="shop", name="web", state="updated", instance="a"}', values: 3 2+0x6 3+0x3}
+  alert_rule_test:
+  - {eval_time: 5m, alertname: FleetrollClusterDiverged, exp_alerts: []}
+  - eval_time: 6m
+    alertname: FleetrollClusterDiverged
+    exp_alerts:
+    - exp_labels: {severity: warning, namespace: shop, name: web}
+      exp_annotations:
+        summary: FleetRollout shop/web has clusters that hold or run something else than its release.
+        description: *status
+  - {eval_time: 8m, alertname: FleetrollClusterDiverged, exp_alerts: []}
+
 - name: a failed rollback is stalled, and one that ended well is not
   interval: 1m
   input_series:

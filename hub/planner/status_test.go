@@ -44,6 +44,17 @@ func TestStatusCountsByWave(t *testing.T) {
 	}
 }
 
+func TestADivergedClusterIsNotUpdated(t *testing.T) {
+	for _, report := range []fleet.AssignmentStatus{done(), idle()} {
+		report.Reason = fleet.MemberDiverged
+		got := Decide(completed().report(report, "b").Input).Status
+		want := fleet.ClusterCounts{Total: 3, Updated: 2, Diverged: 1}
+		if got.Reason != fleet.ReasonDiverged || got.Clusters != want || got.Waves[0].Updated != 1 || got.Message != "release v2 is complete in 2 clusters; diverged: b" {
+			t.Errorf("with b in the state %s, status is %+v", report.State, got)
+		}
+	}
+}
+
 func TestStatusDoesNotChangeWithTimeAlone(t *testing.T) {
 	hub := releasing(0, timedStep).report(ready(timedStep), "a", "b").apply()
 	if diff := cmp.Diff(hub.FleetRollout.Status, Decide(hub.after(time.Second).Input).Status); diff != "" {

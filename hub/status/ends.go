@@ -47,7 +47,7 @@ func describeEnd(p Pass, selected members) summary {
 
 func describeCompleted(a waves.Attempt, selected members) summary {
 	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
-	updated := planned.Where((*member).IsDone)
+	updated := planned.Where(IsUpdated)
 	podless := updated.Where(func(m *member) bool { return m.Last.Replicas == 0 })
 	id, clusters := a.Spec.Release.ID, text.Count(len(updated), "cluster")
 	sum := say(fleet.PhaseHealthy, fleet.ReasonCompleted, nil, "release %s is complete in %s", id, clusters)
@@ -59,6 +59,8 @@ func describeCompleted(a waves.Attempt, selected members) summary {
 	isMissing := func(m *member) bool { return a.IsLeftOut(m) || !m.IsLateJoiner() && !m.IsDone() }
 	if a.Outcome() == fleet.OutcomePartial && a.Members.Any(isMissing) {
 		sum.reason = fleet.ReasonPartial
+	} else if planned.Any(isDiverged) {
+		sum.reason = fleet.ReasonDiverged
 	}
 
 	names := sets.New(planned.Names()...)
@@ -128,6 +130,7 @@ func because(p Pass) string {
 	}
 }
 
+func isDiverged(m *member) bool  { return m.Diverged }
 func holdsChange(m *member) bool { return m.Last.HeldRevision != "" && !m.Diverged }
 
 // withNotes adds what an idle FleetRollout's owner should know of its clusters.
@@ -135,7 +138,7 @@ func withNotes(sum summary, all members, holdsOtherChange func(*member) bool) su
 	present := all.Where(func(m *member) bool { return m.Exempt == "" })
 	return sum.
 		naming("out of reach:", present.Where(func(m *member) bool { return !m.Live }), blocker).
-		naming("diverged:", all.Where(func(m *member) bool { return m.Diverged }), blocker).
+		naming("diverged:", all.Where(isDiverged), blocker).
 		naming("another tool's change is held in", present.Where(holdsOtherChange), saying("holds a change that no release has asked for")).
 		naming("blocked:", present.Where(snapshot.In(fleet.MemberBlocked)), blocker).
 		naming("still rolling back:", all.Where(isRollingBack), blocker).

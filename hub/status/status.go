@@ -218,7 +218,7 @@ func OfWave(a waves.Attempt, w *waves.Wave) fleet.WaveStatus {
 // IsUpdated reports whether a member runs the release on every pod. Before the first release, that is what it was adopted with.
 func IsUpdated(m *snapshot.Member) bool {
 	isAdopted := m.Last.Attempt == "" && m.Last.Armed && m.Last.HeldRevision == ""
-	return m.IsDone() || isAdopted
+	return (m.IsDone() || isAdopted) && !m.Diverged
 }
 
 func count(all snapshot.Members) fleet.ClusterCounts {
@@ -227,7 +227,7 @@ func count(all snapshot.Members) fleet.ClusterCounts {
 		Updated:     all.Count(IsUpdated),
 		Failed:      all.Count(func(m *member) bool { return m.Failed }),
 		Skipped:     all.Count(func(m *member) bool { return m.Exempt != "" && m.Exempt != snapshot.Removed }),
-		Diverged:    all.Count(func(m *member) bool { return m.Diverged }),
+		Diverged:    all.Count(isDiverged),
 		Unreachable: all.Count(func(m *member) bool { return !m.Live && m.Exempt != snapshot.Removed }),
 	}
 }

@@ -54,6 +54,13 @@ var regressions = map[string]func(*world){
 		w.releaseAndSettle("v1")
 		w.seeThrough()
 	},
+	"a cluster whose workload is made anew with another image is not updated": func(w *world) {
+		a, _ := w.atRest()
+		w.release("v1")
+		w.seeThrough()
+		a.setWorkload("x1", true)
+		w.seeThrough()
+	},
 	"a revert during a rollback wins": func(w *world) {
 		a, _ := w.atRest()
 		w.addRepository()

@@ -70,7 +70,7 @@ type ClusterCounts struct {
 	// total is the number of clusters.
 	// +optional
 	Total int32 `json:"total"`
-	// updated is the number that run the release on every pod. Before the first release, it is the number that are adopted, and hold no change.
+	// updated is the number that run the release on every pod, and have not diverged. Before the first release, it is the number that are adopted, and hold no change.
 	// +optional
 	Updated int32 `json:"updated"`
 	// failed is the number that failed in this attempt.
@@ -165,6 +165,7 @@ const (
 	ReasonArmed            = "Armed"
 	ReasonCompleted        = "Completed"
 	ReasonPartial          = "Partial"
+	ReasonDiverged         = "Diverged"
 	ReasonScaledToZero     = "ScaledToZero"
 	ReasonRollbackStuck    = "RollbackStuck"
 	ReasonConfigMissing    = "ConfigMissing"

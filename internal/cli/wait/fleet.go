@@ -113,7 +113,7 @@ func (w *Tracker) is(id string) bool {
 
 // codeOf returns how the release that status names has ended, if it has.
 func codeOf(status *fleet.FleetRolloutStatus) (code Code, ended bool) {
-	if status.Phase == fleet.PhaseHealthy && status.Reason == fleet.ReasonPartial {
+	if status.Reason == fleet.ReasonPartial || status.Reason == fleet.ReasonDiverged {
 		return Partial, true
 	}
 	if status.Reason == fleet.ReasonArmed {
