@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	hubstatus "github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/internal/metrics"
 )
 
@@ -44,7 +45,7 @@ func releaseOf(status *fleet.FleetRolloutStatus) metrics.Release {
 		Phase:      string(status.Phase),
 		Reason:     status.Reason,
 		Attempt:    status.Attempt,
-		Stalled:    meta.IsStatusConditionTrue(status.Conditions, fleet.ConditionStalled),
+		Stalled:    hubstatus.IsStalled(*status),
 		RolledBack: status.Phase == fleet.PhaseRollingBack || status.Phase == fleet.PhaseRolledBack || status.Phase == fleet.PhaseFailed,
 	}
 	if status.Step > 0 && !release.RolledBack {

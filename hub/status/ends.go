@@ -3,7 +3,6 @@ package status
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -70,30 +69,6 @@ func describeCompleted(a waves.Attempt, selected members) summary {
 	}
 	sum = withNotes(sum, slices.Concat(planned, others), func(m *member) bool { return holdsChange(m) && a.Includes(m) })
 	return withCatchUp(sum, &a, planned)
-}
-
-// describeExpected keeps another release's end from standing for that of spec.expectedRelease, of which no member may have heard yet.
-func describeExpected(p Pass, selected members) summary {
-	expected, a := p.Hub.Spec.ExpectedRelease, p.Attempt
-	if expected == "" || a != nil && fleet.Runs(strings.Split(a.Spec.Release.ID, fleet.NameSeparator), expected) {
-		return describeEnd(p, selected)
-	}
-	asked := slices.Concat(p.Hub.Reporting(p.History.Attempt())...)
-	if len(asked) == 0 {
-		asked = selected
-	}
-	// A commit that changes no pod, or that reverts a rolled back one, starts no attempt.
-	lacking := asked.Where(func(m *member) bool {
-		return !fleet.Runs(m.Report.Running, expected) || m.Report.HeldRevision != "" || isRollingBack(m)
-	})
-	switch {
-	case len(lacking) > 0:
-		return say(fleet.PhasePending, fleet.ReasonAwaitingChange, lacking, "waiting for the expected release %s to be applied to %s", expected, nameFew(lacking))
-	case len(asked) > 0 && a != nil && a.Outcome().TurnedBack():
-		return withNotes(say(fleet.PhaseHealthy, fleet.ReasonArmed, nil, "the clusters are back on the expected release %s", expected), selected, holdsChange)
-	default:
-		return describeEnd(p, selected)
-	}
 }
 
 // sayRollback lists the failure that caused a rollback as the first blocker.

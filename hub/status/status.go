@@ -62,10 +62,17 @@ func Of(p Pass, before []metav1.Condition) fleet.FleetRolloutStatus {
 	} else if p.Trigger.Reason == trigger.PlanDeleted {
 		status.Release, status.Attempt = p.Trigger.Release, s.Gate.Attempt
 	}
+	if p.Wait == nil && p.Trigger.Reason == "" {
+		status.Running = running(reporting(p, selected))
+	}
 	missing, config := configCondition(s)
 	status.Message = sum.message + warnings(p, sum, missing, config)
 
-	kstatus.Summary{State: stateOf(status), Reason: sum.reason, Message: status.Message}.Set(&status.Conditions, status.ObservedGeneration, s.Now)
+	state := stateOf(status)
+	if state == kstatus.Stalled && isAboutToBeSuperseded(p, status.Reason) {
+		state = kstatus.Reconciling
+	}
+	kstatus.Summary{State: state, Reason: sum.reason, Message: status.Message}.Set(&status.Conditions, status.ObservedGeneration, s.Now)
 	for _, condition := range []metav1.Condition{config, armedCondition(s, selected)} {
 		condition.ObservedGeneration, condition.LastTransitionTime = status.ObservedGeneration, metav1.NewTime(s.Now)
 		if condition.Message == "" {
@@ -88,12 +95,15 @@ func stateOf(status fleet.FleetRolloutStatus) kstatus.State {
 	}
 }
 
+// IsStalled reports whether the latest attempt, or the next, cannot go on by itself. The condition Stalled speaks of the expected release instead.
+func IsStalled(status fleet.FleetRolloutStatus) bool { return stateOf(status) == kstatus.Stalled }
+
 // Entry returns the entry for a status in which an attempt waits for a person, or nil.
 func Entry(status fleet.FleetRolloutStatus) *fleet.Entry {
 	if status.Reason == fleet.ReasonAwaitingApproval {
 		return &fleet.Entry{Type: fleet.EntryApprovalNeeded, Wave: status.Wave, Step: status.Step}
 	}
-	if stateOf(status) != kstatus.Stalled {
+	if !IsStalled(status) {
 		return nil
 	}
 	entry := &fleet.Entry{Type: fleet.EntryBlocked, Wave: status.Wave, Step: status.Step, Reason: status.Reason}

@@ -28,6 +28,12 @@ type FleetRolloutStatus struct {
 	// attempt is the id of the latest try at that release.
 	// +optional
 	Attempt string `json:"attempt,omitempty"`
+	// running has the rollout id and the images that every reachable cluster runs, while none holds
+	// a change and no release is in flight. It shows that a commit which changes no pod has arrived.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Running []string `json:"running,omitempty"`
 	// wave is the wave in flight.
 	// +optional
 	Wave string `json:"wave,omitempty"`

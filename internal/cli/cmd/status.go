@@ -58,7 +58,7 @@ With --wait it follows one release to its end, and exits with:
 	own := command.Flags()
 	own.BoolVarP(&options.watch, "watch", "w", false, "Show it again whenever it changes, until interrupted.")
 	own.BoolVar(&options.wait, "wait", false, "Watch until the release has ended, and tell how by the exit code.")
-	own.StringVar(&options.release, "release", "", "The release to wait for, which need not have begun. The default is spec.expectedRelease, or else the latest.")
+	own.StringVar(&options.release, "release", "", "The release to wait for, which need not have begun. The default is spec.expectedRelease, or else the latest. A FleetRollout with no spec.release needs one of the two.")
 	own.DurationVar(&options.timeout, "timeout", 0, "How long to wait. The default is for ever.")
 	options.format = addOutput(command)
 	return command

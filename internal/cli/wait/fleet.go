@@ -15,16 +15,21 @@ import (
 // Fleet judges a FleetRollout. It asks for the Plans only if status shows another release or attempt.
 func (w *Tracker) Fleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan, error)) (*Result, error) {
 	status := &rollout.Status
-	// While nothing can start, or a change is on its way, status still names the release before.
-	if status.ObservedGeneration != rollout.Generation || status.Phase == fleet.PhasePending && !w.seen && status.Wave == "" {
+	w.Release = cmp.Or(w.Release, rollout.Spec.ExpectedRelease)
+	switch isNew := !w.seen && !w.is(status.Release); {
+	case w.Release == "" && rollout.Spec.Release == nil:
+		// Until another tool's change arrives, the latest release is the one before.
+		return nil, fmt.Errorf("FleetRollout %s has no spec.release, so its latest release may not be yours: name one with --release", rollout.Name)
+	case status.ObservedGeneration != rollout.Generation:
+		return nil, nil
+	case isNew && w.Release != "" && fleet.Runs(status.Running, w.Release):
+		// A commit that changes no pod, or that reverts a rolled back one, has no attempt of its own.
+		return w.End(doneCode(status)), nil
+	case status.Phase == fleet.PhasePending && !w.seen && status.Wave == "":
+		// While nothing can start, or a change is on its way, status still names the release before.
 		return nil, nil
 	}
-	if w.Release == "" {
-		w.Release = cmp.Or(rollout.Spec.ExpectedRelease, status.Release)
-		if w.Release == "" {
-			return nil, fmt.Errorf("FleetRollout %s has had no release: name one to wait for with --release", rollout.Name)
-		}
-	}
+	w.Release = cmp.Or(w.Release, status.Release)
 	if w.attempt != "" && w.attempt != status.Attempt {
 		if end, err := w.lostItsID(plans); end != nil || err != nil && !apierrors.IsForbidden(err) {
 			return end, nil
@@ -113,15 +118,20 @@ func (w *Tracker) is(id string) bool {
 
 // codeOf returns how the release that status names has ended, if it has.
 func codeOf(status *fleet.FleetRolloutStatus) (code Code, ended bool) {
-	if status.Reason == fleet.ReasonPartial || status.Reason == fleet.ReasonDiverged {
-		return Partial, true
-	}
 	if status.Reason == fleet.ReasonArmed {
 		// The fleet is healthy, as it is back on the expected release. The one that status names was rolled back.
 		return RolledBack, true
 	}
-	code, ended = map[fleet.Phase]Code{fleet.PhaseHealthy: Done, fleet.PhaseRolledBack: RolledBack, fleet.PhaseFailed: Failed}[status.Phase]
+	code, ended = map[fleet.Phase]Code{fleet.PhaseHealthy: doneCode(status), fleet.PhaseRolledBack: RolledBack, fleet.PhaseFailed: Failed}[status.Phase]
 	return code, ended
+}
+
+// doneCode returns the code of a release that the clusters run.
+func doneCode(status *fleet.FleetRolloutStatus) Code {
+	if status.Reason == fleet.ReasonPartial || status.Reason == fleet.ReasonDiverged {
+		return Partial
+	}
+	return Done
 }
 
 // inHistory returns how the release's last attempt ended, or nil if it has not.
@@ -132,6 +142,9 @@ func (w *Tracker) inHistory(plans []fleet.Plan) *Result {
 		case !w.is(plan.Spec.Release.ID):
 			replaced = replaced || !outcome.TurnedBack()
 		case outcome == "":
+			return nil
+		case outcome.Kept() && replaced && !w.seen && plan.Spec.Change != nil:
+			// A revert in Git may be bringing it back.
 			return nil
 		case outcome.Kept() && replaced && !w.seen:
 			// That it once succeeded must not pass for the fleet running it.

@@ -26,21 +26,31 @@ func describe(end *Result, err error) string {
 	}
 }
 
-// look reads "RELEASE[>EXPECTED] PHASE REASON RELEASE=OUTCOME...". The reason Stale is a status on an older spec.
+// look reads "RELEASE[>EXPECTED] PHASE REASON[/RUNNING] RELEASE=OUTCOME...". The reason Stale is a status on an older spec.
+// A release whose id starts with git is another tool's, and so is the lack of one.
 func look(line string) (*fleet.FleetRollout, func() ([]fleet.Plan, error)) {
 	words := strings.Split(line, " ")
 	rollout := &fleet.FleetRollout{Status: fleet.FleetRolloutStatus{Phase: fleet.Phase(words[1]), Reason: words[2]}}
-	if words[2] == "Stale" {
+	if strings.HasPrefix(words[2], "Stale") {
 		rollout.Generation = 1
 	}
 	rollout.Status.Release, rollout.Spec.ExpectedRelease, _ = strings.Cut(words[0], ">")
+	if reason, running, found := strings.Cut(words[2], "/"); found {
+		rollout.Status.Reason, rollout.Status.Running = reason, []string{running}
+	}
+	var change *fleet.Change
+	if id := rollout.Status.Release; id == "" || strings.HasPrefix(id, "git") {
+		change = &fleet.Change{}
+	} else {
+		rollout.Spec.Release = &fleet.Release{}
+	}
 	return rollout, func() (plans []fleet.Plan, _ error) {
 		for _, word := range words[3:] {
 			id, outcome, readable := strings.Cut(word, "=")
 			if !readable {
 				return nil, &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReason(word), Message: word}}
 			}
-			plans = append(plans, fleet.Plan{Spec: fleet.PlanSpec{Release: fleet.Release{ID: id}}, Status: fleet.PlanStatus{Outcome: fleet.Outcome(outcome)}})
+			plans = append(plans, fleet.Plan{Spec: fleet.PlanSpec{Release: fleet.Release{ID: id}, Change: change}, Status: fleet.PlanStatus{Outcome: fleet.Outcome(outcome)}})
 		}
 		return plans, nil
 	}
@@ -48,6 +58,7 @@ func look(line string) (*fleet.FleetRollout, func() ([]fleet.Plan, error)) {
 
 func TestFleet(t *testing.T) {
 	const flying = "v2 Progressing Soaking"
+	const unnamed = "FleetRollout  has no spec.release, so its latest release may not be yours: name one with --release"
 	for name, test := range map[string]struct {
 		release string
 		looks   []string
@@ -68,15 +79,24 @@ func TestFleet(t *testing.T) {
 		"superseded by one that succeeds":             {"", []string{flying, "v3 Healthy Completed v2=Superseded v3=Completed"}, "release v2 was superseded"},
 		"replaced before the wait began":              {"v1", []string{"v2 Healthy Completed v1=Completed v2=Completed"}, "release v1 was superseded"},
 		"still running after another was rolled back": {"v1", []string{"v2 RolledBack Aborted v1=Completed v2=RolledBack"}, "release v1 is done"},
-		"undone":                                {"v2", []string{"v2 RollingBack Undone", "v2 RolledBack Undone"}, "release v2 was rolled back"},
-		"rolled back, and then reverted in Git": {"v3", []string{"v3>v2 Healthy Armed"}, "release v3 was rolled back"},
-		"that revert":                           {"", []string{"v3>v2 RollingBack Aborted v2=Completed v3=", "v3>v2 Pending AwaitingChange", "v3>v2 Healthy Armed"}, "release v2 is done"},
-		"expected, while another runs":          {"", []string{"v2>v1 Progressing Soaking v1=Completed v2="}, waiting},
-		"expected, by one of its images":        {"", []string{"app:v2+db:v7>app:v2 RolledBack Aborted"}, "release app:v2 was rolled back"},
-		"expected, and changes no pod":          {"c2", []string{"c1>c2 Healthy Completed"}, "release c2 is done"},
-		"expected, and superseded":              {"", []string{"v2>v2 Progressing Soaking", "v3>v2 Progressing Soaking v2=Superseded v3="}, "release v2 was superseded"},
-		"no release":                            {"", []string{" Healthy Armed"}, "FleetRollout  has had no release: name one to wait for with --release"},
-		"yet to begin, with no right to Plans":  {"v2", []string{"v1 Healthy Completed Forbidden"}, waiting},
+		"undone":                                       {"v2", []string{"v2 RollingBack Undone", "v2 RolledBack Undone"}, "release v2 was rolled back"},
+		"rolled back, and then reverted in Git":        {"v3", []string{"v3>v2 Healthy Armed"}, "release v3 was rolled back"},
+		"that revert":                                  {"", []string{"v3>v2 RollingBack Aborted v2=Completed v3=", "v3>v2 Pending AwaitingChange", "v3>v2 Healthy Armed"}, "release v2 is done"},
+		"expected, while another runs":                 {"", []string{"v2>v1 Progressing Soaking v1=Completed v2="}, waiting},
+		"expected, by one of its images":               {"", []string{"app:v2+db:v7>app:v2 RolledBack Aborted"}, "release app:v2 was rolled back"},
+		"expected, and changes no pod":                 {"c2", []string{"c1>c2 Healthy Completed"}, "release c2 is done"},
+		"expected, and superseded":                     {"", []string{"v2>v2 Progressing Soaking", "v3>v2 Progressing Soaking v2=Superseded v3="}, "release v2 was superseded"},
+		"no release":                                   {"", []string{" Healthy Armed"}, unnamed},
+		"the success before a commit that has no name": {"", []string{"git1 Healthy Completed/git1"}, unnamed},
+		"a commit that changes no pod, on its way":     {"git2", []string{"git1 Healthy Completed/git1 git1=Completed"}, waiting},
+		"and once it has arrived":                      {"git2", []string{"git1 Healthy Completed/git2 Forbidden"}, "release git2 is done"},
+		"and before any release":                       {"git2", []string{" Healthy Armed/git2"}, "release git2 is done"},
+		"and on an older spec":                         {"git2", []string{"git1 Healthy Stale/git2"}, waiting},
+		"a revert of a rolled back commit":             {"git1", []string{"git2 RolledBack Aborted/git1 git2=RolledBack"}, "release git1 is done"},
+		"a revert of a completed one": {
+			"git1", []string{"git2 Healthy Completed/git2 git1=Completed git2=Completed", "git1 Progressing Soaking", "git1 RolledBack Aborted"}, "release git1 was rolled back",
+		},
+		"yet to begin, with no right to Plans": {"v2", []string{"v1 Healthy Completed Forbidden"}, waiting},
 		"replaced, with no right to Plans": {
 			"v2", []string{flying, "v3 Healthy Completed Forbidden"}, "release v3 has taken the place of v2, and only the Plans say how that ended: Forbidden",
 		},
