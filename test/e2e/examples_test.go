@@ -50,7 +50,7 @@ var _ = Describe("The fleet's example", onFleet, func() {
 
 	It("of regions adopts every cluster", func() {
 		apply(s.hub, "regions/fleetrollout.yaml")
-		Eventually(status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonArmed), HaveField("Clusters", fleet.ClusterCounts{Total: 3})))
+		Eventually(status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonArmed), HaveField("Clusters", fleet.ClusterCounts{Total: 3, Updated: 3})))
 	})
 
 	It("reaches its first approval", func() {
