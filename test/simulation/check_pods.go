@@ -69,6 +69,10 @@ func (s *seat) checkTemplateIsProven(t template) {
 	isApproved := len(before) > 0 && before[0].isEmpty() &&
 		s.cluster.world.hasEverDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: before[0].Name, Step: before[0].promotion()})
 	for _, earlier := range before {
+		if len(earlier.members) == 0 {
+			// It matches no cluster, and checkPause judges its approval.
+			continue
+		}
 		s.expect(templateIsProven, hasRun(earlier)).of(t).
 			unless("the earlier wave has no pods to try it on, and a person has approved going on without a first wave", earlier.isEmpty() && isApproved).
 			unless("the earlier wave has no pods to try it on, and another before this one ran it", earlier.isEmpty() && slices.ContainsFunc(before, hasRun)).

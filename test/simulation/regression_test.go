@@ -58,6 +58,7 @@ var regressions = map[string]func(*world){
 		a, _ := w.atRest()
 		w.release("v1")
 		w.seeThrough()
+		toggleWorkload(w, a)
 		a.setWorkload("x1", true)
 		w.seeThrough()
 	},
