@@ -46,6 +46,15 @@ groups:
       summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not moved for 30 minutes ({{ $labels.reason }})."
       description: "For the cause, run: kubectl fleetroll status {{ $labels.name }} -n {{ $labels.namespace }}"
 
+  - alert: FleetrollClusterDiverged
+    expr: max without (instance, pod, state) (fleetroll_release_clusters{state="diverged"}) > 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: "FleetRollout {{ $labels.namespace }}/{{ $labels.name }} has clusters that hold or run something else than its release."
+      description: "For the cause, run: kubectl fleetroll status {{ $labels.name }} -n {{ $labels.namespace }}"
+
   - alert: FleetrollMemberUnreachable
     expr: max without (instance, pod) (fleetroll_member_unreachable == 1 unless fleetroll_member_suspended == 1)
     for: 10m

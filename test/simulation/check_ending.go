@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 
@@ -95,13 +94,6 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		c.expect(endMatchesStatus, !w.hasWaveFor(member)).in(a).orFail("%s is in a wave, but has no seat in the completed release", c.name)
 		return
 	}
-	hasPods := slices.ContainsFunc(w.clusters, func(c *cluster) bool { return len(c.deployment.latest().running()) > 0 })
-	s.expect(endMatchesStatus, hasPods || status.Reason != fleet.ReasonCompleted || status.Clusters.Updated == 0).orFail("%s is complete, but no cluster has a pod", a.spec.Attempt)
-	updated := slices.DeleteFunc(slices.Collect(maps.Values(a.seats)), func(s *seat) bool {
-		member, _ := s.cluster.member()
-		return member.Live && !s.cluster.runsOnly(s.isRelease)
-	})
-	s.expect(endMatchesStatus, int(status.Clusters.Updated) <= len(updated)).orFail("status counts %d clusters as updated, but %d are", status.Clusters.Updated, len(updated))
 	isNamed := c.isNamedIn(status)
 	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(d.template))).of(c.strayTemplate()).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).

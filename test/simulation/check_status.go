@@ -38,3 +38,24 @@ func (w *world) checkStatusIsSmall(status *fleet.FleetRolloutStatus) {
 	size := len(must(json.Marshal(status)))
 	w.expect(statusIsSmall, size <= maxStatusSize).orFail("status has %d bytes", size)
 }
+
+// checkCompletionIsTrue judges the reason and the count of a completed release, once all is at rest.
+func (w *world) checkCompletionIsTrue() {
+	if w.hub.isDeleted() {
+		return
+	}
+	status := &w.hub.rollout.latest().Status
+	a := w.ledger.attempts[status.Attempt]
+	if a == nil || status.Phase != fleet.PhaseHealthy {
+		return
+	}
+	var updated int32
+	var hasPods bool
+	for _, s := range a.seats {
+		if s.cluster.runsOnly(s.isRelease) {
+			updated, hasPods = updated+1, hasPods || len(s.cluster.deployment.latest().running()) > 0
+		}
+	}
+	w.expect(endMatchesStatus, status.Clusters.Updated <= updated).in(a).orFail("status counts %d clusters as updated, but %d are", status.Clusters.Updated, updated)
+	w.expect(endMatchesStatus, hasPods || updated == 0 || status.Reason != fleet.ReasonCompleted).in(a).orFail("%s is complete, but has no pod", a.spec.Attempt)
+}

@@ -76,6 +76,7 @@ func (w *world) seeThrough() {
 			c.checkEnding()
 			c.checkIsHandedBack()
 		}
+		w.checkCompletionIsTrue()
 		w.checkStaysQuiet()
 		return
 	}

@@ -36,7 +36,7 @@ var regressions = map[string]func(*world){
 		w.settle()
 		a.write("tool", "v1")
 		b.write("tool", "v1")
-		w.seeThrough()
+		w.settle()
 		w.hub.editSpec(pooled)
 		w.seeThrough()
 	},

@@ -1623,7 +1623,7 @@ spec:
                       description: |-
                         splitBy makes one wave for each value of this label, named NAME-VALUE, with
                         this wave's settings, and budgets and a pause of its own. Clusters without the
-                        label come last, in a wave named NAME.
+                        label come last, in a wave named NAME. If none has it, the spec is invalid.
                       maxLength: 317
                       pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                       type: string
@@ -2057,7 +2057,8 @@ spec:
                     type: integer
                   updated:
                     description: updated is the number that run the release on every
-                      pod.
+                      pod, and have not diverged. Before the first release, it is
+                      the number that are adopted, and hold no change.
                     format: int32
                     type: integer
                 type: object
@@ -2189,12 +2190,24 @@ spec:
                 - RolledBack
                 - Failed
                 type: string
+              promotion:
+                description: promotion is true if step is that one after the last.
+                type: boolean
               reason:
                 description: reason is the cause of the phase in a word.
                 type: string
               release:
                 description: release is the id of the latest release.
                 type: string
+              running:
+                description: |-
+                  running has the rollout id and the images that every reachable cluster runs, while none holds
+                  a change and no release is in flight. It shows that a commit which changes no pod has arrived.
+                items:
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               step:
                 description: |-
                   step is the step that is open in the wave in flight, from 1. One more than the
@@ -2227,6 +2240,10 @@ spec:
                         or lack the workload under onMissingWorkload: Skip.'
                       format: int32
                       type: integer
+                    started:
+                      description: started is true once a step has opened to one of
+                        its clusters.
+                      type: boolean
                     total:
                       description: total is the number of clusters.
                       format: int32
@@ -2238,7 +2255,8 @@ spec:
                       type: integer
                     updated:
                       description: updated is the number that run the release on every
-                        pod.
+                        pod, and have not diverged. Before the first release, it is
+                        the number that are adopted, and hold no change.
                       format: int32
                       type: integer
                   required:

@@ -1262,7 +1262,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               waves:
-                description: waves are the waves that have clusters, in order.
+                description: waves are the waves, in order. One that matches no cluster
+                  has one empty group.
                 items:
                   description: PlannedWave is a wave with its clusters.
                   properties:
