@@ -79,8 +79,11 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 		return
 	}
 	// After a release that it has finished, only one may come that a person has asked for since. A cluster that was let go joins as a new member.
-	for _, other := range c.facts.seats {
-		if other != s && other.stands() && !other.wasWithdrawn {
+	for _, other := range slices.Backward(c.facts.seats) {
+		if other.wasWithdrawn {
+			break
+		}
+		if other != s && other.stands() {
 			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt).
 				orFail("%s has finished %s, and grants the older %s", c.name, other.attempt.spec.Attempt, grant.Attempt)
 		}
