@@ -42,7 +42,7 @@ var regressions = map[string]func(*world){
 	},
 	"a first wave that matches no cluster needs an approval": func(w *world) {
 		w.atRest(func(spec *fleet.FleetRolloutSpec) {
-			spec.Waves[0].ClusterSelector, spec.Waves[0].Pause = selecting("nmae", "a"), nil
+			spec.Waves[0].ClusterSelector, spec.Waves[0].Pause = selecting("name", "nobody"), nil
 		})
 		w.releaseAndSettle("v1")
 		w.seeThrough()

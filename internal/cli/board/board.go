@@ -113,34 +113,43 @@ func pauseEnd(planned *waves.Wave, gate *fleet.GateSpec, status *fleet.FleetRoll
 var pauseReasons = []string{fleet.ReasonAwaitingApproval, fleet.ReasonSoaking, fleet.ReasonAwaitingAnalysis, fleet.ReasonAnalysisInconclusive}
 
 func waveState(status *fleet.FleetRolloutStatus, wave *Wave, index, cursor int) string {
-	// After a release, Armed means that the fleet is back on the expected one.
-	switch rollback := IsRollback(status.Phase) || status.Reason == fleet.ReasonArmed; {
+	switch {
 	case wave.Total == 0:
 		return "no clusters"
 	case status.Attempt == "" && wave.Updated == wave.Total:
 		return "adopted"
 	case status.Attempt == "", cursor < 0 && status.Reason == fleet.ReasonAwaitingApproval:
 		return "waiting"
-	case rollback && !wave.Started && index != cursor:
-		return "not reached"
-	case cursor < 0 && status.Phase != fleet.PhaseHealthy && status.Phase != fleet.PhaseRolledBack:
+	case IsRollback(status.Phase), status.Reason == fleet.ReasonArmed:
+		// After a release, Armed means that the fleet is back on the expected one.
+		return rollbackState(status, wave, index, cursor)
+	case cursor < 0 && status.Phase != fleet.PhaseHealthy:
 		return "ended"
-	case rollback && index == cursor:
-		return "rolling back"
-	case rollback && index < cursor:
-		return "waiting to roll back"
-	case rollback:
-		return "rolled back"
 	case cursor < 0 || index < cursor:
 		return "done"
-	case index == cursor && status.Promotion && slices.Contains(pauseReasons, status.Reason):
-		return "done, pausing"
-	case index == cursor && status.Promotion:
-		return "promoting"
-	case index == cursor && status.Step > 0:
-		return fmt.Sprintf("at step %d", status.Step)
-	default:
+	case index > cursor || status.Step == 0:
 		return "waiting"
+	case !status.Promotion:
+		return fmt.Sprintf("at step %d", status.Step)
+	case slices.Contains(pauseReasons, status.Reason):
+		return "done, pausing"
+	default:
+		return "promoting"
+	}
+}
+
+func rollbackState(status *fleet.FleetRolloutStatus, wave *Wave, index, cursor int) string {
+	switch {
+	case index == cursor:
+		return "rolling back"
+	case !wave.Started:
+		return "not reached"
+	case index < cursor:
+		return "waiting to roll back"
+	case cursor < 0 && status.Phase != fleet.PhaseHealthy && status.Phase != fleet.PhaseRolledBack:
+		return "ended"
+	default:
+		return "rolled back"
 	}
 }
 
