@@ -147,10 +147,7 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 
 // startsRelease reports whether a write to a workload that is not held must be.
 func startsRelease(rollout *rollouts.Rollout, kind adapter.Adapter, stored, incoming, intent *unstructured.Unstructured) bool {
-	// The status of a write is ignored, so a replaced manifest has none.
-	next := intent.DeepCopy()
-	kube.Fields{"status": kube.Field(stored, "status")}.ApplyTo(next)
-	if !kind.Summarize(stored).UpdatesPods || !kind.Summarize(next).UpdatesPods {
+	if kind.Summarize(stored).UpdatedByOwner || kind.Summarize(intent).UpdatedByOwner {
 		return false
 	}
 	before, after := hold.TemplateOf(stored), hold.TemplateOf(intent)
@@ -158,6 +155,9 @@ func startsRelease(rollout *rollouts.Rollout, kind adapter.Adapter, stored, inco
 	switch {
 	case rollout.Spec.Grant != nil:
 		return !after.IsRestartOf(before)
+	case stored.GetGeneration() == 1 && hold.IsAtZero(stored):
+		// It was created at zero replicas, perhaps with a placeholder image, so no revision has run.
+		return false
 	case hold.Deferred(incoming) != "" && after.Digest() == before.Digest():
 		// The deferred template starts no release, even under a new rollout id.
 		return false

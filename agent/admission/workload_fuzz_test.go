@@ -80,7 +80,7 @@ type subject struct {
 // fields returns all that the subject's owner edits.
 func (s subject) fields() settings {
 	all := settings{
-		"spec.replicas":             {int64(3), int64(5)},
+		"spec.replicas":             {int64(3), int64(5), int64(0)},
 		"spec.revisionHistoryLimit": {int64(10), int64(0), nil},
 		"spec.template":             {podTemplate("v1"), podTemplate("v2"), podTemplate("v3"), podTemplate("</b>\"\n~/世")},
 	}
@@ -180,7 +180,7 @@ func FuzzWorkloadWrites(f *testing.F) {
 
 			adapter, err := catalog.AdapterFor(admitted, cluster[0].Spec.Style())
 			g.Expect(err).NotTo(HaveOccurred())
-			changesPods := hold.TemplateOf(stored).Digest() != hold.TemplateOf(owners).Digest() && adapter.Summarize(stored).UpdatesPods && adapter.Summarize(owners).UpdatesPods
+			changesPods := hold.TemplateOf(stored).Digest() != hold.TemplateOf(owners).Digest() && !adapter.Summarize(stored).UpdatedByOwner && !adapter.Summarize(owners).UpdatedByOwner
 			if wasHeld || changesPods {
 				overrides, err := adapter.Overrides(owners)
 				g.Expect(overrides.MatchedBy(admitted), err).To(BeTrue(), "%s lacks the overrides %v", fuzzing.Encode(t, admitted), overrides)

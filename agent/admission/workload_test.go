@@ -32,3 +32,29 @@ func TestADeferredTemplateThatALaterWebhookCompletesIsNotHeld(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeAtZeroReplicas(t *testing.T) {
+	for name, test := range map[string]struct {
+		generation, before, after int64
+		grant                     *rollouts.Grant
+		isHeld                    bool
+	}{
+		"is held":                              {generation: 2, isHeld: true},
+		"also with a scale-up in its write":    {generation: 2, after: 4, isHeld: true},
+		"or a scale-down":                      {generation: 1, before: 4, isHeld: true},
+		"but not if no revision has run":       {generation: 1, after: 4},
+		"unless a fleet has to prove it first": {generation: 1, grant: &rollouts.Grant{}, isHeld: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, s := range subjects {
+				g, rollout, stored, written := NewWithT(t), s.rollout(), s.manifest(), s.manifest()
+				rollout.Spec.Grant = test.grant
+				kube.Fields{"metadata.generation": test.generation, "spec.replicas": test.before, "status": nil}.ApplyTo(stored)
+				kube.Fields{"spec.replicas": test.after, "spec.template": podTemplate("v2")}.ApplyTo(written)
+
+				record := hold.Of(admit(t, onlyRollouts{rollout}, stored, written))
+				g.Expect(record != nil && record.FromZero).To(Equal(test.isHeld), s.kind)
+			}
+		})
+	}
+}

@@ -19,7 +19,7 @@ import (
 type observation struct {
 	state  workload.State
 	object *adapter.Object
-	// driver is set only during a release.
+	// driver is set only if the decision needs it.
 	driver adapter.Driver
 	// keep is set for a plugin's resource, which has no controller but the agent's calls.
 	keep func(context.Context) error
@@ -54,7 +54,7 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 		seen.err = intercept(ctx, seen.object, rollout)
 		seen.state.NotIntercepting = reconciling.ErrorText(seen.err)
 	}
-	if seen.state.Hold == nil && !progress.InRelease(&rollout.Status) {
+	if !progress.NeedsProgress(rollout, seen.state) {
 		return seen
 	}
 	driver, err := seen.object.Adapter.Inspect(ctx, seen.object)

@@ -127,7 +127,8 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		record.Saved[path] = kube.Field(intent, path)
 	}
 	if earlier := Of(stored); earlier != nil {
-		record.Style, record.From, record.Origin, record.SavedAtVersion = earlier.Style, earlier.From, earlier.Origin, earlier.SavedAtVersion
+		record.Style, record.From, record.FromZero = earlier.Style, earlier.From, earlier.FromZero
+		record.Origin, record.SavedAtVersion = earlier.Origin, earlier.SavedAtVersion
 		if !reflect.DeepEqual(record.Saved, earlier.Saved) {
 			record.SavedAtVersion = stored.GetResourceVersion()
 		}
@@ -145,7 +146,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		}
 	}
 	if changed && record.From == "" {
-		record.From = before
+		record.From, record.FromZero = before, IsAtZero(stored) || IsAtZero(intent)
 		if _, overridden := overrides[historyLimitField]; !overridden && kube.Int(intent, historyLimitField) < reliableHistory {
 			record.Origin = TemplateOf(stored)
 		}
@@ -153,6 +154,11 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	kube.SetAnnotation(held, rollouts.InProgressAnnotation, kube.JSON(map[string]string{"rolloutName": record.Rollout}))
 	record.Write(held, overrides)
 	return held, nil
+}
+
+// IsAtZero reports whether a workload is scaled to zero replicas.
+func IsAtZero(object *unstructured.Unstructured) bool {
+	return kube.Field(object, "spec.replicas") == int64(0)
 }
 
 // Write gives overridden fields other values, and writes the record.

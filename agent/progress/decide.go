@@ -110,8 +110,13 @@ func Decide(in Input) Plan {
 	}
 }
 
-// InRelease reports whether a Rollout has a release that has not ended, and so
-// needs its workload inspected even if that is no longer held.
+// NeedsProgress reports whether a decision needs the workload inspected. At rest it does once, on reaching zero replicas.
+func NeedsProgress(rollout *rollouts.Rollout, w workload.State) bool {
+	hasReachedZero := w.Replicas == 0 && rollout.IsActive() && w.Generation != rollout.Status.Release().ObservedWorkloadGeneration
+	return w.Hold != nil || InRelease(&rollout.Status) || hasReachedZero
+}
+
+// InRelease reports whether a Rollout has a release that has not ended.
 func InRelease(status *rollouts.RolloutStatus) bool {
 	return status.Condition(rollouts.ConditionProgressing).Status == corev1.ConditionTrue
 }

@@ -122,6 +122,9 @@ func TestDecide(t *testing.T) {
 		"counts follow the size down": {
 			threeSteps, []action{v2, approve, scale(4)}, outcome{Message: "step 2 of 3" + approval, Pods: pods{"v1": 2, "v2": 2}},
 		},
+		"a release at zero replicas keeps its pauses, and wakes at its step": {
+			threeSteps, []action{scale(0), v2, approve, scale(4)}, outcome{Message: "step 2 of 3" + approval, Pods: pods{"v1": 2, "v2": 2}},
+		},
 		"a jump back takes no pod away": {
 			threeSteps, []action{v2, approve, jump(1)}, outcome{Message: "step 1 of 3" + approval, Pods: pods{"v1": 5, "v2": 5}},
 		},

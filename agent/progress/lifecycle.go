@@ -43,10 +43,15 @@ func decideUnheld(in Input, s stage.State) decision {
 	}
 	s.Phase, s.RolloutHash = rollouts.PhaseHealthy, Hash(&in.Rollout.Spec)
 	s.CurrentStepIndex, s.LastUpdateTime = cmp.Or(s.CurrentStepIndex, lastStep(in)), cmp.Or(s.LastUpdateTime, timing.Stamp(in.Now))
-	if in.Workload.Observed {
-		s = observeRevision(in, s)
+	switch w := in.Workload; {
+	case !w.Observed:
+		return decision{state: s}
+	case w.Leftover != "":
+		// The generation is not observed until that is gone, so the next pass looks again.
+		return decision{state: s, actions: Actions{HandBack: new(workload.Reverted)}}
+	default:
+		return decision{state: observeRevision(in, s)}
 	}
-	return decision{state: s}
 }
 
 // finishHandBack waits for what a release has left behind in a workload that is no longer held.

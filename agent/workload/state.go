@@ -24,7 +24,7 @@ type State struct {
 	MissingRefs MissingRefs
 
 	Summary
-	// Progress is filled only during a release.
+	// Progress is filled only if progress.NeedsProgress says so.
 	Progress
 }
 
@@ -37,6 +37,9 @@ type Hold struct {
 	// From is the digest of the template before the first held change. It is
 	// empty while the template has not changed.
 	From string `json:"from,omitempty"`
+	// FromZero is true if that change met zero replicas. From is then the stable
+	// template, whichever pods a scale-up brings before the engine has looked.
+	FromZero bool `json:"fromZero,omitempty"`
 	// Attempt is the last attempt that wrote the template during this hold.
 	Attempt string `json:"attempt,omitempty"`
 }
@@ -57,8 +60,8 @@ type Summary struct {
 	Revision string
 	// Observed is true once its controller has seen the latest generation.
 	Observed bool
-	// UpdatesPods is true if a change of the template would replace pods.
-	UpdatesPods bool
+	// UpdatedByOwner is true if the owner replaces pods by hand, so that no change of the template is held.
+	UpdatedByOwner bool
 	// AllUpdated is true if it has all its pods, and all are of its template.
 	AllUpdated bool
 	// Complete is true if those are all available too.

@@ -3,8 +3,6 @@ package workload
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"reflect"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -66,11 +64,13 @@ func (t Template) WithoutRestart() Template {
 	return t.without("metadata", "annotations", restartedAtAnnotation)
 }
 
-// SelectsNodesAs reports whether two templates allow their pods on the same nodes.
-func (t Template) SelectsNodesAs(other Template) bool {
-	return !slices.ContainsFunc(placementFields, func(path string) bool {
-		return !reflect.DeepEqual(lookup(t, path), lookup(other, path))
-	})
+// Placement returns a digest of the fields that say on which nodes the pods may run.
+func (t Template) Placement() string {
+	values := make([]any, len(placementFields))
+	for i, path := range placementFields {
+		values[i] = lookup(t, path)
+	}
+	return Digest(values)
 }
 
 // Images returns the images of the containers and init containers, by name.

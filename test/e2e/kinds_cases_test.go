@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/fleetroll/fleetroll/agent/kube"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -104,31 +103,15 @@ var _ = Describe("Kinds: a StatefulSet", func() {
 var _ = Describe("Kinds: a DaemonSet", func() {
 	It("ends a release in which it gains one node and loses another", func() {
 		a := newApp(solo())
-		// The taint keeps the pods of other specs off these nodes.
-		addNode := func(name string) *corev1.Node {
-			node := &corev1.Node{
-				ObjectMeta: metav1.ObjectMeta{Name: a.namespace + "-" + name, Labels: map[string]string{"pool": a.namespace}},
-				Spec:       corev1.NodeSpec{Taints: []corev1.Taint{{Key: "pool", Effect: corev1.TaintEffectNoSchedule}}},
-			}
-			Expect(a.Create(ctx, node)).To(Succeed())
-			DeferCleanup(func() error { return client.IgnoreNotFound(a.Delete(ctx, node)) })
-			return node
-		}
-		nodes := []*corev1.Node{addNode("a"), addNode("b"), addNode("c")}
-		w := &specimen{app: a, subject: aDaemonSet}
-		manifest := w.written("v1")
-		kube.Fields{
-			"spec.template.spec.nodeSelector": map[string]any{"pool": a.namespace},
-			"spec.template.spec.tolerations":  []any{map[string]any{"key": "pool", "operator": "Exists"}},
-		}.ApplyTo(manifest)
-		Expect(a.Create(ctx, manifest)).To(Succeed())
+		nodes := []*corev1.Node{a.addPoolNode("a"), a.addPoolNode("b"), a.addPoolNode("c")}
+		w := newPoolDaemonSet(a)
 		Eventually(w.pods).Should(Equal(census{"v1": 3}))
 		w.guard(aDaemonSet.rollout("{replicas: 1}, {replicas: 50%}, {replicas: 100%}"))
 		w.setVersion("v2")
 		w.awaitPause(1)
 		Expect(w.field("spec.updateStrategy.type")()).To(Equal("OnDelete"))
 
-		addNode("d")
+		a.addPoolNode("d")
 		Eventually(w.pods).Should(Equal(census{"v1": 2, "v2": 2}))
 		pods := w.podList().Items
 		old := pods[slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.Containers[0].Image == image("v1") })]

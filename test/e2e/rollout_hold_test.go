@@ -162,7 +162,7 @@ var _ = Describe("The hold on a Deployment", func() {
 		Expect(a.podNames()).To(Equal(names))
 	})
 
-	It("does not apply at zero replicas", func() {
+	It("does not apply before any revision has run", func() {
 		a.deploy(0)
 		a.guard(canary(twoSteps))
 		Expect(a.setVersion("v2").Spec.Paused).To(BeFalse())

@@ -109,7 +109,7 @@ func (c *cluster) saveStatus(rollout *localRollout, plan progress.Plan) (*localR
 func (c *cluster) inspectDeployment(rollout *localRollout) (workload.State, func(progress.Plan) (time.Duration, error)) {
 	v := c.view(read(c.engine, c.deployment), rollout.Spec.Style())
 	state := v.state
-	if c.facts.shownPods = v.seen; state.Found && (state.Hold != nil || progress.InRelease(&rollout.Status)) {
+	if c.facts.shownPods = v.seen; state.Found && progress.NeedsProgress(&rollout.Rollout, state) {
 		state.Progress = v.inspect().Progress()
 	}
 	return state, func(plan progress.Plan) (time.Duration, error) {

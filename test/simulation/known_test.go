@@ -68,46 +68,6 @@ var knownFaults = []knownFault{
 			})
 		},
 	},
-	{
-		name:   "a workload at zero replicas wakes on its newest template, and not on its baseline",
-		breaks: []check{podsAreGranted},
-		script: func(w *world) {
-			_, b := w.atRest()
-			b.scaleTo(0)
-			w.settle()
-			b.write("tool", "v1")
-			b.scaleTo(4)
-			w.settle()
-		},
-		explains: func(v *violation) bool {
-			pods := v.cluster.facts.pods
-			had, _ := total(pods[len(pods)-2].own())
-			return v.world.writer == v.cluster.name+"/stock" && (had == 0 || v.cluster.wasWrittenAtZero(v.template))
-		},
-	},
-	{
-		name:   "a change at zero replicas is not held, so it starts no release, and the link writes over it",
-		breaks: []check{fixShips, fixStays, lastWriterWins},
-		script: func(w *world) {
-			a, b := w.atRest()
-			w.addRepository()
-			w.releaseAndSettle("v1")
-			w.decideAndSettle(fleet.ActionAbort)
-			w.commitTemplate("v0")
-			w.settle()
-			a.scaleTo(0)
-			b.scaleTo(0)
-			w.settle()
-			w.shipFix()
-		},
-		explains: func(v *violation) bool {
-			if v.check != fixShips {
-				return v.cluster.wasWrittenAtZero(v.template)
-			}
-			git := v.world.git
-			return git != nil && slices.ContainsFunc(v.world.clusters, func(c *cluster) bool { return c.wasWrittenAtZero(git.template) })
-		},
-	},
 
 	// A rollback lands.
 	{
@@ -505,10 +465,6 @@ func (v *violation) followsAnotherTemplate() bool {
 	})
 }
 
-func (c *cluster) wasWrittenAtZero(written template) bool {
-	return c.incidents.sinceAbout(c.settledAt(), writtenAtZero, func(t template) bool { return isRestartOf(t, written) })
-}
-
 func (v *violation) hasInconclusiveGate() bool {
 	gates := v.attempt.status.Analysis
 	return gates != nil && isInconclusive(gates.Gates)
@@ -520,14 +476,6 @@ func isInconclusive(gates []rollouts.AnalysisStatus) bool {
 
 func differsInStyleOrRouting(a, b *rollouts.RolloutSpec) bool {
 	return a.Style() != b.Style() || len(a.Strategy.Progression().TrafficRoutings) != len(b.Strategy.Progression().TrafficRoutings)
-}
-
-// settledAt returns when the cluster began the last release that it can no longer go back from.
-func (c *cluster) settledAt() time.Time {
-	if first := c.recentArrivals()[0]; first.seat != nil && first.seat.began {
-		return first.seat.beganAt
-	}
-	return epoch
 }
 
 // heldSince returns when the workload was last without a hold.

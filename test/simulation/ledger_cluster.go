@@ -101,9 +101,6 @@ func (c *cluster) noteWrite(t template) {
 	if (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
 		c.noteArrival(t, nil)
 	}
-	if d.replicas == 0 && !d.paused {
-		c.incidents.noteAbout(writtenAtZero, contentOf(t))
-	}
 }
 
 // noteCreation notes a workload that is made anew, and so has no earlier pods to keep.

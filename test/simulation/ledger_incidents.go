@@ -24,9 +24,8 @@ const (
 	// podsBroken is about a template that has pods which cannot turn ready.
 	podsBroken
 
-	// otherWriter is about the template that was written, and writtenAtZero about one written with no replicas.
+	// otherWriter is about the template that was written.
 	otherWriter
-	writtenAtZero
 	abortedLocally
 	rolloutDeleted
 	// adopted is about the template that the new Rollout has found.

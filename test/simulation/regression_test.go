@@ -123,6 +123,36 @@ var regressions = map[string]func(*world){
 		w.reconnect(b)
 		w.seeThrough()
 	},
+	"a workload at zero replicas does not wake on a release that was rolled back": func(w *world) {
+		a, _ := w.atRest()
+		w.releaseAndSettle("v1")
+		w.decideAndSettle(fleet.ActionAbort)
+		a.scaleTo(0)
+		w.settle()
+		a.write("tool", "v2")
+		a.scaleTo(4)
+		w.settle()
+	},
+	"a workload at zero replicas wakes on its baseline": func(w *world) {
+		_, b := w.atRest()
+		b.scaleTo(0)
+		w.settle()
+		b.write("tool", "v1")
+		b.scaleTo(4)
+		w.settle()
+	},
+	"a change at zero replicas starts a release": func(w *world) {
+		a, b := w.atRest()
+		w.addRepository()
+		w.releaseAndSettle("v1")
+		w.decideAndSettle(fleet.ActionAbort)
+		w.commitTemplate("v0")
+		w.settle()
+		a.scaleTo(0)
+		b.scaleTo(0)
+		w.settle()
+		w.shipFix()
+	},
 }
 
 func TestRegressions(t *testing.T) {

@@ -46,7 +46,7 @@ func (r resource) state() workload.State {
 	settled := !r.isHeld() && !progress.InRelease(status) && status.ObservedGeneration == r.rollout.Generation && last.Revision == t &&
 		last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == sdk.Successful
 	state := workload.State{Found: true, Generation: r.rollout.Generation, Template: t, Summary: workload.Summary{
-		Replicas: r.record.replicas, Revision: t, Observed: true, UpdatesPods: true, AllUpdated: settled, Complete: settled, Serving: last.Phase == sdk.Successful,
+		Replicas: r.record.replicas, Revision: t, Observed: true, AllUpdated: settled, Complete: settled, Serving: last.Phase == sdk.Successful,
 	}}
 	if !r.record.created {
 		state.NotIntercepting = "it has yet to be created"

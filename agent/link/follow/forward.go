@@ -55,7 +55,7 @@ func (f facts) release() (state.Revision, state.Phase) {
 	case !f.runsChange() && !f.spec.Change.Unnamed:
 		return state.Revision{}, ""
 	case w.Hold == nil && w.Template == stable.Template && !w.Complete:
-		// The change was not held, as at zero replicas, and its pods have yet to come.
+		// The change was not held, as in a new workload, and its pods have yet to come.
 		return stable, state.Applied
 	default:
 		return stable, state.Finished

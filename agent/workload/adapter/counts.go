@@ -23,13 +23,12 @@ func (c Counts) Summarize(object *unstructured.Unstructured) workload.Summary {
 	observed := kube.IsObserved(object)
 	allUpdated := observed && c.Existing == c.Replicas && c.Updated == c.Replicas
 	return workload.Summary{
-		Replicas:    c.Replicas,
-		Revision:    hold.TemplateOf(object).Digest(),
-		Observed:    observed,
-		UpdatesPods: c.Replicas > 0,
-		AllUpdated:  allUpdated,
-		Complete:    allUpdated && c.Available == c.Replicas,
-		Serving:     c.Available >= max(c.Replicas-c.MaxUnavailable, min(c.Replicas, 1)),
+		Replicas:   c.Replicas,
+		Revision:   hold.TemplateOf(object).Digest(),
+		Observed:   observed,
+		AllUpdated: allUpdated,
+		Complete:   allUpdated && c.Available == c.Replicas,
+		Serving:    c.Available >= max(c.Replicas-c.MaxUnavailable, min(c.Replicas, 1)),
 	}
 }
 

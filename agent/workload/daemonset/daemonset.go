@@ -66,10 +66,8 @@ func (daemons) Read(object *unstructured.Unstructured) podset.Facts {
 			Available:      kube.Int(object, "status.numberAvailable"),
 			MaxUnavailable: max(1, workload.Resolve(adapter.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
 		},
-		Delayed: kube.Int(object, "spec.minReadySeconds") > 0,
-		Latest:  cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
-		// Only the controller knows that there is no node.
-		UpdatesPods:        nodes > 0 || !kube.IsObserved(object),
+		Delayed:            kube.Int(object, "spec.minReadySeconds") > 0,
+		Latest:             cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
 		PartitionedByOwner: kube.String(object, typeField) == onDelete || adapter.IsPositive(object, partitionField),
 		Paused:             kube.Field(object, rollingUpdateField+".paused") == true,
 	}

@@ -102,15 +102,8 @@ func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool
 	if d.stable == nil || d.stable == d.updated {
 		return false, nil
 	}
-	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
-		if d.isPrunable(rs, target) {
-			if err := d.object.Access.Delete(ctx, d.stub(rs), rs.uid); err != nil {
-				return false, err
-			}
-			pruned = true
-		}
-	}
-	return pruned, nil
+	sets := slices.DeleteFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool { return !d.isPrunable(rs, target) })
+	return len(sets) > 0, d.remove(ctx, sets)
 }
 
 func (d *driver) isPrunable(rs *ReplicaSet, target workload.Target) bool {
@@ -127,13 +120,43 @@ func (d *driver) isPrunable(rs *ReplicaSet, target workload.Target) bool {
 	}
 }
 
+// rolledBackAtZero returns, for a Deployment that rests at zero replicas, the ReplicaSets that are newer than
+// its own. Say v2 was rolled back to v1, and one write then brings v3 and 4 replicas. The hold
+// pauses the Deployment, and the stock controller would give all 4 pods to v2.
+func (d *driver) rolledBackAtZero() []*ReplicaSet {
+	if d.replicas > 0 || d.updated.uid == "" || hold.Of(d.object.Unstructured) != nil {
+		return nil
+	}
+	// One of a later revision is from a write that the cache has yet to show.
+	return slices.DeleteFunc(slices.Clone(d.old), func(rs *ReplicaSet) bool { return !rs.outranks(d.updated) || rs.revision > d.updated.revision })
+}
+
+func (d *driver) leftover() string {
+	if sets := d.rolledBackAtZero(); len(sets) > 0 {
+		return "ReplicaSet " + sets[0].name + " to be deleted"
+	}
+	return ""
+}
+
+func (d *driver) remove(ctx context.Context, sets []*ReplicaSet) error {
+	for _, rs := range sets {
+		if err := d.object.Access.Delete(ctx, d.stub(rs), rs.uid); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // HandBack implements adapter.Driver.
 func (d *driver) HandBack(ctx context.Context, _ workload.Ending) error {
+	if hold.Of(d.object.Unstructured) == nil {
+		return d.remove(ctx, d.rolledBackAtZero())
+	}
 	// The stock controller takes an outdated record of the size for a scaling
 	// event, and may then never roll.
 	desired := strconv.Itoa(int(d.replicas))
 	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
-		if rs.desired != "" && hold.Of(d.object.Unstructured) != nil {
+		if rs.desired != "" {
 			if err := d.resize(ctx, rs, rs.wanted, desired); err != nil {
 				return err
 			}

@@ -138,7 +138,7 @@ func (d *canaryDriver) Progress() workload.Progress {
 	}
 	if held := d.state.Hold; d.sets != nil {
 		own := d.sets.Progress()
-		progress.StableHash, progress.Reverted = own.StableHash, own.Reverted
+		progress.StableHash, progress.Reverted, progress.Leftover = own.StableHash, own.Reverted, own.Leftover
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
 		// A hold that begins in the middle of a rolling update leaves that where it is.
 		progress.OtherRevisionPods = own.Abandoned

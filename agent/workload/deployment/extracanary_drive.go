@@ -92,6 +92,11 @@ func (d *canaryDriver) HandBack(ctx context.Context, ending workload.Ending) err
 			return err
 		}
 	}
+	if d.sets != nil {
+		if err := d.sets.remove(ctx, d.sets.rolledBackAtZero()); err != nil {
+			return err
+		}
+	}
 	return d.object.Unhold(ctx)
 }
 

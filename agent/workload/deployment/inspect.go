@@ -25,6 +25,8 @@ type driver struct {
 	keepOld  bool
 	// from is the digest of the template before the hold, if it has changed since.
 	from string
+	// fromZero is Hold.FromZero.
+	fromZero bool
 
 	// updated has the Deployment's template. It has no UID until it exists.
 	updated *ReplicaSet
@@ -64,7 +66,7 @@ func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*drive
 		paused:   kube.Field(owned, pausedField) == true,
 	}
 	if record := hold.Of(object.Unstructured); record != nil {
-		d.from = record.From
+		d.from, d.fromZero = record.From, record.FromZero
 	}
 	d.sort(slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs.owner != object.GetUID() }))
 	d.stable = d.pickStable(object.GetLabels()[rollouts.StableRevisionLabel])
@@ -97,7 +99,7 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 	}
 	for _, qualifies := range []func(*ReplicaSet) bool{
 		func(rs *ReplicaSet) bool { return rs.hash == recorded },
-		func(rs *ReplicaSet) bool { return rs.template == d.from && rs.available > 0 },
+		func(rs *ReplicaSet) bool { return rs.template == d.from && (rs.available > 0 || d.fromZero) },
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from && d.updated.wanted == 0 },
@@ -121,6 +123,7 @@ func (d *driver) Progress() workload.Progress {
 		UpdatedPods:      d.podsOf(d.updated),
 		Refusal:          d.updated.refusal(),
 		Blocker:          d.blocker(),
+		Leftover:         d.leftover(),
 		Traits:           workload.Traits{RevisionLabel: appsv1.DefaultDeploymentUniqueLabelKey, KeepsOneOldPod: true, KeepsOld: d.keepOld},
 	}
 	if d.stable != nil {

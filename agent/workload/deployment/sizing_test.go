@@ -107,3 +107,11 @@ func TestPickStable(t *testing.T) {
 		})
 	}
 }
+
+func TestAScaleUpFromZeroDoesNotChooseTheStableRevision(t *testing.T) {
+	baseline, rolledBack := &ReplicaSet{template: "v1"}, &ReplicaSet{template: "v2", size: well(4)}
+	d := &driver{from: "v1", fromZero: true, updated: &ReplicaSet{hash: "v3", template: "v3"}, old: []*ReplicaSet{baseline, rolledBack}}
+	if got := d.pickStable(""); got != baseline {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -78,7 +78,7 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 		return d.updated
 	case recorded != "":
 		return recorded
-	case SameRevision(d.facts.Current, d.updated) && slices.ContainsFunc(pods, isUpdated):
+	case !d.hold.FromZero && SameRevision(d.facts.Current, d.updated) && slices.ContainsFunc(pods, isUpdated):
 		// The template is back at the last revision that had every pod.
 		return d.updated
 	}
@@ -92,7 +92,11 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 	if !SameRevision(d.facts.Current, d.updated) && d.facts.Current != "" {
 		return d.facts.Current
 	}
-	return d.history.withTemplate(d.hold.From)
+	if name := d.history.withTemplate(d.hold.From); name != "" || d.hold.Origin == nil {
+		return name
+	}
+	// The controller has pruned it, and names it again once it is swapped in.
+	return d.hold.From
 }
 
 func (d *driver) isSwapped() bool {

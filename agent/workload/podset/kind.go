@@ -71,8 +71,8 @@ type Facts struct {
 	Latest string
 	// Current is the revision of pods that are made below the partition, if the kind has one.
 	Current string
-	// UpdatesPods is workload.Summary's.
-	UpdatesPods bool
+	// UpdatedByOwner is workload.Summary's.
+	UpdatedByOwner bool
 	// PartitionedByOwner is true if the owner's strategy would leave old pods after a hand-back.
 	PartitionedByOwner bool
 	Paused             bool
@@ -91,7 +91,7 @@ type Adapter struct {
 func (a Adapter) Summarize(object *unstructured.Unstructured) workload.Summary {
 	facts := a.Read(object)
 	summary := facts.Summarize(object)
-	summary.UpdatesPods = facts.UpdatesPods
+	summary.UpdatedByOwner = facts.UpdatedByOwner
 	// Until then, status may name the revision of an earlier template.
 	if summary.Observed {
 		summary.Revision = cmp.Or(a.Traits().labelValue(facts.Latest), summary.Revision)
@@ -107,7 +107,6 @@ func ReadReplicated(object *unstructured.Unstructured) Facts {
 		Latest:  kube.String(object, "status.updateRevision"),
 		Current: cmp.Or(kube.String(object, "status.currentRevision"), kube.String(object, "status.stableRevision")),
 	}
-	facts.UpdatesPods = facts.Replicas > 0
 	if !facts.Delayed && kube.Field(object, "status.availableReplicas") == nil {
 		facts.Available = kube.Int(object, "status.readyReplicas")
 	}

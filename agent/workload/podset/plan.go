@@ -3,6 +3,7 @@ package podset
 import (
 	"slices"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
@@ -103,6 +104,9 @@ func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workl
 	switch {
 	case target.Promote:
 		return false
+	case d.facts.Replicas == 0 && d.traits.PerNode:
+		// The first nodes get the template in force. If the stable one selects others, swapping would start and stop pods without end.
+		return d.history.placement(d.stable) == hold.TemplateOf(d.owned).Placement()
 	case d.facts.Replicas == 0:
 		// With no pods to update, the controller has made the new revision its current one.
 		return d.facts.Current != "" && !makesStable
@@ -119,10 +123,7 @@ func (d *driver) wouldMakeNewPods(target workload.Target) bool {
 	if target.Updated > 0 || target.Promote {
 		return false
 	}
-	if d.traits.PerNode {
-		return !d.hold.Swap.Template.SelectsNodesAs(workload.TemplateInForce(d.object.Unstructured))
-	}
-	return d.facts.Replicas == 0
+	return d.facts.Replicas == 0 || d.traits.PerNode && d.hold.Swap.Template.Placement() != workload.TemplateInForce(d.object.Unstructured).Placement()
 }
 
 func (d *driver) everyPod() workload.Target {

@@ -40,6 +40,7 @@ func podsOf(text string) []workload.Pod {
 func releasing(traits Traits, pods string, edits ...func(*driver)) *driver {
 	d := &driver{
 		object: &adapter.Object{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}},
+		owned:  &unstructured.Unstructured{Object: map[string]any{}},
 		kind:   toy{}, traits: traits, hold: hold.Record{Hold: workload.Hold{From: "before"}},
 		facts:  Facts{Counts: adapter.Counts{Replicas: 4, MaxUnavailable: 1}, Current: "v1"},
 		latest: "v3", updated: "v3", stable: "v1",
@@ -84,6 +85,7 @@ func TestPlan(t *testing.T) {
 		roomy   = func(d *driver) { d.facts.MaxUnavailable = 3 }
 		inPlace = func(d *driver) { d.facts.InPlace = true }
 		revert  = func(d *driver) { d.updated = "v1" }
+		inPool  = func(d *driver) { d.history = history{{name: "v1", placement: workload.Template{}.Placement()}} }
 		widened = func(d *driver) {
 			d.hold.Swap.Template = workload.Template{"spec": map[string]any{"tolerations": []any{"any"}}}
 		}
@@ -120,6 +122,9 @@ func TestPlan(t *testing.T) {
 		"by deletion":                                  {releasing(daemons, "v1,v1,v3,v3", swapped), abort, "admit 4, delete p3"},
 		"a template for other nodes stays swapped out": {releasing(daemons, "v1,v1,v1,v1", swapped, widened), abort, "admit 4"},
 		"until it is tried again":                      {releasing(daemons, "v1,v1,v1,v1", swapped, widened), one, "swap out"},
+		"the first nodes get stable daemons":           {releasing(daemons, "", atZero, inPool), workload.Target{}, "swap in"},
+		"however long they take to come":               {releasing(daemons, "", atZero, inPool, swapped), workload.Target{}, "admit 0"},
+		"unless the new template has left its nodes":   {releasing(daemons, "", atZero), workload.Target{}, "admit 0"},
 		"blue-green aborts at once":                    {releasing(blueGreen, "v1,v1,v1,v1,v3,v3"), abort, "admit 0, delete p5, delete p4"},
 		"blue-green scales both sets of pods down":     {releasing(blueGreen, "v1,v1,v1,v1,v1,v3,v3"), one, "admit 1, delete p6, delete p4"},
 		"blue-green leaves promotion to a controller":  {releasing(blueGreen, "v1,v1,v1,v1,v3"), workload.Target{Updated: 4, Promote: true}, "admit 4"},
@@ -133,6 +138,7 @@ func TestPlan(t *testing.T) {
 func TestPickStable(t *testing.T) {
 	for name, test := range map[string]struct {
 		recorded, current, pods, want string
+		fromZero                      bool
 	}{
 		"the record outlasts the controller's":     {recorded: "v1", current: "v3", pods: "v3,v3", want: "v1"},
 		"the latest with ready pods":               {current: "v1", pods: "v1,v2", want: "v2"},
@@ -141,9 +147,11 @@ func TestPickStable(t *testing.T) {
 		"with no pod, the controller's":            {current: "v1", want: "v1"},
 		"or the one that the hold began with":      {want: "web-v2"},
 		"a return to the controller's is a revert": {current: "v3", pods: "v3,v2", want: "v3"},
+		"but a scale-up from zero is not":          {current: "v3", pods: "v3,v3", fromZero: true, want: "web-v2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := releasing(Traits{}, "")
+			d.hold.FromZero = test.fromZero
 			d.facts.Current, d.history = test.current, history{{name: "web-v3"}, {name: "web-v2", template: "before"}, {name: "web-v1"}}
 			NewWithT(t).Expect(d.pickStable(test.recorded, "now", podsOf(test.pods))).To(Equal(test.want))
 		})

@@ -26,8 +26,8 @@ type revision struct {
 	name   string
 	owner  types.UID
 	number int64
-	// template is the digest of the template.
-	template string
+	// template and placement are the template's Digest and Placement.
+	template, placement string
 }
 
 // history holds a workload's revisions, latest first.
@@ -62,7 +62,8 @@ func readHistory(ctx context.Context, object *adapter.Object) (history, error) {
 
 func parseRevision(object *unstructured.Unstructured) (revision, error) {
 	number, _ := kube.Field(object, "revision").(int64)
-	return revision{name: object.GetName(), owner: kube.OwnerOf(object), number: number, template: templateIn(object).Digest()}, nil
+	template := templateIn(object)
+	return revision{name: object.GetName(), owner: kube.OwnerOf(object), number: number, template: template.Digest(), placement: template.Placement()}, nil
 }
 
 // templateIn reads a ControllerRevision, whose data is a patch that replaces the template.
@@ -89,6 +90,14 @@ func (h history) age(name string) int {
 		return i
 	}
 	return len(h)
+}
+
+// placement returns a revision's, or nothing if it is not in the history.
+func (h history) placement(name string) string {
+	if age := h.age(name); age < len(h) {
+		return h[age].placement
+	}
+	return ""
 }
 
 // StableTemplate implements adapter.Driver.

@@ -81,7 +81,7 @@ func (r *Resource) State() workload.State {
 		Template:   revision,
 		RolloutID:  hold.RolloutID(r.rollout),
 		Summary: workload.Summary{
-			Replicas: r.record.Replicas, Revision: revision, Observed: true, UpdatesPods: true,
+			Replicas: r.record.Replicas, Revision: revision, Observed: true,
 			AllUpdated: settled, Complete: settled, Serving: last.Phase == rollouts.PluginSuccessful,
 		},
 	}

@@ -47,7 +47,7 @@ func (kind) Read(object *unstructured.Unstructured) podset.Facts {
 
 	facts.MaxUnavailable = max(1, workload.Resolve(adapter.Count(object, rollingUpdateField+".maxUnavailable", intstr.FromInt32(1)), facts.Replicas, false))
 	facts.Delayed = facts.Delayed || kube.Int(object, rollingUpdateField+".minReadySeconds") > 0
-	facts.UpdatesPods = facts.UpdatesPods && !manual
+	facts.UpdatedByOwner = manual
 	facts.PartitionedByOwner = manual || adapter.IsPositive(object, partitionField)
 	facts.Paused = kube.Field(object, rollingUpdateField+".paused") == true
 	facts.InPlace = policy == "InPlaceIfPossible" || policy == "InPlaceOnly"
