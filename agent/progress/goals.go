@@ -63,12 +63,6 @@ func replacesAll(in Input, pods int32) bool {
 	return !w.KeepsOld && w.Replicas > 0 && pods >= w.Replicas
 }
 
-// mustReplaceAbandonedFirst reports whether the first step waits until an abandoned revision has no pods. Say v3 comes while
-// v2 has 3 of 4 pods. Lifting a pin would send stable traffic to v2, and setting one would leave all of it to one pod.
-func mustReplaceAbandonedFirst(in Input, s stage.State) bool {
-	return in.Rollout.RoutesTraffic() && in.Workload.Abandoned > 0 && s.Stage == stage.Pending && s.CurrentStepIndex == 1
-}
-
 // idleGoal keeps what is set, as far as it still has the pods for it.
 func idleGoal(in Input, s stage.State) routing.Setting {
 	w, goal, wanted := in.Workload, routing.SettingOf(s.Traffic), stepTarget(in, s).Updated
@@ -118,11 +112,13 @@ func oldPodsMayGo(s stage.State, network routing.Result) bool {
 	return s.Stage == stage.Switching && network.Status.Pin == "" && network.Wait == nil
 }
 
-// canPin reports whether narrowing a Service to the stable pods would leave it any that it has.
+// canPin reports whether narrowing a Service to the stable pods would leave it any that it has, and drop none that stand in for them.
 func canPin(in Input, s stage.State) bool {
 	w := in.Workload
-	losesNothing := routing.SettingOf(s.Traffic).Pin != "" && w.UpdatedReady == 0 && w.Abandoned == 0
-	return w.StableReady > 0 || w.Replicas == 0 || losesNothing
+	if routing.SettingOf(s.Traffic).Pin == "" {
+		return w.StableReady > 0 && w.Abandoned == 0 || w.Replicas == 0
+	}
+	return w.StableReady > 0 || w.Replicas == 0 || w.UpdatedReady == 0 && w.Abandoned == 0
 }
 
 // withdrawnGoal is what is set now, with no requests for the new pods.

@@ -12,7 +12,7 @@ import (
 // stepTarget returns the pods that there should be at a stage. The promotion is one more step.
 func stepTarget(in Input, s stage.State) workload.Target {
 	size := widestStep(in, s)
-	target := workload.Target{Step: s.CurrentStepIndex, Updated: count(in, s, size), Size: size, Drain: replacesAbandoned(in), Exempt: exempt(in, s)}
+	target := workload.Target{Step: s.CurrentStepIndex, Updated: count(in, s, size), Size: size, Drain: replacesAbandoned(in, s), Exempt: exempt(in, s)}
 	if s.Stage.IsPromotion() {
 		target.Step = lastStep(in) + 1
 	}
@@ -23,7 +23,7 @@ func stepTarget(in Input, s stage.State) workload.Target {
 func podsToEnsure(st step) workload.Target {
 	in, s, target := st.in, st.state, st.target
 	// An abandoned revision's pods then stay until new ones replace them.
-	target.Drain = target.Drain && !isReplacementBlocked(in)
+	target.Drain = target.Drain && !isReplacementBlocked(in, s)
 	if canary := in.Rollout.Spec.Strategy.Canary; canary != nil {
 		target.PodMetadata = canary.PatchPodTemplateMetadata
 	}
@@ -100,17 +100,6 @@ func tolerated(in Input) int32 {
 		return workload.Resolve(*threshold, in.Workload.Updated, true)
 	}
 	return 0
-}
-
-// replacesAbandoned reports whether stable pods replace those of abandoned revisions, which
-// have no grant, and get no requests from routes.
-func replacesAbandoned(in Input) bool {
-	return in.Rollout.Spec.Grant != nil || in.Rollout.RoutesTraffic()
-}
-
-// isReplacementBlocked reports whether those stable pods could not start.
-func isReplacementBlocked(in Input) bool {
-	return replacesAbandoned(in) && in.Workload.Abandoned > 0 && isRollbackBlocked(in)
 }
 
 // podsAreStable reports whether only the stable revision has pods, and any plugin has said so too.

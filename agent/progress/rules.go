@@ -27,7 +27,7 @@ func waitIf(waits bool, reason stage.Reason) stage.Reason {
 
 // blocker returns what keeps a step from being ready, whatever else it waits for. The deadline runs while there is one.
 func blocker(st step) stage.Reason {
-	keepsAbandonedPods := st.target.Updated == 0 && !st.network.Draining && isReplacementBlocked(st.in)
+	keepsAbandonedPods := st.target.Updated == 0 && !st.network.Draining && isReplacementBlocked(st.in, st.state)
 	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitReady(st), awaitBatchLabels(st))
 }
 

@@ -73,6 +73,9 @@ func runStep(in Input, s stage.State, next func(step) stage.State, rules ...rule
 	if wait.For == stage.ForPause {
 		wait.Until = pauseEnd(&in.Rollout.Spec, s)
 	}
+	if wait.For == stage.ForAbandonedPods && s.NotReadySince != nil {
+		untilDeadline = timing.Sooner(untilDeadline, untilStableIsDown(in, s))
+	}
 	wait.Blocker = cmp.Or(wait.Blocker, st.gates.reason)
 
 	s.Traffic = st.network.Status

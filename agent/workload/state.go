@@ -54,8 +54,8 @@ type MissingRefs struct {
 
 // Summary is what a workload's own object tells.
 type Summary struct {
-	// Replicas is the number of pods that it wants.
-	Replicas int32
+	// Replicas is the number of pods that it wants, and Available counts those of any revision that are.
+	Replicas, Available int32
 	// Revision identifies its pod template, as canaryRevision shows it.
 	Revision string
 	// Observed is true once its controller has seen the latest generation.

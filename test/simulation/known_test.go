@@ -124,44 +124,6 @@ var knownFaults = []knownFault{
 
 	// A fix can always ship.
 	{
-		name:   "while the stable pods cannot turn ready, another revision's pods stay or grow, and block the next release",
-		breaks: []check{failureHasCause, podsAreGranted, endMatchesStatus, rollbackIsInOrder, allIsHandedBack},
-		script: func(w *world) {
-			a, _ := w.atRest(approveStep)
-			a.breakImage("v0")
-			w.releaseAndSettle("v1")
-			w.releaseAndSettle("v2")
-		},
-		explains: func(v *violation) bool {
-			c := v.cluster
-			if v.check == failureHasCause {
-				// The pods that stay are an earlier release's, or this one's under a Rollout that waits to be deleted.
-				hasLeftovers := v.seat().had(rolloutDeleted) || c.wasSince(v.attempt.startedAt, func(d *deployment) bool {
-					others := slices.DeleteFunc(d.running(), v.seat().isRelease)
-					return len(others) > 1 || len(others) == 1 && !c.isBaseline(others[0])
-				})
-				return hasLeftovers && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, c.isBaseline)
-			}
-			d := c.deployment.latest()
-			_, serving := d.countAll()
-			return serving > 0 && (c.strayTemplate() != "" || len(d.running()) > 1) && (c.hasBrokenBaseline() || c.incidents.sinceAbout(c.heldSince(), podsBroken, c.isBaseline))
-		},
-	},
-	{
-		name:   "no release can begin where a plugin's first pods cannot turn ready",
-		breaks: []check{failureHasCause},
-		script: func(w *world) {
-			w.found(w.addPluginCluster("a", 2))
-			w.badImages["v0"] = true
-			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
-			w.releaseAndSettle("v1")
-		},
-		explains: func(v *violation) bool {
-			c, rollout := v.cluster, v.cluster.rollout.latest()
-			return c.plugin != nil && rollout != nil && rollout.Status.Phase == rollouts.PhaseInitial && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, c.isBaseline)
-		},
-	},
-	{
 		name:   "an edit of the style or the routing blocks every member that holds the next commit",
 		breaks: []check{runEnds},
 		script: func(w *world) {
@@ -476,14 +438,4 @@ func isInconclusive(gates []rollouts.AnalysisStatus) bool {
 
 func differsInStyleOrRouting(a, b *rollouts.RolloutSpec) bool {
 	return a.Style() != b.Style() || len(a.Strategy.Progression().TrafficRoutings) != len(b.Strategy.Progression().TrafficRoutings)
-}
-
-// heldSince returns when the workload was last without a hold.
-func (c *cluster) heldSince() time.Time {
-	for _, version := range slices.Backward(c.facts.pods) {
-		if !version.paused {
-			return version.at
-		}
-	}
-	return epoch
 }

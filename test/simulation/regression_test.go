@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // regressions are short histories of rare orders of events, in which every check must hold.
@@ -152,6 +153,18 @@ var regressions = map[string]func(*world){
 		b.scaleTo(0)
 		w.settle()
 		w.shipFix()
+	},
+	"a second fix ships while the stable pods cannot turn ready": func(w *world) {
+		a, _ := w.atRest(approveStep)
+		a.breakImage("v0")
+		w.releaseAndSettle("v1")
+		w.releaseAndSettle("v2")
+	},
+	"a release begins where a plugin's first pods cannot turn ready": func(w *world) {
+		w.found(w.addPluginCluster("a", 2))
+		w.badImages["v0"] = true
+		w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+		w.releaseAndSettle("v1")
 	},
 }
 

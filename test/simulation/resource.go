@@ -77,11 +77,12 @@ func (c *cluster) inspectResource(rollout *localRollout) (*resourceDriver, error
 	if next.stable == "" && !well || !rollout.DeletionTimestamp.IsZero() {
 		return d, nil
 	}
-	_, ready := d.pods.countAll()
+	pods, ready := d.pods.countAll()
+	hasPodsToKeep := ready > 0 || pods > 0 && rollout.Spec.Grant.Revision == rollout.template
 	changed := rollout.template != next.stable
 	switch next.replicas = d.pods.replicas; {
 	case next.created:
-	case well && current.operation == rollouts.PluginCreate && current.phase == sdk.Successful, changed && ready > 0:
+	case well && current.operation == rollouts.PluginCreate && current.phase == sdk.Successful, changed && hasPodsToKeep:
 		next.created = true
 	case changed:
 		next.stable = rollout.template

@@ -3,8 +3,10 @@ package follow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // mayBegin reports whether a step of an attempt is open that the target is not in.
@@ -13,7 +15,15 @@ func (f facts) mayBegin() bool {
 }
 
 func (f facts) isEngineReady() bool {
-	return f.isIntercepting() && !f.isStrategyFrozen()
+	return (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen()
+}
+
+// isPluginCreating reports whether a plugin waits for the first pods of its resource. They may never turn ready, and the release may be the fix.
+func (f facts) isPluginCreating() bool {
+	answers := f.Rollout.Status.Release().ResourcePluginStatus
+	return f.Rollout.IsActive() && len(f.State.Baselines) > 0 && slices.ContainsFunc(answers, func(answer rollouts.ResourcePluginStatus) bool {
+		return answer.Operation == rollouts.PluginCreate && answer.Phase == rollouts.PluginRunning
+	})
 }
 
 func fromIdle(f facts) state.Target {

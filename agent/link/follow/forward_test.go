@@ -24,7 +24,15 @@ func TestBeginning(t *testing.T) {
 		return waiting().open(promotion).with(func(f *fixture) { f.Assignment.Spec.Seat.Latecomer, f.Gate.Latecomers = 2, counted })
 	}
 	blocked := decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberBlocked}
+	creating := func(phase rollouts.PluginPhase) *fixture {
+		return waiting().underPlugin().open(1).with(func(f *fixture) {
+			f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseInitial, CanaryStatus: &rollouts.CanaryStatus{}}
+			f.Rollout.Status.CanaryStatus.ResourcePluginStatus = []rollouts.ResourcePluginStatus{{Operation: rollouts.PluginCreate, Phase: phase}}
+		})
+	}
 	cases{
+		"a plugin's first pods need not be ready":             {creating(rollouts.PluginRunning), begins(1)},
+		"but the plugin must work":                            {creating(rollouts.PluginFailed), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberProgressing, Wait: deadline}},
 		"a later wave is untouched":                           {waiting(), untouched},
 		"an open step is granted and written":                 {waiting().open(1), begins(1)},
 		"a crash between the two loses nothing":               {waiting().open(1).remembers(granted), begins(1)},

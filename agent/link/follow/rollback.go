@@ -69,10 +69,12 @@ func endRollback(s state.Target) state.Target {
 	return s
 }
 
-// interruptRollback begins the next attempt before a rollback has ended, if that may never end.
-// Otherwise it waits, as the next release would take the pods that are left for its stable ones.
+// interruptRollback begins the next attempt before a rollback has ended, if that may never end. Otherwise it waits, as the next
+// release could take the pods that are left for its stable ones. A hold from the rollback's target knows better, and replaces them itself.
 func interruptRollback(f facts) state.Target {
-	if f.hasRollbackReplacedAllPods() || f.hasMissingRefs(f.State.RollbackTarget().Template) || f.hasTimedOut() {
+	s := f.State
+	isLeftToEngine := s.Phase == state.Aborting && s.Attempt.ID != f.spec.Attempt && f.isHeldFrom(s.RollbackTarget().Template)
+	if isLeftToEngine || f.hasRollbackReplacedAllPods() || f.hasMissingRefs(s.RollbackTarget().Template) || f.hasTimedOut() {
 		return beginIfOpen(f)
 	}
 	return f.State

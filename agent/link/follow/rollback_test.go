@@ -72,7 +72,8 @@ func TestLeavingAnAttempt(t *testing.T) {
 		"the next waits until its pods are gone":                                {superseded().open(1).runs("v1").rolling(), revertsFirst},
 		"but not for a baseline that is broken":                                 {superseded().open(1).runs("v1").degraded(), beginsNext},
 		"nor for one whose ConfigMap is gone":                                   {superseded().open(1).pruned(), beginsNext},
-		"nor beyond the deadline":                                               {superseded().open(1).waited(deadline), beginsNext},
+		"nor beyond the deadline":                                               {superseded().open(1).runs("v1").rolling().waited(deadline), beginsNext},
+		"nor under a hold, where the engine replaces them":                      {superseded().open(1), beginsNext},
 		"a finished one stays until the member's next turn":                     {promoted().ended(fleet.OutcomeSuperseded).next(), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberIdle}},
 		"one that the fleet rolled back while the member was away goes at once": {promoted().ended(fleet.OutcomeRolledBack).next(), revertsAlone},
 		"also if a restored hub says that it was completed": {

@@ -24,6 +24,7 @@ func (c Counts) Summarize(object *unstructured.Unstructured) workload.Summary {
 	allUpdated := observed && c.Existing == c.Replicas && c.Updated == c.Replicas
 	return workload.Summary{
 		Replicas:   c.Replicas,
+		Available:  c.Available,
 		Revision:   hold.TemplateOf(object).Digest(),
 		Observed:   observed,
 		AllUpdated: allUpdated,

@@ -91,15 +91,17 @@ func (d *driver) sort(sets []*ReplicaSet) {
 	}
 }
 
-// pickStable returns the ReplicaSet that was recorded for this hold, or else the
-// one that ran before it. If that has no available pod, the latest that has is better.
+// pickStable returns the ReplicaSet that was recorded for this hold, or else the one that ran before it.
+// If that has no available pod, the latest that has is better, unless it was being rolled back from.
 func (d *driver) pickStable(recorded string) *ReplicaSet {
 	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
 		return d.updated
 	}
 	for _, qualifies := range []func(*ReplicaSet) bool{
 		func(rs *ReplicaSet) bool { return rs.hash == recorded },
-		func(rs *ReplicaSet) bool { return rs.template == d.from && (rs.available > 0 || d.fromZero) },
+		func(rs *ReplicaSet) bool {
+			return rs.template == d.from && (rs.available > 0 || d.fromZero || d.isRollingBackTo(rs))
+		},
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from && d.updated.wanted == 0 },
@@ -109,6 +111,13 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		}
 	}
 	return nil
+}
+
+// isRollingBackTo reports whether pods are left of a ReplicaSet that was made after this one.
+func (d *driver) isRollingBackTo(target *ReplicaSet) bool {
+	return slices.ContainsFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool {
+		return rs.wanted > 0 && rs.created.After(target.created)
+	})
 }
 
 // Progress implements adapter.Driver.

@@ -83,6 +83,11 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 		return d.updated
 	}
 
+	if SameRevision(d.facts.Current, d.history.withTemplate(d.hold.From)) {
+		// It has had every pod, so any others are left from a rollback.
+		return d.facts.Current
+	}
+
 	old := slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return pod.Revision == "" || isUpdated(pod) })
 	if len(old) > 0 {
 		return slices.MinFunc(old, func(a, b workload.Pod) int {

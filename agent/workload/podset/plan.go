@@ -60,7 +60,9 @@ func (d *driver) planSwapped(target workload.Target) move {
 	unwanted := inDeletionOrder(d.pods.Abandoned, d.pods.Updated)
 	allStable := len(unwanted) == 0 && count(d.pods.Stable) >= d.facts.Replicas
 	controllerAgrees := d.facts.Current == "" || SameRevision(d.facts.Current, d.stable)
-	if allStable && controllerAgrees && !d.wouldMakeNewPods(target) {
+	// A step that has begun leaves abandoned pods to be replaced by its own.
+	isOvertaken := target.Updated > 0 && !target.Drain && len(d.pods.Updated) == 0 && len(d.pods.Abandoned) > 0
+	if isOvertaken || allStable && controllerAgrees && !d.wouldMakeNewPods(target) {
 		return move{swapOut: true}
 	}
 	next := move{overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}

@@ -85,8 +85,10 @@ func (d *Driver) nextRecord() record {
 	}
 	changed := template.Digest() != next.Stable.Digest()
 	isMade := accepted && current.operation == rollouts.PluginCreate && current.Phase == plugin.Successful
-	isServing := changed && slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready })
-	next.Created = next.Created || isMade || isServing
+	// Under a grant, even pods that never turn ready are replaced only step by step.
+	isGranted := d.rollout.Spec.Grant != nil && d.rollout.Spec.Grant.Revision == template.Digest()
+	hasPodsToKeep := changed && slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready || isGranted })
+	next.Created = next.Created || isMade || hasPodsToKeep
 	if changed && next.Created {
 		next.Held = true
 	} else if changed {
