@@ -94,10 +94,14 @@ func newPodsAreReady(in Input, target workload.Target) bool {
 	return w.Updated >= target.Updated && w.UpdatedAvailable >= max(1, target.Updated-tolerated(in)) && pluginHasReached(in, target)
 }
 
-// tolerated returns the number of new pods that failureThreshold allows to be unavailable.
 func tolerated(in Input) int32 {
-	if threshold := in.Rollout.Spec.Strategy.Progression().FailureThreshold; threshold != nil {
-		return workload.Resolve(*threshold, in.Workload.Updated, true)
+	return Tolerated(&in.Rollout.Spec, in.Workload.Updated)
+}
+
+// Tolerated returns how many of so many new pods failureThreshold allows to be unavailable.
+func Tolerated(spec *rollouts.RolloutSpec, pods int32) int32 {
+	if threshold := spec.Strategy.Progression().FailureThreshold; threshold != nil {
+		return workload.Resolve(*threshold, pods, true)
 	}
 	return 0
 }

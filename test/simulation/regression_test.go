@@ -159,6 +159,7 @@ var regressions = map[string]func(*world){
 		a.breakImage("v0")
 		w.releaseAndSettle("v1")
 		w.releaseAndSettle("v2")
+		w.seeThrough()
 	},
 	"a release begins where a plugin's first pods cannot turn ready": func(w *world) {
 		w.found(w.addPluginCluster("a", 2))

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/progress"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -157,6 +158,12 @@ func (f facts) hasTemplate(template string) bool {
 func (f facts) hasRelease() bool {
 	template := f.State.Attempt.Template
 	return f.Workload.Template == template || f.Workload.Hold == nil && f.hasTemplate(template)
+}
+
+// hasAllPods reports whether every pod is of the workload's template, and available but for those that failureThreshold allows to fail.
+func (f facts) hasAllPods() bool {
+	w := f.Workload
+	return w.Complete || w.AllUpdated && w.Serving && w.Replicas-w.Available <= progress.Tolerated(&f.spec.Rollout, w.Replicas)
 }
 
 // hasMissingRefs reports whether the pods of a template could not start.

@@ -64,7 +64,7 @@ func (f facts) release() (state.Revision, state.Phase) {
 		return external, state.Granted
 	case !f.runsChange() && !f.spec.Change.Unnamed:
 		return state.Revision{}, ""
-	case w.Hold == nil && w.Template == stable.Template && !w.Complete:
+	case w.Hold == nil && w.Template == stable.Template && !f.hasAllPods():
 		// The change was not held, as in a new workload, and its pods have yet to come.
 		return stable, state.Applied
 	default:
@@ -126,7 +126,7 @@ func (f facts) isWritten() bool {
 
 func fromApplied(f facts) state.Target {
 	s, w := f.State, f.Workload
-	if f.hasRelease() && w.Hold == nil && w.Complete {
+	if f.hasRelease() && w.Hold == nil && f.hasAllPods() {
 		s.Phase = state.Finished
 		return s
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -68,7 +69,15 @@ func TestBeginning(t *testing.T) {
 
 func TestSteps(t *testing.T) {
 	unanswered := decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1}
+	lacking := func(pods int32) *fixture {
+		return promoted().remembers(applied).with(func(f *fixture) {
+			f.Assignment.Spec.Rollout.Strategy.Canary.FailureThreshold = new(intstr.FromInt32(1))
+			f.Workload.Complete, f.Workload.Available = false, f.Workload.Replicas-pods
+		})
+	}
 	cases{
+		"done leaves out the pods that failureThreshold allows to fail": {lacking(1), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion}},
+		"and no more":                                {lacking(2), decision{Phase: state.Applied, Grant: upTo(promotion), Report: fleet.MemberProgressing, Step: promotion, Wait: deadline}},
 		"ready is what the engine has confirmed":     {inFlight(), decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberReady, Step: 1}},
 		"the next step is passed on":                 {inFlight().open(2), decision{Phase: state.Applied, Grant: upTo(2), Report: fleet.MemberReady, Step: 1}},
 		"not its status of an older spec":            {inFlight().with(func(f *fixture) { f.Rollout.Generation++ }), unanswered},

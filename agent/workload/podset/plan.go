@@ -46,6 +46,10 @@ func (d *driver) planForward(target workload.Target) move {
 		return next
 	}
 	old := inDeletionOrder(d.pods.Abandoned, d.pods.Stable)
+	if serving := d.deletable(ready(old), 0); len(serving) > 0 && len(d.pods.Updated) == 0 && count(old)-count(ready(old)) >= target.Updated {
+		// A node whose old pod is not ready may be unable to run any, so a step must not have only such nodes.
+		old = serving[:1]
+	}
 	if target.Updated < d.facts.Replicas {
 		// Every pod that is missing or leaving comes back as a new one.
 		coming := max(d.facts.Replicas-count(d.pods.Live()), count(d.pods.Leaving))

@@ -115,6 +115,8 @@ func TestPlan(t *testing.T) {
 		"and no longer":                                 {releasing(replicated, "v1,v1,v1,v1", swapped), abort, "swap out"},
 
 		"daemons go unready, abandoned, newest":          {releasing(daemons, "v1!,v2,v1,v1", roomy), workload.Target{Updated: 3}, "admit 3, delete p0, delete p1, delete p3"},
+		"but a lone canary goes where a pod has run":     {releasing(daemons, "v1!,v1,v1,v1", roomy), one, "admit 1, delete p3"},
+		"if the budget allows":                           {releasing(daemons, "v1!,v1,v1,v1"), one, "admit 1, delete p0"},
 		"a daemon that is leaving comes back new":        {releasing(daemons, "v1,v1,v1,v1~", roomy), two, "admit 2, delete p2"},
 		"an unready new daemon uses the budget":          {releasing(daemons, "v1,v1,v1,v3!"), two, "admit 2"},
 		"a daemon on a new node stays":                   {releasing(daemons, "v1,v1,v3,v3"), one, "admit 1"},
