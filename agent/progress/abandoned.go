@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/progress/stage"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // An abandoned revision is one that has pods, and is neither stable nor being released. Under a grant or with routing,
@@ -15,7 +16,8 @@ const defaultDeadline = 10 * time.Minute
 
 // replacesAbandoned reports whether stable pods replace abandoned ones now. Once a step has begun, they would take the room of its pods.
 func replacesAbandoned(in Input, s stage.State) bool {
-	return rejectsAbandoned(in) && (isBeforeFirstStep(s) || in.Workload.KeepsOld)
+	isRejected := rejectsAbandoned(in) || s.Attempt == rollouts.BreakGlassAttempt
+	return isRejected && (isBeforeFirstStep(s) || in.Workload.KeepsOld)
 }
 
 // rejectsAbandoned reports whether abandoned pods have no grant, or get no requests from routes.
@@ -42,6 +44,9 @@ func mustReplaceAbandonedFirst(in Input, s stage.State) bool {
 // serve, and too few of them. Otherwise the stable pods may just be slow, so they get half the deadline.
 func isStableDown(in Input, s stage.State) bool {
 	w := in.Workload
+	if w.Reverted {
+		w.StablePods = w.UpdatedPods
+	}
 	if len(w.StablePods) <= int(w.StableReady) {
 		return false
 	}

@@ -45,6 +45,12 @@ func edit(spec string) action {
 	return func(t *testing.T, w *world) { t.Helper(); w.edit(t, spec) }
 }
 
+func breakGlassFor(revision string) action {
+	return func(_ *testing.T, w *world) {
+		metav1.SetMetaDataAnnotation(&w.rollout.ObjectMeta, rollouts.BreakGlassAnnotation, revision)
+	}
+}
+
 func jump(step int32) action {
 	return func(_ *testing.T, w *world) {
 		w.setRelease(func(release *rollouts.ReleaseStatus) { release.NextStepIndex = step })
@@ -207,6 +213,11 @@ func TestDecide(t *testing.T) {
 		},
 		"and takes approvals as given": {
 			threeSteps + "grant: {attempt: a, revision: v2, step: 4}", []action{v2}, outcome{Message: complete, Pods: pods{"v2": 10}},
+		},
+		"break-glass takes over from a blue-green release": {
+			"strategy: {blueGreen: {steps: [{replicas: 2}]}}\ngrant: {attempt: a, revision: v2, step: 1}",
+			[]action{v2, breakGlassFor("v3"), write("v3")},
+			outcome{Message: "step 1 of 1" + approval, Pods: pods{"v1": 10, "v3": 2}},
 		},
 		"a new attempt at the same template starts at step 1": {
 			threeSteps + "grant: {attempt: a, revision: v2, step: 2}",

@@ -63,18 +63,7 @@ func finishHandBack(in Input, s stage.State) decision {
 	if d := handBack(in, s, ending); d.wait.For != "" {
 		return d
 	}
-	// After a revert, the pin keeps requests from the new pods until the workload's own controller has removed them.
-	w, goal := in.Workload, withdrawnGoal(in, s)
-	hasOtherPods := !w.AllUpdated || w.Abandoned > 0
-	if goal.Pin == "" || goal.Pin != w.StableHash || !hasOtherPods {
-		return restoreNetwork(in, s)
-	}
-	network := route(in, s, goal)
-	d := waitAt(s, network, stage.ForRevertedPodsToGo)
-	if network.Wait != nil {
-		d.wait.Blocker = stage.ForNetwork
-	}
-	return d
+	return restoreNetwork(in, s)
 }
 
 func conclude(in Input, s stage.State) stage.State {

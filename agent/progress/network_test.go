@@ -114,6 +114,26 @@ func TestARevertToAnotherRevisionThanThePinnedOneIsUnpinnedFirst(t *testing.T) {
 	}
 }
 
+func TestARevertStaysHeldWhileTheServiceIsNarrowed(t *testing.T) {
+	w := newWorld(t, 4, routed("canary", "{replicas: 1, traffic: 20%}"))
+	w.write("v2")
+	w.settle(t)
+	w.write("v1")
+	for range 20 {
+		if w.reconcile(); !w.held && w.served.Pin != "" {
+			t.Fatalf("it is handed back with the network at %q", describe(w.served))
+		}
+		if newPods, _ := w.count("v2"); newPods > 0 && w.written.Pin == "" {
+			t.Fatal("the new pods get the stable Service's requests")
+		}
+		w.runControllers()
+		w.pass(time.Second)
+	}
+	if w.held {
+		t.Errorf("it is still held: %s", w.rollout.Status.Message)
+	}
+}
+
 func TestOrderOfNetworkChanges(t *testing.T) {
 	const weight = "{replicas: 1, traffic: 20%}"
 	toWeight := []string{"pin v1", "pin v1 canary v2", "pin v1 canary v2 20%"}

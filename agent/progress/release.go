@@ -19,7 +19,7 @@ func decideHeld(in Input, s stage.State, breakGlass bool) decision {
 	switch {
 	case isRevert(in) && (!revertsInBatches(in) || isRollbackBlocked(in)):
 		return advance(in, beginRevert(in, s))
-	case hasThirdRevision(in, s):
+	case hasThirdRevision(in, s) && !breakGlass:
 		return refuseThirdRevision(in, s)
 	case isNewRelease(in, s):
 		s = beginRelease(in, s)
@@ -112,7 +112,9 @@ func beginRevert(in Input, s stage.State) stage.State {
 	if s.CurrentStepIndex == 0 {
 		s = startStep(in, s, 1)
 	}
-	s.Stage, s.NotReadySince = stage.Reverting, nil
+	if s.Stage != stage.Reverting {
+		s.Stage, s.NotReadySince = stage.Reverting, nil
+	}
 	s.Revision, s.ObservedRolloutID = in.Workload.Revision, rollbackIDPrefix+in.Workload.Revision
 	return observeRevision(in, s)
 }

@@ -58,9 +58,16 @@ func rollBack(in Input, s stage.State) decision {
 	return d
 }
 
-// runRevert hands back a workload whose template is a stable one again. It waits for no gate, pause or pod.
+// runRevert hands back a workload whose template is a stable one again. It waits for no gate or pause.
+//
+// A pin keeps requests from the new pods until they are gone, and the hold lasts as long as the pin.
+// Otherwise a restart, which is not held, could replace the pods that the Service is narrowed to.
 func runRevert(in Input, s stage.State) decision {
-	network := route(in, s, withdrawnGoal(in, s))
+	w, goal := in.Workload, withdrawnGoal(in, s)
+	if w.Reverted && (w.Abandoned == 0 || isStableDown(in, s)) {
+		goal.Pin = ""
+	}
+	network := route(in, s, goal)
 	switch {
 	case network.Draining:
 		return waitAt(s, network, stage.ForNetworkRestored)
@@ -68,13 +75,17 @@ func runRevert(in Input, s stage.State) decision {
 		d := waitAt(s, network, stage.ForRollback)
 		d.wait.Blocker = stage.ForMissingRefs
 		return d
-	case in.Workload.Reverted:
-		// The template is the pinned one, so the pin stays until the new pods are gone.
+	case !w.Reverted:
+		return restoreAndHandBack(in, s, workload.Reverted)
+	case goal.Pin != "":
+		d := waitAt(s, network, stage.ForRevertedPodsToGo)
+		d.state.NotReadySince = cmp.Or(s.NotReadySince, timing.Stamp(in.Now))
+		d.actions = Actions{Ensure: &workload.Target{Drain: true, Abort: true}, Wait: untilStableIsDown(in, d.state)}
+		return d
+	default:
 		d := handBack(in, s, workload.Reverted)
 		d.state.Traffic = network.Status
 		return d
-	default:
-		return restoreAndHandBack(in, s, workload.Reverted)
 	}
 }
 

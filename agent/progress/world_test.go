@@ -201,6 +201,8 @@ func (w *world) ensure(target workload.Target) {
 	stable, _ := w.count(w.stable)
 	abandoned := total - updated - stable
 	switch {
+	case w.stable == w.template && target.Drain:
+		target.Updated = w.replicas
 	case w.stable == w.template:
 		// A rollback in batches: what is not reverted stays as it is.
 		for _, pod := range w.pods {

@@ -147,28 +147,6 @@ var knownFaults = []knownFault{
 		},
 	},
 	{
-		name:   "a break-glass fix waits behind a blue-green release, whose pods stay even once the member is let go",
-		breaks: []check{endMatchesStatus},
-		script: func(w *world) {
-			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
-				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
-			})
-			w.release("v1")
-			// The ledger leaves to the operator whatever runs when the glass is broken, so the pod must come just after.
-			w.stepUntil(func() bool { return a.rollout.latest().Status.Release().CurrentStepState == rollouts.StepUpgrade })
-			held := a.deployment.latest()
-			w.stepUntil(func() bool { return a.deployment.latest() != held && w.writer == a.engine.name })
-			breakGlass(w, a)
-			w.settle()
-			deleteFleetRollout(w, a)
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			d, s := v.cluster.deployment.latest(), v.cluster.facts.current
-			return s != nil && s.wave.style == rollouts.StyleBlueGreen && s.templates.Has(contentOf(v.template)) && d.paused && v.cluster.facts.fixes.Has(d.template)
-		},
-	},
-	{
 		name:   "an edit of the style that meets a new hold reaches the Rollout, while the old style moves the pods and leaves its canary behind",
 		breaks: []check{floorIsKept, allIsHandedBack},
 		script: func(w *world) {
@@ -273,22 +251,6 @@ var knownFaults = []knownFault{
 	},
 
 	// Narrowing a Service never empties it.
-	{
-		name:   "a restart is not held, and replaces the last pod of a Service that is still narrowed to it",
-		breaks: []check{requestsLeaveFirst, routesFindPods},
-		script: func(w *world) {
-			a, _ := w.atRest(routed, approveStep)
-			w.releaseAndSettle("v1")
-			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
-			w.stepUntil(func() bool { return w.hub.rollout.latest().Status.Phase == fleet.PhaseRolledBack })
-			a.write("tool", "v0"+restart)
-			w.settle()
-		},
-		explains: func(v *violation) bool {
-			isStock := v.check == routesFindPods || v.world.writer == v.cluster.name+"/stock"
-			return isStock && slices.ContainsFunc(v.cluster.deployment.latest().running(), func(t template) bool { return t != v.template && isRestartOf(t, v.template) })
-		},
-	},
 
 	// A restored hub replays nothing.
 	{

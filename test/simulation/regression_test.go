@@ -167,6 +167,28 @@ var regressions = map[string]func(*world){
 		w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
 		w.releaseAndSettle("v1")
 	},
+	"a restart after a rollback finds no Service that is still narrowed": func(w *world) {
+		a, _ := w.atRest(routed, approveStep)
+		w.releaseAndSettle("v1")
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+		w.stepUntil(func() bool { return w.hub.rollout.latest().Status.Phase == fleet.PhaseRolledBack })
+		a.write("tool", "v0"+restart)
+		w.settle()
+	},
+	"a break-glass fix takes over from a blue-green release": func(w *world) {
+		a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
+			spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
+		})
+		w.release("v1")
+		// The ledger leaves to the operator whatever runs when the glass is broken, so the pod must come just after.
+		w.stepUntil(func() bool { return a.rollout.latest().Status.Release().CurrentStepState == rollouts.StepUpgrade })
+		held := a.deployment.latest()
+		w.stepUntil(func() bool { return a.deployment.latest() != held && w.writer == a.engine.name })
+		breakGlass(w, a)
+		w.settle()
+		deleteFleetRollout(w, a)
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

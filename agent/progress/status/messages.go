@@ -53,7 +53,7 @@ func lifecycleMessage(in Input) string {
 	case stage.ForLeftover:
 		return fmt.Sprintf("%s is handed back; waiting for %s%s", subject, w.Leftover, text.InBrackets(cause(in)))
 	case stage.ForRevertedPodsToGo:
-		return fmt.Sprintf("%s is handed back; waiting for its new pods to go%s", subject, text.InBrackets(cause(in)))
+		return "rolling back; waiting for the new pods to go" + text.InBrackets(cause(in))
 	default:
 		return ""
 	}
