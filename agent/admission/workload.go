@@ -113,7 +113,7 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 	claim := workload.Hold{Style: rollouts.StylePartition}
 	switch {
 	case rollout != nil:
-		claim = workload.Hold{Rollout: rollout.Name, Style: rollout.Spec.Style()}
+		claim = workload.Hold{Rollout: rollout.Name, Style: rollout.Spec.Style(), FromIsStable: hold.FollowsRollback(rollout)}
 	case earlier != nil:
 		claim.Rollout = earlier.Rollout
 	case hold.Of(incoming) == nil:

@@ -53,7 +53,7 @@ func TestAChangeAtZeroReplicas(t *testing.T) {
 				kube.Fields{"spec.replicas": test.after, "spec.template": podTemplate("v2")}.ApplyTo(written)
 
 				record := hold.Of(admit(t, onlyRollouts{rollout}, stored, written))
-				g.Expect(record != nil && record.FromZero).To(Equal(test.isHeld), s.kind)
+				g.Expect(record != nil && record.FromIsStable).To(Equal(test.isHeld), s.kind)
 			}
 		})
 	}

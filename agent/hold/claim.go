@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -13,6 +14,12 @@ import (
 
 // RolloutField selects Rollouts by their workload's name, on the API server and in the cache.
 const RolloutField = "spec.workloadRef.name"
+
+// FollowsRollback reports whether a Rollout, which may be nil, has last handed its workload back in a rollback.
+func FollowsRollback(rollout *rollouts.Rollout) bool {
+	return rollout != nil && (rollout.Status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling ||
+		rollout.Status.Condition(rollouts.ConditionSucceeded).Status == corev1.ConditionFalse)
+}
 
 // Claimants returns the Rollouts that refer to a workload. It belongs to the first, the oldest.
 func Claimants(ctx context.Context, reader client.Reader, namespace string, ref rollouts.ObjectRef) ([]rollouts.Rollout, error) {

@@ -127,7 +127,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		record.Saved[path] = kube.Field(intent, path)
 	}
 	if earlier := Of(stored); earlier != nil {
-		record.Style, record.From, record.FromZero = earlier.Style, earlier.From, earlier.FromZero
+		record.Style, record.From, record.FromIsStable = earlier.Style, earlier.From, earlier.FromIsStable
 		record.Origin, record.SavedAtVersion = earlier.Origin, earlier.SavedAtVersion
 		if !reflect.DeepEqual(record.Saved, earlier.Saved) {
 			record.SavedAtVersion = stored.GetResourceVersion()
@@ -146,7 +146,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		}
 	}
 	if changed && record.From == "" {
-		record.From, record.FromZero = before, IsAtZero(stored) || IsAtZero(intent)
+		record.From, record.FromIsStable = before, claim.FromIsStable || IsAtZero(stored) || IsAtZero(intent)
 		if _, overridden := overrides[historyLimitField]; !overridden && kube.Int(intent, historyLimitField) < reliableHistory {
 			record.Origin = TemplateOf(stored)
 		}

@@ -140,7 +140,7 @@ func (t *workloadTarget) noteAdmission(sent string, admitted workload.Template) 
 }
 
 func (t *workloadTarget) claim(attempt string) workload.Hold {
-	return workload.Hold{Rollout: t.assignment.Spec.Name, Style: t.assignment.Spec.Rollout.Style(), Attempt: attempt}
+	return workload.Hold{Rollout: t.assignment.Spec.Name, Style: t.assignment.Spec.Rollout.Style(), Attempt: attempt, FromIsStable: hold.FollowsRollback(t.rollout)}
 }
 
 func (t *workloadTarget) mark(ctx context.Context, deferred workload.Template) error {

@@ -37,9 +37,9 @@ type Hold struct {
 	// From is the digest of the template before the first held change. It is
 	// empty while the template has not changed.
 	From string `json:"from,omitempty"`
-	// FromZero is true if that change met zero replicas. From is then the stable
-	// template, whichever pods a scale-up brings before the engine has looked.
-	FromZero bool `json:"fromZero,omitempty"`
+	// FromIsStable is true if that change met zero replicas, or came after a rollback. The pods
+	// may then be of another revision: one that a scale-up has woken, or that the rollback has left.
+	FromIsStable bool `json:"fromIsStable,omitempty"`
 	// Attempt is the last attempt that wrote the template during this hold.
 	Attempt string `json:"attempt,omitempty"`
 }

@@ -298,6 +298,7 @@ func scale(w *world, c *cluster) {
 // scaleTo writes the scale subresource, which the webhook does not see.
 func (c *cluster) scaleTo(replicas int32) {
 	if d := c.deployment.latest(); !d.missing && replicas != d.replicas {
+		c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (c.engine.isDue() || d.synced() != nil)
 		scaled := d.manifest.DeepCopy()
 		kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
 		c.store(c.name+"/scaler", d.withManifest(scaled))

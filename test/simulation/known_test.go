@@ -44,30 +44,6 @@ var knownFaults = []knownFault{
 			return change != nil && (change.Unnamed || imageOf(v.template) == v.attempt.image && v.hasNewSettings()) && v.followsAnotherTemplate()
 		},
 	},
-	{
-		name:   "a revert that is taken back before the link sees it finishes a release with no old pod left, past its pauses",
-		breaks: []check{pausesAreKept},
-		script: func(w *world) {
-			a, b := w.atRest(approveStep)
-			a.scaleTo(1)
-			a.write("tool", "v1")
-			b.write("tool", "v1")
-			w.settle()
-			watch := a.link.cacheOf(a.deployment.kind)
-			watch.cut = true
-			a.write("tool", "v0")
-			w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods > 0 })
-			a.write("tool", "v1")
-			watch.cut = false
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			return slices.ContainsFunc(v.world.clusters, func(c *cluster) bool {
-				s := v.attempt.seats[c.name]
-				return s != nil && s.began && s.done && s.opened < s.wave.promotion() && c.incidents.sinceAbout(s.beganAt, otherWriter, s.isRelease)
-			})
-		},
-	},
 
 	// A rollback lands.
 	{

@@ -28,6 +28,8 @@ type clusterFacts struct {
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
 	accidents sets.Set[string]
+	// wokeBeforeEngine is true if it was last scaled up from zero while held, before the engine had come to rest there.
+	wokeBeforeEngine bool
 	// grantAt is when the spec of its Rollout last changed, and aheadAt when it last reported a restored hub.
 	grantAt, aheadAt time.Time
 	// shownPods and shownRollout are what the simulation gave to the last pass of the engine, and of the link.

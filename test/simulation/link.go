@@ -179,6 +179,7 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 		deferred = podTemplateOf(templateOf(plan.Write.Deferred))
 	}
 	object, claim := l.view.object, workload.Hold{Rollout: name, Style: l.in.Assignment.Spec.Rollout.Style(), Attempt: plan.Write.Attempt}
+	claim.FromIsStable = hold.FollowsRollback(l.in.Rollout)
 	held := must(hold.WithTemplate(object.Adapter, object.Unstructured, podTemplateOf(templateOf(plan.Write.Template)), deferred, claim))
 	return update(l.process, l.deployment, l.seen, l.seen.withManifest(held))
 }

@@ -132,6 +132,8 @@ var regressions = map[string]func(*world){
 		w.settle()
 		a.write("tool", "v2")
 		a.scaleTo(4)
+		w.stepUntil(func() bool { return len(a.deployment.latest().running()) > 0 })
+		a.expect(podsAreGranted, a.runsOnly(a.isBaseline)).orFail("a has woken with %s", a.deployment.latest())
 		w.settle()
 	},
 	"a workload at zero replicas wakes on its baseline": func(w *world) {
@@ -141,6 +143,7 @@ var regressions = map[string]func(*world){
 		b.write("tool", "v1")
 		b.scaleTo(4)
 		w.settle()
+		b.expect(podsAreGranted, b.runsOnly(b.isBaseline)).orFail("b has woken with %s", b.deployment.latest())
 	},
 	"a change at zero replicas starts a release": func(w *world) {
 		a, b := w.atRest()
@@ -187,6 +190,28 @@ var regressions = map[string]func(*world){
 		breakGlass(w, a)
 		w.settle()
 		deleteFleetRollout(w, a)
+		w.seeThrough()
+	},
+	"a revert that is taken back before the link sees it keeps the release at its step": func(w *world) {
+		a, b := w.atRest(approveStep)
+		a.scaleTo(1)
+		a.write("tool", "v1")
+		b.write("tool", "v1")
+		w.settle()
+		watch := a.link.cacheOf(a.deployment.kind)
+		watch.cut = true
+		a.write("tool", "v0")
+		w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods > 0 })
+		a.write("tool", "v1")
+		watch.cut = false
+		w.seeThrough()
+	},
+	"the pods that a stuck rollback has left do not become the stable ones": func(w *world) {
+		a, _ := w.atRest()
+		w.releaseAndSettle("v1")
+		a.breakImage("v0")
+		w.decideAndSettle(fleet.ActionAbort)
+		w.releaseAndSettle("v2")
 		w.seeThrough()
 	},
 }

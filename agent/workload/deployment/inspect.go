@@ -25,8 +25,8 @@ type driver struct {
 	keepOld  bool
 	// from is the digest of the template before the hold, if it has changed since.
 	from string
-	// fromZero is Hold.FromZero.
-	fromZero bool
+	// fromIsStable is Hold.FromIsStable.
+	fromIsStable bool
 
 	// updated has the Deployment's template. It has no UID until it exists.
 	updated *ReplicaSet
@@ -66,7 +66,7 @@ func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*drive
 		paused:   kube.Field(owned, pausedField) == true,
 	}
 	if record := hold.Of(object.Unstructured); record != nil {
-		d.from, d.fromZero = record.From, record.FromZero
+		d.from, d.fromIsStable = record.From, record.FromIsStable
 	}
 	d.sort(slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs.owner != object.GetUID() }))
 	d.stable = d.pickStable(object.GetLabels()[rollouts.StableRevisionLabel])
@@ -92,7 +92,7 @@ func (d *driver) sort(sets []*ReplicaSet) {
 }
 
 // pickStable returns the ReplicaSet that was recorded for this hold, or else the one that ran before it.
-// If that has no available pod, the latest that has is better, unless it was being rolled back from.
+// If that has no available pod, the latest that has is better, unless the hold says otherwise.
 func (d *driver) pickStable(recorded string) *ReplicaSet {
 	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
 		return d.updated
@@ -100,24 +100,17 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 	for _, qualifies := range []func(*ReplicaSet) bool{
 		func(rs *ReplicaSet) bool { return rs.hash == recorded },
 		func(rs *ReplicaSet) bool {
-			return rs.template == d.from && (rs.available > 0 || d.fromZero || d.isRollingBackTo(rs))
+			return rs.template == d.from && (rs.available > 0 || d.fromIsStable)
 		},
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
-		func(rs *ReplicaSet) bool { return rs.template == d.from && d.updated.wanted == 0 },
+		func(rs *ReplicaSet) bool { return rs.template == d.from },
 	} {
 		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
 			return d.old[i]
 		}
 	}
 	return nil
-}
-
-// isRollingBackTo reports whether pods are left of a ReplicaSet that was made after this one.
-func (d *driver) isRollingBackTo(target *ReplicaSet) bool {
-	return slices.ContainsFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool {
-		return rs.wanted > 0 && rs.created.After(target.created)
-	})
 }
 
 // Progress implements adapter.Driver.

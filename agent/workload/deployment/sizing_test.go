@@ -3,7 +3,6 @@ package deployment
 import (
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -109,18 +108,17 @@ func TestPickStable(t *testing.T) {
 	}
 }
 
-func TestAScaleUpFromZeroDoesNotChooseTheStableRevision(t *testing.T) {
+func TestAHoldMayKnowTheStableRevisionBetterThanThePods(t *testing.T) {
 	baseline, rolledBack := &ReplicaSet{template: "v1"}, &ReplicaSet{template: "v2", size: well(4)}
-	d := &driver{from: "v1", fromZero: true, updated: &ReplicaSet{hash: "v3", template: "v3"}, old: []*ReplicaSet{baseline, rolledBack}}
+	d := &driver{from: "v1", fromIsStable: true, updated: &ReplicaSet{hash: "v3", template: "v3"}, old: []*ReplicaSet{baseline, rolledBack}}
 	if got := d.pickStable(""); got != baseline {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestARollbackThatCannotEndKeepsItsStableRevision(t *testing.T) {
-	baseline := &ReplicaSet{template: "v1", created: time.Unix(1, 0), size: broken(4)}
-	rolledBack := &ReplicaSet{template: "v2", created: time.Unix(2, 0), size: well(1)}
-	d := &driver{from: "v1", updated: &ReplicaSet{hash: "v3", template: "v3"}, old: []*ReplicaSet{baseline, rolledBack}}
+func TestARevertThatIsTakenBackLeavesAStableRevision(t *testing.T) {
+	baseline := &ReplicaSet{template: "v1"}
+	d := &driver{from: "v1", updated: &ReplicaSet{hash: "v2", template: "v2", size: well(4)}, old: []*ReplicaSet{baseline}}
 	if got := d.pickStable(""); got != baseline {
 		t.Errorf("got %+v", got)
 	}

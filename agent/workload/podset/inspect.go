@@ -73,19 +73,17 @@ func (a Adapter) Inspect(ctx context.Context, object *adapter.Object) (adapter.D
 // one that ran before it: the latest with ready pods, or failing that with any.
 func (d *driver) pickStable(recorded, template string, pods []workload.Pod) string {
 	isUpdated := func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.updated) }
+	from := d.history.withTemplate(d.hold.From)
 	switch {
 	case d.hold.From == "" || d.hold.From == template || SameRevision(recorded, d.updated):
 		return d.updated
 	case recorded != "":
 		return recorded
-	case !d.hold.FromZero && SameRevision(d.facts.Current, d.updated) && slices.ContainsFunc(pods, isUpdated):
+	case d.hold.FromIsStable && from != "":
+		return from
+	case !d.hold.FromIsStable && SameRevision(d.facts.Current, d.updated) && slices.ContainsFunc(pods, isUpdated):
 		// The template is back at the last revision that had every pod.
 		return d.updated
-	}
-
-	if SameRevision(d.facts.Current, d.history.withTemplate(d.hold.From)) {
-		// It has had every pod, so any others are left from a rollback.
-		return d.facts.Current
 	}
 
 	old := slices.DeleteFunc(slices.Clone(pods), func(pod workload.Pod) bool { return pod.Revision == "" || isUpdated(pod) })
@@ -97,8 +95,8 @@ func (d *driver) pickStable(recorded, template string, pods []workload.Pod) stri
 	if !SameRevision(d.facts.Current, d.updated) && d.facts.Current != "" {
 		return d.facts.Current
 	}
-	if name := d.history.withTemplate(d.hold.From); name != "" || d.hold.Origin == nil {
-		return name
+	if from != "" || d.hold.Origin == nil {
+		return from
 	}
 	// The controller has pruned it, and names it again once it is swapped in.
 	return d.hold.From

@@ -141,21 +141,21 @@ func TestPlan(t *testing.T) {
 func TestPickStable(t *testing.T) {
 	for name, test := range map[string]struct {
 		recorded, current, pods, want string
-		fromZero                      bool
+		fromIsStable                  bool
 	}{
 		"the record outlasts the controller's":     {recorded: "v1", current: "v3", pods: "v3,v3", want: "v1"},
 		"the latest with ready pods":               {current: "v1", pods: "v1,v2", want: "v2"},
 		"not one that never came up":               {current: "v1", pods: "v1,v2!", want: "v1"},
-		"nor one that is being rolled back":        {current: "v2", pods: "v1,v2!", want: "v2"},
+		"nor one that is being rolled back":        {current: "v1", pods: "v1,v2!", fromIsStable: true, want: "web-v2"},
 		"unless none did":                          {current: "v1", pods: "v1!", want: "v1"},
 		"with no pod, the controller's":            {current: "v1", want: "v1"},
 		"or the one that the hold began with":      {want: "web-v2"},
 		"a return to the controller's is a revert": {current: "v3", pods: "v3,v2", want: "v3"},
-		"but a scale-up from zero is not":          {current: "v3", pods: "v3,v3", fromZero: true, want: "web-v2"},
+		"but a scale-up from zero is not":          {current: "v3", pods: "v3,v3", fromIsStable: true, want: "web-v2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := releasing(Traits{}, "")
-			d.hold.FromZero = test.fromZero
+			d.hold.FromIsStable = test.fromIsStable
 			d.facts.Current, d.history = test.current, history{{name: "web-v3"}, {name: "web-v2", template: "before"}, {name: "web-v1"}}
 			NewWithT(t).Expect(d.pickStable(test.recorded, "now", podsOf(test.pods))).To(Equal(test.want))
 		})
