@@ -16,8 +16,8 @@ const defaultDeadline = 10 * time.Minute
 
 // replacesAbandoned reports whether stable pods replace abandoned ones now. Once a step has begun, they would take the room of its pods.
 func replacesAbandoned(in Input, s stage.State) bool {
-	isRejected := rejectsAbandoned(in) || s.Attempt == rollouts.BreakGlassAttempt
-	return isRejected && (isBeforeFirstStep(s) || in.Workload.KeepsOld)
+	// Break-glass does not wait for that, and blue-green has the room.
+	return rejectsAbandoned(in) && isBeforeFirstStep(s) || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
 }
 
 // rejectsAbandoned reports whether abandoned pods have no grant, or get no requests from routes.

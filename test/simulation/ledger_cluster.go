@@ -100,7 +100,9 @@ func (c *cluster) noteWrite(t template) {
 		return
 	}
 	isLatest := c.isBaseline(t) && facts.arrivals[len(facts.arrivals)-1].template == contentOf(t)
-	if (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
+	// A workload that has no ReplicaSet yet is as good as created with the template.
+	isFirst := c.plugin == nil && len(d.sets) == 0
+	if isFirst || (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
 		c.noteArrival(t, nil)
 	}
 }

@@ -115,7 +115,9 @@ func (p *plugin) move(q question) (rollouts.PluginPhase, string) {
 	}
 	// It waits for its new pods, and for any that have to go, but not for stable ones that are unready.
 	pods, available := d.countAll()
-	others, ready := d.count(func(t template) bool { return t != q.stable || t == q.updated && !target.Abort })
+	others, ready := d.count(func(t template) bool {
+		return t != q.stable && (target.Drain || target.Promote) || t == q.updated && (t != q.stable || !target.Abort)
+	})
 	if available < pods && others > 0 && (target.Abort || ready < others || others > d.set(q.updated).pods) {
 		return sdk.Running, "a pod is not ready"
 	}
@@ -141,8 +143,11 @@ func (d *deployment) sized(stable, updated template, target workload.Target, sty
 			return 0
 		case style == rollouts.StyleBlueGreen && !target.Promote:
 			return d.replicas
-		default:
+		case target.Drain:
 			return d.replicas - target.Updated
+		default:
+			_, abandoned := d.count(func(t template) bool { return t != stable && t != updated })
+			return max(0, d.replicas-target.Updated-abandoned)
 		}
 	}
 	for _, t := range []template{updated, stable} {

@@ -214,6 +214,16 @@ var regressions = map[string]func(*world){
 		w.releaseAndSettle("v2")
 		w.seeThrough()
 	},
+	"a second fix ships while a plugin's stable pods cannot turn ready": func(w *world) {
+		w.found(w.addPluginCluster("a", 4))
+		w.badImages["v0"] = true
+		spec := w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)}))
+		approveStep(&spec)
+		w.create(spec)
+		w.releaseAndSettle("v1")
+		w.releaseAndSettle("v2")
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {
