@@ -160,6 +160,7 @@ generate-code: bin/controller-gen $(HELM)
 	bin/controller-gen object paths=./apis/... paths=./agent/link/state
 	bin/controller-gen crd paths=./apis/fleet/... output:crd:dir=config/hub/crd
 	bin/controller-gen crd paths=./apis/rollouts/... paths=./agent/link/state output:crd:dir=config/agent/crd
+	go run ./hack/spellings
 	bin/controller-gen rbac:roleName=fleetroll-hub paths=./hub/... output:rbac:dir=config/hub/rbac
 	bin/controller-gen rbac:roleName=fleetroll-agent paths=./agent/... output:rbac:dir=config/agent/rbac
 	bin/controller-gen rbac:roleName=fleetroll-plugins paths=./plugins/... output:rbac:dir=config/plugins/rbac

@@ -15,6 +15,7 @@ const (
 	WorkloadPath   = "/hold-workload"
 	SwapPath       = "/transfer-swapped-fields"
 	RolloutPath    = "/validate-rollout"
+	SecondsPath    = "/pauses-in-seconds"
 	ConversionPath = "/convert-rollout"
 )
 
@@ -28,6 +29,7 @@ func Register(server webhook.Server, scheme *runtime.Scheme, reader client.Reade
 	server.Register(WorkloadPath, &webhook.Admission{Handler: workloadHandler{reader: reader}})
 	server.Register(SwapPath, &webhook.Admission{Handler: swapHandler{}})
 	server.Register(RolloutPath, &webhook.Admission{Handler: rollouts})
+	server.Register(SecondsPath, &webhook.Admission{Handler: secondsHandler{}})
 	server.Register(ConversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
 	return nil
 }

@@ -71,3 +71,14 @@ func TestARefusalGivesItsFirstCauses(t *testing.T) {
 	faulty := parseRollout(t, "strategy: {canary: {steps: ["+strings.Repeat("{replicas: 0},", maxCauses+1)+"]}}")
 	NewWithT(t).Expect(review(t, newRolloutAPI(t).handler, nil, faulty).Result.Details.Causes).To(HaveLen(maxCauses))
 }
+
+func TestAPauseIsStoredInSeconds(t *testing.T) {
+	g := NewWithT(t)
+	response := review(t, secondsHandler{}, nil, parseRollout(t, "strategy: {blueGreen: {steps: [{}, {pause: {}}, {pause: {duration: 5}}, {pause: {duration: 10m}}]}}"))
+	g.Expect(response.Patches).To(ConsistOf(And(
+		HaveField("Path", "/spec/strategy/blueGreen/steps/3/pause/duration"), HaveField("Value", WithTransform(func(value any) string { return string(fuzzing.Encode(t, value)) }, Equal("600"))))))
+
+	response = review(t, secondsHandler{}, nil, parseRollout(t, "strategy: {canary: {steps: [{pause: {duration: ten}}]}}"))
+	g.Expect(response.Allowed).To(BeFalse())
+	g.Expect(response.Result.Details.Causes).To(ConsistOf(HaveField("Field", "spec.strategy.canary.steps[0].pause.duration")))
+}

@@ -64,6 +64,8 @@ func (p *page) typeOf(field schema, described sections) string {
 		return link("object", strings.TrimPrefix(section.file, p.file)+anchor(section.path))
 	case field.XIntOrString:
 		return "integer or string"
+	case field.Type == "":
+		return "number or string"
 	case field.Type == "object":
 		return "any object"
 	case field.Format == "byte":
@@ -85,6 +87,10 @@ func constraints(field schema) (facts []string) {
 			values[i] = code(strings.Trim(string(value.Raw), `"`))
 		}
 		facts = append(facts, "one of "+strings.Join(values, ", "))
+	}
+	if field.Type == "" {
+		// Such a field is neither a list nor an object.
+		field.MaxItems, field.MaxProperties = nil, nil
 	}
 	facts = slices.Concat(facts,
 		between(field.Minimum, field.Maximum, ""),

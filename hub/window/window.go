@@ -68,7 +68,7 @@ func untilOpen(window fleet.Window, moment time.Time) (wait time.Duration, opens
 	return 0, false
 }
 
-// sinceMidnight reads HH:MM, which the schema has checked. It takes 24:00 for 00:00.
+// sinceMidnight reads H:MM or HH:MM, which the schema has checked. It takes 24:00 for 00:00.
 func sinceMidnight(clock string) time.Duration {
 	parsed, _ := time.Parse("15:04", clock)
 	return time.Duration(parsed.Hour())*time.Hour + time.Duration(parsed.Minute())*time.Minute

@@ -30,6 +30,7 @@ func TestNextOpen(t *testing.T) {
 		"over midnight it stays open":       {[]fleet.Window{night}, "2030-01-05 03:00", "2030-01-05 03:00"},
 		"but not on its own day's morning":  {[]fleet.Window{night}, "2030-01-04 03:00", "2030-01-04 22:00"},
 		"the first of several counts":       {[]fleet.Window{office, night}, "2030-01-04 12:00", "2030-01-04 22:00"},
+		"an hour of one digit":              {[]fleet.Window{{From: "9:00", To: "9:30"}}, "2030-01-04 09:30", "2030-01-05 09:00"},
 		"a whole day":                       {[]fleet.Window{{From: "00:00", To: "24:00"}}, "2030-01-04 23:59", "2030-01-04 23:59"},
 		"a start that is skipped":           {early("02:30", "04:00"), "2030-03-31 00:00", "2030-03-31 01:00"},
 		"a window that is skipped whole":    {early("02:10", "02:50"), "2030-03-31 00:00", "2030-04-01 00:10"},

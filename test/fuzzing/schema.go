@@ -77,14 +77,14 @@ func (in *Input) value(schema *spec.Schema, words Words) any {
 		return Pick(in, "2030-01-01T09:00:00.000000Z", "0001-01-01T00:00:01.000000Z", "9999-12-31T23:59:59.999999Z")
 	case schema.Type.Contains("boolean"):
 		return in.OneIn(2)
-	case schema.Type.Contains("integer"):
+	case schema.Type.Contains("integer"), schema.Maximum != nil:
 		least, most := int64(ptr.Deref(schema.Minimum, math.MinInt32)), int64(ptr.Deref(schema.Maximum, math.MaxInt32))
 		return min(max(Pick(in, 0, 1, 2, 3, 50, least, most), least), most)
 	case schema.Type.Contains("array"):
 		return in.list(schema, words)
 	case schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil:
 		return map[string]any{in.Text(): in.value(schema.AdditionalProperties.Schema, words)}
-	case isOpen || schema.AdditionalProperties != nil:
+	case isOpen && schema.MaxProperties == nil || schema.AdditionalProperties != nil:
 		return map[string]any{in.Text(): in.Text()}
 	case schema.Type.Contains("object"):
 		return in.Object(schema, words)

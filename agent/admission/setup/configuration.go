@@ -37,7 +37,20 @@ func (e endpoint) mutating() *admissionapply.MutatingWebhookConfigurationApplyCo
 
 	return admissionapply.MutatingWebhookConfiguration(hold.WebhookName).WithOwnerReferences(e.owners...).
 		WithWebhooks(e.byTypeLabel("", resources)...).
-		WithWebhooks(e.holding("hold-kubevela", resources).WithObjectSelector(byVelaLabel))
+		WithWebhooks(e.holding("hold-kubevela", resources).WithObjectSelector(byVelaLabel), e.inSeconds())
+}
+
+// inSeconds returns the webhook for Rollouts that have a pause such as 10m. No other write calls it.
+func (e endpoint) inSeconds() *admissionapply.MutatingWebhookApplyConfiguration {
+	const hasText = "['canary', 'blueGreen'].exists(k, object.?spec.?strategy[?k].?steps.orValue([]).exists(s, type(s.?pause.?duration.orValue(dyn(0))) == string))"
+	return admissionapply.MutatingWebhook().
+		WithName("pauses-in-seconds" + webhookDomain).
+		WithClientConfig(e.clientConfig(admission.SecondsPath)).
+		WithAdmissionReviewVersions("v1").
+		WithSideEffects(admissionregistrationv1.SideEffectClassNone).
+		WithRules(rolloutRule(admissionregistrationv1.Create, admissionregistrationv1.Update)).
+		WithMatchConditions(admissionapply.MatchCondition().WithName("has-text").WithExpression(hasText)).
+		WithFailurePolicy(admissionregistrationv1.Fail)
 }
 
 // mutatingCustom returns the part of the same configuration that is for custom kinds.
@@ -128,8 +141,12 @@ func (e endpoint) onRollouts(name string, operations ...admissionregistrationv1.
 		WithClientConfig(e.clientConfig(admission.RolloutPath)).
 		WithAdmissionReviewVersions("v1").
 		WithSideEffects(admissionregistrationv1.SideEffectClassNone).
-		WithRules(admissionapply.RuleWithOperations().WithOperations(operations...).
-			WithAPIGroups(rollouts.GroupVersion.Group).WithAPIVersions("*").WithResources("rollouts"))
+		WithRules(rolloutRule(operations...))
+}
+
+func rolloutRule(operations ...admissionregistrationv1.OperationType) *admissionapply.RuleWithOperationsApplyConfiguration {
+	return admissionapply.RuleWithOperations().WithOperations(operations...).
+		WithAPIGroups(rollouts.GroupVersion.Group).WithAPIVersions("*").WithResources("rollouts")
 }
 
 // changed returns CEL that is true if a write changes any of the labels or annotations.

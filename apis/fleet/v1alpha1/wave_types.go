@@ -87,22 +87,22 @@ type Wave struct {
 
 // Window is a time of the week, by the wall clock of a time zone.
 //
-// +kubebuilder:validation:XValidation:rule="self.from != self.to",message="must differ from from: a whole day is 00:00 to 24:00",fieldPath=".to"
+// +kubebuilder:validation:XValidation:rule="self.from != self.to && '0' + self.from != self.to && self.from != '0' + self.to",message="must differ from from: a whole day is 00:00 to 24:00",fieldPath=".to"
 type Window struct {
 	// days are those on which the window opens. The default is every day.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=7
 	Days []Day `json:"days,omitempty"`
-	// from is when it opens, as HH:MM.
+	// from is when it opens, such as 9:00 or 17:30.
 	// +required
-	// +kubebuilder:validation:MaxLength=5
-	// +kubebuilder:validation:Pattern=`^([01][0-9]|2[0-3]):[0-5][0-9]$`
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:Pattern=`^([01]?[0-9]|2[0-3]):[0-5][0-9]$`
 	From string `json:"from"`
-	// to is when it closes, as HH:MM up to 24:00. A time before from is on the next day.
+	// to is when it closes, up to 24:00. A time before from is on the next day.
 	// +required
-	// +kubebuilder:validation:MaxLength=5
-	// +kubebuilder:validation:Pattern=`^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$`
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:Pattern=`^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$`
 	To string `json:"to"`
 	// timeZone is a name from the IANA database, such as Europe/Berlin. The default is UTC.
 	// +optional

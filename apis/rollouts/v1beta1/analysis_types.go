@@ -34,15 +34,15 @@ type MetricGate struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$`
 	Source string `json:"source,omitempty"`
-	// min is the lowest good value, as a quoted number. Set min, max or both.
+	// min is the lowest good value, a number with or without quotes. Set min, max or both.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	Min string `json:"min,omitempty"`
-	// max is the highest good value, as a quoted number. Set min, max or both.
+	// max is the highest good value, a number with or without quotes. Set min, max or both.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	Max string `json:"max,omitempty"`
-	// interval is the time between measurements, from 1s to 24h. The default is 30s.
+	// interval is the time between measurements, from 1s to 24h. A number is in seconds. The default is 30s.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	Interval string `json:"interval,omitempty"`

@@ -167,7 +167,7 @@ func (s Step) Split() *TrafficSplit {
 
 // Pause is a rest in a release.
 type Pause struct {
-	// duration is the length in seconds. Unset, the pause lasts until approval.
+	// duration is the length in seconds, or a time such as 10m. Unset, the pause lasts until approval.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
