@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
-	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	"github.com/fleetroll/fleetroll/apis/rollouts/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/config"
@@ -87,10 +86,10 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 	if errs := rollout.ValidateSizeChange(old); len(errs) > 0 {
 		return nil, errs, nil
 	}
-	warnings, inexpressible := validateRouting(rollout)
-	errs := append(rollout.ValidateSpec(), analysis.Validate(rollout.Spec.Analysis, field.NewPath("spec", "analysis"))...)
-	if len(errs) == 0 {
-		errs = append(validateKind(&rollout.Spec), inexpressible...)
+	errs := rollout.ValidateSpec()
+	// A gate that an earlier version admitted must not stand in the way of a pause or an abort.
+	if old == nil || !slices.Equal(old.Spec.Analysis, rollout.Spec.Analysis) {
+		errs = append(errs, analysis.Validate(rollout.Spec.Analysis, field.NewPath("spec", "analysis"))...)
 	}
 	if old != nil {
 		errs = append(errs, rollout.ValidateChange(old)...)
@@ -104,7 +103,7 @@ func (v rolloutValidator) validate(ctx context.Context, old, rollout *rollouts.R
 			errs = append(errs, field.Invalid(field.NewPath("spec", "workloadRef"), ref.String(), "already has the Rollout "+claimants[0].Name))
 		}
 	}
-	return append(warnings, commonWarnings(old, rollout)...), errs, nil
+	return append(routingWarnings(rollout), commonWarnings(old, rollout)...), errs, nil
 }
 
 // refusal returns nil if there are no errors.
@@ -113,21 +112,6 @@ func refusal(name string, errs field.ErrorList) error {
 		return nil
 	}
 	return apierrors.NewInvalid(rollouts.GroupVersion.WithKind("Rollout").GroupKind(), name, errs[:min(len(errs), maxCauses)])
-}
-
-func validateKind(spec *rollouts.RolloutSpec) field.ErrorList {
-	if spec.ResourcePlugin != nil {
-		// No write waits for a plugin. Status says what it cannot do.
-		return nil
-	}
-	kind, err := catalog.Lookup(spec.WorkloadRef.GroupVersionKind().GroupKind())
-	if err != nil {
-		return field.ErrorList{field.Invalid(field.NewPath("spec", "workloadRef", "kind"), spec.WorkloadRef.Kind, err.Error())}
-	}
-	if _, err := kind.Adapter(spec.Style()); err != nil {
-		return field.ErrorList{field.Forbidden(field.NewPath("spec", "strategy"), err.Error())}
-	}
-	return nil
 }
 
 // commonWarnings names what is accepted in both versions but may not be meant. Old is nil for a new Rollout.

@@ -55,6 +55,7 @@ func TestARolloutThatIsOlderThanALimitCanBeEdited(t *testing.T) {
 	g, api := NewWithT(t), newRolloutAPI(t)
 	for _, stored := range []*unstructured.Unstructured{
 		rolloutOfSize(t, 2*specLimit),
+		parseRollout(t, `{strategy: {canary: {steps: [{replicas: 1}]}}, analysis: [{name: a, max: "1", query: "sum(up"}]}`),
 		parseRollout(t, "strategy: {canary: {steps: [{replicas: 1}], trafficRoutings: [{service: web, ingress: {name: "+strings.Repeat("a", 254)+"}}]}}"),
 	} {
 		kube.Fields{"status.phase": string(rollouts.PhaseProgressing)}.ApplyTo(stored)

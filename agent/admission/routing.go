@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -12,18 +11,17 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// validateRouting reports the steps that a Rollout's providers cannot express.
-func validateRouting(rollout *rollouts.Rollout) (admission.Warnings, field.ErrorList) {
+// routingWarnings names the steps that a Rollout's providers cannot express.
+func routingWarnings(rollout *rollouts.Rollout) admission.Warnings {
 	progression := rollout.Spec.Strategy.Progression()
 	if len(progression.TrafficRoutings) == 0 {
-		return nil, nil
+		return nil
 	}
 	block := "canary"
 	if rollout.Spec.Strategy.Canary == nil {
 		block = "blueGreen"
 	}
 	var warnings admission.Warnings
-	var errs field.ErrorList
 	for i, step := range progression.Steps {
 		path := field.NewPath("spec", "strategy", block, "steps").Index(i)
 		split := step.Split()
@@ -33,15 +31,13 @@ func validateRouting(rollout *rollouts.Rollout) (admission.Warnings, field.Error
 			}
 			continue
 		}
-		replacesAll := rollout.Spec.Style() == rollouts.StylePartition && step.Size() == intstr.FromString("100%")
-		if replacesAll && (len(split.Matches) > 0 || *split.Weight < 100) {
+		if rollout.Spec.IgnoresSplit(step) {
 			warnings = append(warnings, fmt.Sprintf("%s replaces every pod, so all requests reach the new ones, whatever its traffic and matches", path))
 			continue
 		}
 		for _, routing := range progression.TrafficRoutings {
-			providerWarnings, refusals := routers.Validate(routing, split, progression.OwnsServices(), path)
-			warnings, errs = append(warnings, providerWarnings...), append(errs, refusals...)
+			warnings = append(warnings, routers.Warnings(routing, split, path)...)
 		}
 	}
-	return slices.Compact(warnings), errs
+	return slices.Compact(warnings)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
 // target is a workload, or a plugin's resource, as one pass reads and writes it.
@@ -164,7 +165,7 @@ func (m *member) observeOnDemand(ctx context.Context, in *follow.Input) error {
 	}
 	template, err := m.target.render(ctx, in)
 	if err != nil {
-		in.RenderError = err.Error()
+		in.RenderError = reconciling.ErrorText(err)
 		return err
 	}
 	in.Rendered = m.store.add(template)

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetroll/fleetroll/agent"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/server"
 )
 
@@ -30,7 +31,7 @@ func main() {
 		"NAME:PORT of the Service in POD_NAMESPACE through which the API server calls the replicas. Give this or --webhook-url.")
 	command.Flags().StringVar(&options.Webhook.Bind, "webhook-bind-address", "",
 		"Address to serve the webhook on. The default is the URL's host and port, or the Service's port.")
-	command.Flags().IntVar(&options.PartitionPercentLimit, "partition-percent-limit", 50,
+	command.Flags().IntVar(&options.PartitionPercentLimit, "partition-percent-limit", rollouts.DefaultPartitionLimit,
 		"Largest percentage of the pods that a step with traffic or matches may replace in the partition style.")
 	server.Main(command)
 }

@@ -28,7 +28,7 @@ func ValidateRolloutQuery(template rollouts.Query, path *field.Path) field.Error
 	return ValidateQuery(template, RolloutVariables(&rollouts.Rollout{}, rollouts.CanaryStatus{}), path)
 }
 
-// ValidateQuery checks a query's use of variables. Only its source can check the PromQL.
+// ValidateQuery checks a query's brackets and variables. Only its source knows its dialect of PromQL.
 func ValidateQuery(template rollouts.Query, known query.Variables, path *field.Path) field.ErrorList {
 	if err := query.Check(string(template), known); err != nil {
 		return field.ErrorList{field.Invalid(path, field.OmitValueType{}, err.Error())}

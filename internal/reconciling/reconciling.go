@@ -2,6 +2,9 @@
 package reconciling
 
 import (
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -46,12 +49,25 @@ func Retry(err error) (reconcile.Result, error) {
 	return reconcile.Result{}, err
 }
 
-// ErrorText returns an error as a planner shows it, or "" for nil.
+// ErrorText returns an error as a planner shows it, or "" for nil. Of a refusal it keeps the first
+// cause, without the API server's preamble, so that the remedy at its end fits in a report.
 func ErrorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	return err.Error()
+	refusal, is := errors.AsType[*apierrors.StatusError](err)
+	if !is || !apierrors.IsInvalid(err) || refusal.ErrStatus.Details == nil {
+		return err.Error()
+	}
+	causes := refusal.ErrStatus.Details.Causes
+	if len(causes) == 0 || causes[0].Field == "" {
+		return err.Error()
+	}
+	first := causes[0].Field + ": " + causes[0].Message
+	if len(causes) > 1 {
+		first += fmt.Sprintf(" (and %d more)", len(causes)-1)
+	}
+	return strings.Replace(err.Error(), refusal.Error(), first, 1)
 }
 
 // Announce records an Event. The recorder folds Events that share a reason and

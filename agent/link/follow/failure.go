@@ -32,7 +32,7 @@ func (f facts) hasFailed() bool {
 }
 
 func (f facts) failureToBegin(why string) string {
-	return text.Line(fmt.Sprintf("the release did not begin within %s (%s)", f.deadline(), why), fleet.MaxReportLength)
+	return text.Ends(fmt.Sprintf("the release did not begin within %s (%s)", f.deadline(), why), fleet.MaxReportLength)
 }
 
 // failedByRevert lets a later commit pass: the hub starts another attempt for that.

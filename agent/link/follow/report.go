@@ -38,7 +38,7 @@ func report(f facts) fleet.AssignmentStatus {
 	if timer := f.timer(); timer.wait != noWait {
 		r.NotReadySince = new(metav1.NewTime(timer.since))
 	}
-	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Line(r.Message, fleet.MaxReportLength)
+	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Ends(r.Message, fleet.MaxReportLength)
 	r.Replicas, r.Armed, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, f.isIntercepting(), s.IsOnBaseline(), f.externalChange()
 	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
 	return r

@@ -153,7 +153,7 @@ func TestAnyMixOfStepsAndEditsEndsAsTheOwnerWroteIt(t *testing.T) {
 	}
 }
 
-func TestValidate(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	for split, want := range map[string][]any{
 		byWeight:                     {},
 		byHeader:                     {},
@@ -164,7 +164,7 @@ func TestValidate(t *testing.T) {
 		},
 	} {
 		g, parsed := NewWithT(t), scopetest.Parse[*rollouts.TrafficSplit](t, split)
-		g.Expect(Validate(virtualServiceRef, parsed, field.NewPath("step"))).To(ConsistOf(want...), split)
-		g.Expect(Validate(scriptedRef, parsed, field.NewPath("step"))).To(BeEmpty(), split)
+		g.Expect(Warnings(virtualServiceRef, parsed, field.NewPath("step"))).To(ConsistOf(want...), split)
+		g.Expect(Warnings(scriptedRef, parsed, field.NewPath("step"))).To(BeEmpty(), split)
 	}
 }

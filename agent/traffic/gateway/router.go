@@ -90,7 +90,7 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	known, wanted := earlier.Shifts, earlier.Shifts.without(stable)
 	if split != nil {
 		if stable == canary {
-			return nil, errNoCanaryService
+			return nil, rollouts.ErrNoCanaryService
 		}
 		ours := shift{Stable: stable, Canary: canary, Split: *split}
 		known, wanted = known.with(ours), wanted.with(ours)

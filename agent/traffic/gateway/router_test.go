@@ -169,7 +169,7 @@ func TestRefusals(t *testing.T) {
 		})
 	}
 	g := NewWithT(t)
-	g.Expect(plan(newRoute(g, plain), "web", "web", newSplit(g, `weight: 20`))).Error().To(MatchError(errNoCanaryService))
+	g.Expect(plan(newRoute(g, plain), "web", "web", newSplit(g, `weight: 20`))).Error().To(MatchError(rollouts.ErrNoCanaryService))
 }
 
 func TestEditsInMidRelease(t *testing.T) {

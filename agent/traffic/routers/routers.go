@@ -26,20 +26,16 @@ func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router 
 	return all
 }
 
-// Validate reports what the providers of an entry cannot express of a step. It reads
-// nothing. OwnService is false if the canary has no Service of its own.
-func Validate(routing rollouts.TrafficRouting, split *rollouts.TrafficSplit, ownService bool, step *field.Path) (warnings []string, errs field.ErrorList) {
-	add := func(moreWarnings []string, moreErrs field.ErrorList) {
-		warnings, errs = append(warnings, moreWarnings...), append(errs, moreErrs...)
-	}
+// Warnings names what the providers of an entry cannot express of a step. It reads nothing.
+func Warnings(routing rollouts.TrafficRouting, split *rollouts.TrafficSplit, step *field.Path) (warnings []string) {
 	for _, ref := range routing.CustomNetworkRefs {
-		add(custom.Validate(ref, split, step))
+		warnings = append(warnings, custom.Warnings(ref, split, step)...)
 	}
 	if routing.Ingress != nil {
-		add(ingress.Validate(*routing.Ingress, split, step))
+		warnings = append(warnings, ingress.Warnings(*routing.Ingress, split, step)...)
 	}
 	if routing.Gateway != nil {
-		add(gateway.Validate(split, ownService, step))
+		warnings = append(warnings, gateway.Warnings(split, step)...)
 	}
-	return warnings, errs
+	return warnings
 }

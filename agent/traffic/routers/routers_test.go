@@ -25,7 +25,5 @@ func TestEveryProviderOfAnEntryTakesPart(t *testing.T) {
 	))
 
 	split := &rollouts.TrafficSplit{Weight: new(int32(5)), RequestHeaderModifier: &rollouts.HeaderModifier{Remove: []string{"debug"}}}
-	warnings, errs := Validate(routing, split, false, field.NewPath("step"))
-	g.Expect(warnings).To(HaveExactElements(ContainSubstring("VirtualService"), ContainSubstring("Ingress"), ContainSubstring("HTTPRoute")))
-	g.Expect(errs).To(HaveLen(1))
+	g.Expect(Warnings(routing, split, field.NewPath("step"))).To(HaveExactElements(ContainSubstring("VirtualService"), ContainSubstring("Ingress"), ContainSubstring("HTTPRoute")))
 }

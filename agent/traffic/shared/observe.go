@@ -35,15 +35,14 @@ func observe(ctx context.Context, access kube.Access, routing *v1alpha1.TrafficR
 	if !routing.DeletionTimestamp.IsZero() {
 		return seen
 	}
-	split := routing.Spec.Strategy.Split()
+	split, strategy := routing.Spec.Strategy.Split(), field.NewPath("spec", "strategy")
 	for _, entry := range routing.Spec.ObjectRef {
 		scope := scopeOf(entry)
-		warnings, errs := routers.Validate(entry, split, false, field.NewPath("spec", "strategy"))
-		for _, warning := range warnings {
+		for _, warning := range routers.Warnings(entry, split, strategy) {
 			// Routers name the fields of a step, whose traffic is a strategy's weight.
 			seen.ignored = append(seen.ignored, strings.Replace(warning, "spec.strategy.traffic", "spec.strategy.weight", 1))
 		}
-		if len(errs) > 0 && seen.apply.err == nil {
+		if errs := entry.ValidateSplit(split, false, strategy); len(errs) > 0 && seen.apply.err == nil {
 			seen.apply.err = errs[0]
 		}
 		seen.apply.err = cmp.Or(seen.apply.err, checkService(ctx, scope))

@@ -73,15 +73,13 @@ func canary(adapter adapter.Adapter) adapters {
 
 // Lookup returns a known kind or a custom one. It refuses Kubernetes' other kinds.
 func Lookup(groupKind schema.GroupKind) (Kind, error) {
-	var names []string
 	for _, kind := range Kinds() {
 		if kind.GroupKind == groupKind {
 			return kind, nil
 		}
-		names = append(names, kind.String())
 	}
-	if !mayBeCustom(groupKind.Group) {
-		return Kind{}, fmt.Errorf("kind %s cannot be released, only %s and custom kinds", groupKind, strings.Join(names, ", "))
+	if err := rollouts.CheckWorkloadKind(groupKind); err != nil {
+		return Kind{}, err
 	}
 	// All types of custom kind have the same styles, so any can answer for them.
 	return Kind{GroupKind: groupKind, adapters: canary(statefulset.Partition())}, nil

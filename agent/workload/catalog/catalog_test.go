@@ -5,6 +5,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 func TestLookup(t *testing.T) {
@@ -28,5 +30,16 @@ func TestLookup(t *testing.T) {
 			got = custom
 		}
 		NewWithT(t).Expect(got).To(Equal(want), name)
+	}
+}
+
+func TestValidationAdmitsTheStylesThatHaveAdapters(t *testing.T) {
+	steps := rollouts.Progression{Steps: []rollouts.Step{{Traffic: new("5%")}}}
+	for _, kind := range Kinds() {
+		for _, strategy := range []rollouts.Strategy{{BlueGreen: &steps}, {Canary: &rollouts.CanaryStrategy{Progression: steps, EnableExtraWorkloadForCanary: true}}} {
+			spec := rollouts.RolloutSpec{WorkloadRef: rollouts.ObjectRef{APIVersion: kind.Group + "/v1", Kind: kind.Kind, Name: "web"}, Strategy: strategy}
+			_, err := kind.Adapter(spec.Style())
+			NewWithT(t).Expect(len(spec.Validate(nil)) == 0).To(Equal(err == nil), "%s in the %s style", kind, spec.Style())
+		}
 	}
 }

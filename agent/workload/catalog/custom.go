@@ -27,11 +27,6 @@ type customType struct {
 	needs []string
 }
 
-// mayBeCustom leaves out the groups that Kubernetes and this project keep for themselves.
-func mayBeCustom(group string) bool {
-	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && group != rollouts.GroupVersion.Group
-}
-
 func customTypeOf(object *unstructured.Unstructured) (customType, error) {
 	switch label := object.GetLabels()[rollouts.WorkloadTypeLabel]; strings.ToLower(label) {
 	case typeDeployment:

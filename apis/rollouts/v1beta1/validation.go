@@ -14,7 +14,8 @@ import (
 
 const maxQueryValueLength = 1024
 
-var deploymentKind = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+// DefaultPartitionLimit is the default of the agent's --partition-percent-limit.
+const DefaultPartitionLimit = 50
 
 // ValidateSpec checks what the schema cannot.
 func (r *Rollout) ValidateSpec() field.ErrorList {
@@ -38,7 +39,11 @@ func (s *RolloutSpec) Validate(path *field.Path) field.ErrorList {
 	if threshold := progression.FailureThreshold; threshold != nil {
 		errs = append(errs, validateCount(*threshold, 0, block.Child("failureThreshold"))...)
 	}
-	return append(errs, ValidateTrafficRoutings(progression.TrafficRoutings, block.Child("trafficRoutings"))...)
+	errs = append(errs, ValidateTrafficRoutings(progression.TrafficRoutings, block.Child("trafficRoutings"))...)
+	if len(errs) > 0 {
+		return errs
+	}
+	return append(s.validateKind(path), s.validateSplits(block.Child("steps"))...)
 }
 
 // ValidateChange refuses the edits that a release in flight could not follow.
@@ -77,7 +82,7 @@ func (r *Rollout) ValidatePartitionLimit(old *Rollout, limit int) field.ErrorLis
 		exceeds := (step.Traffic != nil || len(step.Matches) > 0) && size.Type == intstr.String && magnitude(size) > limit
 		if exceeds && !slices.ContainsFunc(admitted, step.equalButForPause) {
 			errs = append(errs, field.Invalid(r.progressionPath().Child("steps").Index(i).Child("replicas"), size.String(),
-				fmt.Sprintf("in the partition style, a step that steers traffic should replace at most %d%% of the pods (the agent's --partition-percent-limit)", limit)))
+				fmt.Sprintf("a step that steers traffic may replace at most %d%% of the pods: lower it, or raise the agent's --partition-percent-limit", limit)))
 		}
 	}
 	return errs

@@ -24,7 +24,7 @@ var (
 	word     = regexp.MustCompile(`^\w+$`)
 )
 
-// Check says what is wrong with a query's use of variables, whatever their values will be.
+// Check says what is wrong with a query's brackets or its use of variables, whatever their values will be.
 func Check(template string, known Variables) error {
 	if strings.TrimSpace(template) == "" {
 		return errors.New("the query is blank")
@@ -36,8 +36,10 @@ func Check(template string, known Variables) error {
 			standIns[name] = []string{name}
 		}
 	}
-	_, err := Render(template, standIns)
-	return err
+	if _, err := Render(template, standIns); err != nil {
+		return err
+	}
+	return checkBrackets(template)
 }
 
 // Render returns a query with its variables filled in. Comments stay as they are.

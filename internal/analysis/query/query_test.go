@@ -61,3 +61,15 @@ func TestVariablesCannotMakeAQueryHuge(t *testing.T) {
 	g.Expect(Render("{{.Half}}{{.Half}}", half)).To(HaveLen(maxLength))
 	g.Expect(Render("{{.Half}}{{.Half}}a", half)).Error().To(MatchError("with {{.Half}} filled in, the query has more than 1 MiB"))
 }
+
+func TestCheckCountsBrackets(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Check("sum(rate(up{a=~\"(\\\"{{.Word}}\",b=']'}[1m])) # )\n/ ({{.Word}})", values)).To(Succeed())
+	for query, want := range map[string]string{
+		`sum(rate(up[1m])`: `"(rate(up[1m])"`,
+		`rate(up[1m))`:     `"[1m))"`,
+		`up{a="b"}) > 1`:   `") > 1"`,
+	} {
+		g.Expect(Check(query, values)).To(MatchError(ContainSubstring(want)))
+	}
+}

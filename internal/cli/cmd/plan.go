@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
 	"github.com/fleetroll/fleetroll/internal/cli/manifest"
 	"github.com/fleetroll/fleetroll/internal/cli/preview"
@@ -25,17 +26,20 @@ import (
 
 func newPlanCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
 	var path string
+	var partitionLimit int
 	command := &cobra.Command{
 		Use:   "plan -f FILE",
 		Short: "Show what the FleetRollouts in a file would do, and change nothing",
 		Long: `Show what the FleetRollouts in a file would do, and change nothing.
 
-It places the hub's present members as the hub would, and has the hub's API server check the file in a dry run.`,
+It places the hub's present members as the hub would, and has the hub's API server check the file in a dry run.
+It fails if a member would refuse its Rollout, or a query is not PromQL.`,
 		Example: examples("plan -f", "fleetrollout.yaml", "- < rendered.yaml"),
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().StringVarP(&path, "filename", "f", "", "A YAML or JSON file, or - for standard input. Required.")
 	cobra.CheckErr(command.MarkFlagRequired("filename"))
+	command.Flags().IntVar(&partitionLimit, "partition-percent-limit", rollouts.DefaultPartitionLimit, "What the members' agents have for their flag of this name.")
 	format := addOutput(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		documents, err := readManifest(command.InOrStdin(), path)
@@ -54,7 +58,7 @@ It places the hub's present members as the hub would, and has the hub's API serv
 			if i > 0 && !format.isSet() {
 				fmt.Fprintln(command.OutOrStdout())
 			}
-			if err := hub.plan(command, format, &documents[i], members.Items); err != nil {
+			if err := hub.plan(command, format, &documents[i], members.Items, partitionLimit); err != nil {
 				return fmt.Errorf("FleetRollout %s: %w", documents[i].Name, err)
 			}
 		}
@@ -80,7 +84,7 @@ func readManifest(input io.Reader, path string) ([]manifest.Document, error) {
 	return documents, nil
 }
 
-func (c *cluster) plan(command *cobra.Command, format output, document *manifest.Document, members []fleet.FleetCluster) error {
+func (c *cluster) plan(command *cobra.Command, format output, document *manifest.Document, members []fleet.FleetCluster, partitionLimit int) error {
 	document.Namespace = cmp.Or(document.Namespace, c.namespace)
 	if err := c.tryToStore(command.Context(), document); apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
 		fmt.Fprintf(command.ErrOrStderr(), "Warning: the hub's schema has not checked FleetRollout %s: %v\n", document.Name, err)
@@ -90,6 +94,13 @@ func (c *cluster) plan(command *cobra.Command, format output, document *manifest
 	result, err := preview.Of(&document.Spec, board.Inventory(members), time.Now())
 	if err != nil {
 		return err
+	}
+	warnings, err := preview.ParseQueries(&document.Spec)
+	if err := cmp.Or(result.Refusal(&document.FleetRollout, partitionLimit), err); err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		fmt.Fprintf(command.ErrOrStderr(), "Warning: FleetRollout %s: %s\n", document.Name, warning)
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&result)
 	if err != nil {

@@ -3,20 +3,19 @@ package ingress
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// Validate names the parts of a step that a built-in class cannot express. A class
+// Warnings names the parts of a step that a built-in class cannot express. A class
 // that only a script knows is given the whole step, and is not judged.
-func Validate(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *field.Path) (warnings []string, errs field.ErrorList) {
+func Warnings(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *field.Path) []string {
 	name := cmp.Or(ref.ClassType, defaultClass)
 	class, known := builtIn[name]
 	if !known || split == nil {
-		return nil, nil
+		return nil
 	}
 	v := validator{name: name, class: class, taken: map[string]*field.Path{}}
 	for i, match := range split.Matches {
@@ -25,7 +24,7 @@ func Validate(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *f
 	if split.RequestHeaderModifier != nil {
 		v.modifier(split.RequestHeaderModifier, step.Child("requestHeaderModifier"))
 	}
-	return v.warnings, v.errs
+	return v.warnings
 }
 
 type validator struct {
@@ -34,7 +33,6 @@ type validator struct {
 	// taken holds the field that last set the header, the cookie or the query parameter.
 	taken    map[string]*field.Path
 	warnings []string
-	errs     field.ErrorList
 }
 
 func (v *validator) ignore(path *field.Path, why string) {
@@ -91,10 +89,5 @@ func (v *validator) modifier(modifier *rollouts.HeaderModifier, path *field.Path
 	}
 	if len(modifier.Remove) > 0 {
 		v.ignore(path.Child("remove"), "can only set headers")
-	}
-	for i, header := range modifier.Set {
-		if strings.Contains(header.Value, "\n") {
-			v.errs = append(v.errs, field.Invalid(path.Child("set").Index(i).Child("value"), header.Value, "must be one line"))
-		}
 	}
 }

@@ -5,15 +5,14 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/scopetest"
 )
 
-func TestValidate(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	expand := strings.NewReplacer("$a", "{name: a, value: v}", "$b", "{name: b, value: v}").Replace
-	for name, test := range map[string]struct{ class, split, warned, refused string }{
+	for name, test := range map[string]struct{ class, split, warned string }{
 		"a weight, a header and a cookie": {split: `{weight: 5, matches: [{headers: [$a]}, {headers: [{name: canary-by-cookie, value: c}]}]}`},
 		"a scripted class":                {class: "edge", split: `{matches: [{path: {value: /}}]}`},
 		"a path and a query":              {split: `{matches: [{path: {value: /}, queryParams: [$a]}]}`, warned: "matches[0].path matches[0].queryParams"},
@@ -25,15 +24,13 @@ func TestValidate(t *testing.T) {
 		"what mse adds":                   {class: "mse", split: `{matches: [{queryParams: [$a]}], requestHeaderModifier: {set: [$a]}}`},
 		"what mse lacks": {
 			class:  "mse",
-			split:  `{matches: [{headers: [$a], queryParams: [$a, $b]}], requestHeaderModifier: {set: [{name: a, value: "1\n2"}], add: [$b], remove: [c]}}`,
-			warned: "matches[0].queryParams[1] matches[0] requestHeaderModifier.add requestHeaderModifier.remove", refused: "requestHeaderModifier.set[0].value",
+			split:  `{matches: [{headers: [$a], queryParams: [$a, $b]}], requestHeaderModifier: {set: [$a], add: [$b], remove: [c]}}`,
+			warned: "matches[0].queryParams[1] matches[0] requestHeaderModifier.add requestHeaderModifier.remove",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			warnings, errs := Validate(rollouts.IngressRouting{ClassType: test.class}, scopetest.Parse[*rollouts.TrafficSplit](t, expand(test.split)), nil)
-			g := NewWithT(t)
-			g.Expect(fieldsOf(warnings)).To(Equal(test.warned))
-			g.Expect(fieldsOf(messagesOf(errs))).To(Equal(test.refused))
+			warnings := Warnings(rollouts.IngressRouting{ClassType: test.class}, scopetest.Parse[*rollouts.TrafficSplit](t, expand(test.split)), nil)
+			NewWithT(t).Expect(fieldsOf(warnings)).To(Equal(test.warned))
 		})
 	}
 }
@@ -45,11 +42,4 @@ func fieldsOf(messages []string) string {
 		fields = append(fields, path)
 	}
 	return strings.Join(fields, " ")
-}
-
-func messagesOf(errs field.ErrorList) (messages []string) {
-	for _, err := range errs {
-		messages = append(messages, err.Error())
-	}
-	return messages
 }
