@@ -5,7 +5,10 @@ package crdschema
 import (
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
@@ -46,4 +49,28 @@ func Flaws(schema *spec.Schema, content any) []string {
 		flaws = append(flaws, err.Error())
 	}
 	return flaws
+}
+
+// UnknownFields returns the paths of the fields that a schema has no place for. An object
+// whose schema lists no fields, as that of metadata, may have any.
+func UnknownFields(schema *spec.Schema, content any) []string {
+	return unknownFields(schema, content, nil)
+}
+
+func unknownFields(schema *spec.Schema, content any, path *field.Path) (unknown []string) {
+	if list, isList := content.([]any); isList && schema.Items != nil {
+		for i, item := range list {
+			unknown = append(unknown, unknownFields(schema.Items.Schema, item, path.Index(i))...)
+		}
+	}
+	if object, isObject := content.(map[string]any); isObject && len(schema.Properties) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			if property, isKnown := schema.Properties[name]; isKnown {
+				unknown = append(unknown, unknownFields(&property, object[name], path.Child(name))...)
+			} else {
+				unknown = append(unknown, path.Child(name).String())
+			}
+		}
+	}
+	return unknown
 }

@@ -51,7 +51,7 @@ func (s *Seconds) UnmarshalJSON(data []byte) error {
 	}
 	duration, err := time.ParseDuration(string(written))
 	if err != nil || duration < 0 || duration > math.MaxInt32*time.Second {
-		return fmt.Errorf("%.32s is no duration: write seconds, or a time such as 90s, 10m or 1h30m", data)
+		return fmt.Errorf("%.32s is no duration for a pause: write seconds, or a time such as 90s, 10m or 1h30m", data)
 	}
 	*s = Seconds(math.Ceil(duration.Seconds()))
 	return nil

@@ -4,6 +4,7 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -22,7 +22,10 @@ import (
 
 const (
 	maxSize = 32 << 20
-	kind    = "FleetRollout"
+	// maxMarks bounds memory: a YAML parser holds a whole document, at hundreds of bytes for each
+	// value, and each value needs one of the marks. JSON is YAML too.
+	maxMarks = 250_000
+	kind     = "FleetRollout"
 )
 
 // Document is a FleetRollout.
@@ -41,30 +44,48 @@ func Read(file io.Reader) ([]Document, error) {
 	if len(content) > maxSize {
 		return nil, fmt.Errorf("it is larger than %d MiB", maxSize>>20)
 	}
+	// The reader does the same, and each document must be found again to number its lines.
+	content = append(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), '\n')
 	var found []Document
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
+	reader, rest := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content))), content
 	for number := 1; ; number++ {
 		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
-		}
-		var documents []Document
-		if err == nil {
-			documents, err = parse(text)
-		}
-		if err != nil {
+		} else if err != nil {
 			return nil, fmt.Errorf("document %d: %w", number, err)
 		}
-		found = append(found, documents...)
+		rest = rest[max(0, bytes.Index(rest, text)):]
+		documents, err := parse(text)
+		if err != nil {
+			// With empty lines before it, the parser counts lines as the file does.
+			before := countLines(content[:len(content)-len(rest)])
+			_, renumbered := parse(append(bytes.Repeat([]byte("\n"), before), bytes.TrimPrefix(text, []byte("\ufeff"))...))
+			return nil, explain(fmt.Errorf("document %d: %w", number, cmp.Or(renumbered, err)), text, before)
+		}
+		found, rest = append(found, documents...), rest[min(len(text), len(rest)):]
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("no document has kind: %s and apiVersion: %s", kind, fleet.GroupVersion)
+		return nil, explain(fmt.Errorf("no document has kind: %s and apiVersion: %s", kind, fleet.GroupVersion), content, 0)
 	}
 	return found, nil
 }
 
+func countMarks(text []byte) (marks int) {
+	for _, mark := range []string{",", ":", "[", "{", "?", "- ", "-\t", "-\n", "-\r"} {
+		marks += bytes.Count(text, []byte(mark))
+	}
+	return marks
+}
+
 // parse reads one document of YAML, or several of JSON, which need no line between them.
 func parse(text []byte) ([]Document, error) {
+	if countMarks(text) > maxMarks {
+		if !bytes.Contains(text, []byte(kind)) {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("it has more than about %d values: give each %s a document of its own", maxMarks, kind)
+	}
 	var found []Document
 	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text))
 	for values := 0; ; values++ {
@@ -117,20 +138,4 @@ func search(content any) ([]Document, error) {
 func isKnown(object *unstructured.Unstructured) bool {
 	scheme := runtime.NewScheme()
 	return fleet.AddToScheme(scheme) == nil && scheme.Recognizes(object.GroupVersionKind())
-}
-
-func decode(object *unstructured.Unstructured) (Document, error) {
-	document := Document{Written: object}
-	if object.GroupVersionKind() != fleet.GroupVersion.WithKind(kind) {
-		return document, fmt.Errorf("write kind: %s and apiVersion: %s, not %q and %q", kind, fleet.GroupVersion, object.GetKind(), object.GetAPIVersion())
-	}
-	encoded, err := object.MarshalJSON()
-	if err != nil {
-		return document, err
-	}
-	unknown, err := strictjson.UnmarshalStrict(encoded, &document.FleetRollout)
-	if err == nil && len(unknown) == 0 && document.Name == "" {
-		err = errors.New("metadata.name is missing")
-	}
-	return document, errors.Join(append(unknown, err)...)
 }
