@@ -65,6 +65,7 @@ func Of(p Pass, before []metav1.Condition) fleet.FleetRolloutStatus {
 	if p.Wait == nil && p.Trigger.Reason == "" {
 		status.Running = running(reporting(p, selected))
 	}
+	status.Containers = containers(s)
 	missing, config := configCondition(s)
 	status.Message = sum.message + warnings(p, sum, missing, config)
 

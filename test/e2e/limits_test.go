@@ -162,6 +162,7 @@ var _ = Describe("The limits that the manual states", func() {
 			"missingConfig":   ofText("missingConfig: @"),
 			"uncheckedConfig": ofText("uncheckedConfig: @"),
 			"running":         ofItems("running: [@]", "a"),
+			"containers":      ofItems("containers: [@]", "a"),
 			"samples":         ofItems("samples: [@]", "{name: a, round: 1}"),
 		}, func(line string) error {
 			return hub.Status().Patch(ctx, assignment.DeepCopy(), mergePatch("{status: {%s}}", line), client.DryRunAll)

@@ -2,10 +2,12 @@ package follow
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/progress"
@@ -40,8 +42,18 @@ func report(f facts) fleet.AssignmentStatus {
 	}
 	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Ends(r.Message, fleet.MaxReportLength)
 	r.Replicas, r.Armed, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, f.isIntercepting(), s.IsOnBaseline(), f.externalChange()
+	r.Containers = f.containers()
 	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
 	return r
+}
+
+// containers leaves a list out that the hub's schema would refuse. A custom kind may have any names.
+func (f facts) containers() []string {
+	names := slices.Sorted(maps.Keys(f.Templates[f.Workload.Template].Images))
+	if len(names) > fleet.MaxContainers || slices.ContainsFunc(names, func(name string) bool { return len(name) > validation.DNS1123LabelMaxLength }) {
+		return nil
+	}
+	return names
 }
 
 func status(state fleet.MemberState, message string) fleet.AssignmentStatus {

@@ -9,6 +9,9 @@ import (
 // MaxReportLength is the longest text that a member may report.
 const MaxReportLength = 256
 
+// MaxContainers is the most containers that a status names.
+const MaxContainers = 32
+
 // Assignment is one member's part in one FleetRollout. Its name is the
 // FleetRollout's UID. The hub writes the spec, in the member's namespace, and the
 // agent writes the status.
@@ -175,6 +178,12 @@ type AssignmentStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=128
 	Running []string `json:"running,omitempty"`
+	// containers names those of the workload's template, unless there are too many.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	Containers []string `json:"containers,omitempty"`
 	// change is the held change, if it awaits an attempt.
 	// +optional
 	Change *HeldChange `json:"change,omitempty"`

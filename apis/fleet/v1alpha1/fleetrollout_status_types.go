@@ -47,6 +47,12 @@ type FleetRolloutStatus struct {
 	// clusters counts the clusters of the release.
 	// +optional
 	Clusters ClusterCounts `json:"clusters"`
+	// containers names those that the workload has in any cluster. It is unset until one has reported, or if there are too many.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	Containers []string `json:"containers,omitempty"`
 	// waves counts the clusters of each wave. Of very many waves, it has those around the one in flight.
 	// +optional
 	// +listType=atomic

@@ -34,6 +34,14 @@ func (d *Differences) template(raw *runtime.RawExtension) *runtime.RawExtension 
 	return &runtime.RawExtension{Raw: rewritten}
 }
 
+// Containers returns the names that spec.release may give images to, or nil while they are unknown.
+func (r *FleetRollout) Containers() []string {
+	if r.Spec.Rollout.ResourcePlugin == nil {
+		return r.Status.Containers
+	}
+	return slices.Sorted(maps.Keys(podtemplate.Containers(readTemplate(r.Spec.Rollout.Template))))
+}
+
 // validateImages checks that a resource plugin's template has the containers of the release.
 func (s *FleetRolloutSpec) validateImages(path *field.Path) (errs field.ErrorList) {
 	if s.Rollout.ResourcePlugin == nil || s.Release == nil {

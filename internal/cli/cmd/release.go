@@ -28,7 +28,7 @@ func newReleaseCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
 		Long: `Release new images through a FleetRollout or a Rollout.
 
 It sets them in a FleetRollout's spec.release, or in the template of a Rollout's workload.
-Containers that it does not name keep their images.`,
+Containers that it does not name keep their images. A container that no cluster has is refused.`,
 		Example:           examples("release shop -n shop", "app=shop/app:v2", "app=shop/app:v2 proxy=shop/proxy:v7 --id spring-sale"),
 		ValidArgsFunction: completeRollouts(flags),
 		RunE: func(command *cobra.Command, args []string) (err error) {
@@ -110,14 +110,23 @@ func (c *cluster) watchCommand(rollout client.Object) string {
 }
 
 // nextRelease returns the asked release, with the spec's images for the containers that it does not name.
+// It takes no container that the workload lacks, since that would block every cluster.
 func nextRelease(rollout *fleet.FleetRollout, asked fleet.Release) (*fleet.Release, error) {
+	known := rollout.Containers()
+	isUnknown := func(container string) bool { return len(known) > 0 && !slices.Contains(known, container) }
+	for _, container := range slices.Sorted(maps.Keys(asked.Images)) {
+		if isUnknown(container) {
+			return nil, fmt.Errorf("nothing was released: %s has no container named %s, only %s",
+				rollout.Spec.Rollout.Subject(), container, decision.Message(strings.Join(known, ", ")))
+		}
+	}
 	next, present := asked.DeepCopy(), rollout.Spec.Release
 	if present == nil {
 		return next, nil
 	}
 	rolledBack := slices.Contains([]fleet.Phase{fleet.PhaseRollingBack, fleet.PhaseRolledBack, fleet.PhaseFailed}, rollout.Status.Phase)
 	for _, container := range slices.Sorted(maps.Keys(present.Images)) {
-		if next.Images[container] != "" {
+		if next.Images[container] != "" || isUnknown(container) {
 			continue
 		}
 		if rolledBack {
