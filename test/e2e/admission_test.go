@@ -25,6 +25,8 @@ var _ = Describe("Admission of a Rollout", Ordered, ContinueOnFailure, func() {
 		Entry("zero replicas", canary("{replicas: 0}"), "spec.strategy.canary.steps[0].replicas", field.ErrorTypeInvalid),
 		Entry("a quoted number", canary(`{replicas: "3"}`), "spec.strategy.canary.steps[0].replicas", field.ErrorTypeInvalid),
 		Entry("a negative pause", canary("{replicas: 1, pause: {duration: -1}}"), "spec.strategy.canary.steps[0].pause.duration", field.ErrorTypeInvalid),
+		Entry("a pause in words", canary("{replicas: 1, pause: {duration: ten}}"), "spec.strategy.canary.steps[0].pause.duration", field.ErrorTypeInvalid),
+		Entry("an unbalanced query", canary(twoSteps, `analysis: [{name: a, max: 1, query: "sum(up"}]`), "spec.analysis[0].query", field.ErrorTypeInvalid),
 		Entry("a query with a misspelt variable", canary(twoSteps, `analysis: [{name: a, max: "1", query: "{{.Hash}}"}]`), "spec.analysis[0].query", field.ErrorTypeInvalid),
 		Entry("a URL as a source", canary(twoSteps, `analysis: [{name: a, max: "1", query: up, source: "http://127.0.0.1"}]`), "spec.analysis[0].source", field.ErrorTypeInvalid),
 		Entry("a kind that is no workload", canary(twoSteps, "workloadRef: {apiVersion: v1, kind: ConfigMap, name: web}"), "spec.workloadRef.kind", field.ErrorTypeInvalid),
@@ -74,6 +76,9 @@ var _ = Describe("Admission of a FleetRollout", onFleet, Ordered, ContinueOnFail
 		Entry("an override for nobody", good, "overrides: [{progressDeadlineSeconds: 5}]", "spec.overrides[0].clusterSelector", field.ErrorTypeRequired),
 		Entry("no images", good, "release: {images: {}}", "spec.release.images", field.ErrorTypeInvalid),
 		Entry("an image with a space", good, `release: {images: {app: "shop/app: v2"}}`, "spec.release.images.app", field.ErrorTypeInvalid),
+		Entry("a kind in lower case", canary(twoSteps, "workloadRef: {apiVersion: apps/v1, kind: deployment, name: web}"), "", "spec.rollout.workloadRef.kind", field.ErrorTypeInvalid),
+		Entry("a kind that is no workload", canary(twoSteps, "workloadRef: {apiVersion: batch/v1, kind: Job, name: web}"), "", "spec.rollout.workloadRef.kind", field.ErrorTypeInvalid),
+		Entry("a pause in words", canary("{replicas: 1, pause: {duration: ten}}"), "", "spec.rollout.strategy.canary.steps[0].pause.duration", field.ErrorTypeInvalid),
 		Entry("no workload", canary(twoSteps, "workloadRef: null"), "", "spec.rollout.workloadRef", field.ErrorTypeRequired),
 		Entry("onFailure in the wrong place", canary(twoSteps, "onFailure: Pause"), "", "spec.rollout.onFailure", field.ErrorTypeForbidden),
 		Entry("a deadline in the wrong place", canary(twoSteps, "progressDeadlineSeconds: 5"), "", "spec.rollout.progressDeadlineSeconds", field.ErrorTypeForbidden),
@@ -91,10 +96,9 @@ var _ = Describe("Admission of a FleetRollout", onFleet, Ordered, ContinueOnFail
 		Expect(s.hub.Create(ctx, s.manifest(canary(steps), "waves: ["+strings.Join(waves, ",")+"]"), client.DryRunAll)).To(Succeed())
 	})
 
-	It("refuses new images under the same id, and another workload", func() {
+	It("refuses new images under the same id", func() {
 		Expect(s.hub.Create(ctx, s.manifest(good, "release: {id: one, images: {app: a}}"))).To(Succeed())
 		Expect(s.patch("release: {images: {app: b}}")).To(beRefusedAt("spec.release.id", field.ErrorTypeInvalid))
-		Expect(s.patch("rollout: {workloadRef: {name: other}}")).To(beRefusedAt("spec.rollout.workloadRef", field.ErrorTypeForbidden))
 		Expect(s.patch("release: {id: two, images: {app: b}}")).To(Succeed())
 	})
 })

@@ -37,6 +37,14 @@ var (
 		accepted: []string{"0", "2147483647", "0%", "100%"},
 		refused:  []string{"-1", "2147483648", `"1"`, "00%", "101%"},
 	}
+	durationRule = rule{
+		accepted: []string{"0", "2147483647", `"600"`, "10m", "1h30m", "1.5h", "99999.9h99999h99999h"},
+		refused:  []string{"-1", "2147483648", `""`, "ten", "1d", "-5m", "600000h", `"2147483648"`},
+	}
+	startRule = rule{
+		accepted: []string{"0:00", "9:00", "09:00", "23:59"},
+		refused:  []string{"9am", "9:00:00", "9:0", "24:00"},
+	}
 	labelKeyRule = rule{
 		accepted: []string{"a", "A_b.c-1", "example.com/tier", strings.Repeat("a", 253) + "/" + strings.Repeat("a", 63)},
 		refused:  []string{"", "a b", "-a", "a.", "/a", "a/", "a/b/c", "Example.com/a", "a..b/c", "a-.b/c", strings.Repeat("a", 64), strings.Repeat("a", 254) + "/a"},
@@ -68,6 +76,8 @@ func (s *site) testRules(t *testing.T) {
 		{"spec.waves[0].maxConcurrent", canary, everywhere + ", waves: [{name: a, maxConcurrent: @}]", groupSizeRule},
 		{"spec.waves[0].maxFailed", canary, everywhere + ", waves: [{name: a, maxFailed: @}]", budgetRule},
 		{"spec.waves[0].maxUnreachable", canary, everywhere + ", waves: [{name: a, maxUnreachable: @}]", budgetRule},
+		{"spec.waves[0].pause.duration", canary, everywhere + ", waves: [{name: a, pause: {duration: @}}]", durationRule},
+		{"spec.waves[0].windows[0].from", canary, everywhere + `, waves: [{name: a, windows: [{from: "@", to: "5:00"}]}]`, startRule},
 		{"spec.clusterSelector.matchLabels", canary, `clusterSelector: {matchLabels: {"@": a}}`, labelKeyRule},
 	} {
 		createWith := func(value string) error {
@@ -88,7 +98,7 @@ func (s *site) testRules(t *testing.T) {
 	}
 
 	// The API server also has a budget for what all the rules cost as they run.
-	steps := "steps: [" + repeated(rollouts.MaxSteps, "{replicas: 100%}") + "]"
+	steps := "steps: [" + repeated(rollouts.MaxSteps, "{replicas: 100%, pause: {duration: 1h30m}}") + "]"
 	selector := "clusterSelector: {matchLabels: {" + repeated(32, strings.Repeat("a", 253)+"/"+strings.Repeat("a", 61)+"#: a") + "}}"
 	g.Expect(create("canary: {"+steps+"}", fmt.Sprintf("%s, waves: [%s], overrides: [%s]",
 		selector, repeated(50, "{name: a#, "+steps+", "+selector+"}"), repeated(50, "{"+selector+"}")))).To(Succeed())

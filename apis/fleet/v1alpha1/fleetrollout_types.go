@@ -13,6 +13,7 @@ import (
 // +kubebuilder:resource:categories=fleetroll
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 200",message="metadata.name must have at most 200 characters"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.rollout.workloadRef) || !has(oldSelf.spec.rollout.workloadRef) || self.spec.rollout.workloadRef == oldSelf.spec.rollout.workloadRef || !oldSelf.?status.?attempt.hasValue() || oldSelf.status.?phase.orValue(”) == 'Pending' && oldSelf.status.?reason.orValue(”) == 'ClusterBlocked'",message="the workload cannot change once a release has begun: create another FleetRollout",fieldPath=".spec.rollout.workloadRef",reason=FieldValueForbidden
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name="Release",type=string,JSONPath=".status.release"
 // +kubebuilder:printcolumn:name="Wave",type=string,JSONPath=".status.wave"
@@ -53,12 +54,13 @@ type FleetRolloutSpec struct {
 	// +required
 	ClusterSelector ClusterSelector `json:"clusterSelector"`
 	// rollout is the spec of the Rollout that each member runs: its strategy and analysis, and either
-	// workloadRef or resourcePlugin and template. Neither workload nor plugin can change later.
+	// workloadRef or resourcePlugin and template. The plugin cannot change. The workload can be corrected before
+	// the first release, or while a blocked cluster keeps a release from beginning, which then needs a retry.
 	// +required
 	// +kubebuilder:validation:XValidation:rule="has(self.workloadRef) || has(self.resourcePlugin)",message="name the workload to release",fieldPath=".workloadRef",reason=FieldValueRequired
 	// +kubebuilder:validation:XValidation:rule="has(self.resourcePlugin) == has(self.template) && !(has(self.resourcePlugin) && has(self.workloadRef))",message="set resourcePlugin and template together, in place of workloadRef",fieldPath=".resourcePlugin"
 	// +kubebuilder:validation:XValidation:rule="has(self.resourcePlugin) == has(oldSelf.resourcePlugin) && (!has(self.resourcePlugin) || self.resourcePlugin.name == oldSelf.resourcePlugin.name)",message="the plugin cannot change: create another FleetRollout",fieldPath=".resourcePlugin.name",reason=FieldValueForbidden
-	// +kubebuilder:validation:XValidation:rule="!has(self.workloadRef) || !has(oldSelf.workloadRef) || self.workloadRef == oldSelf.workloadRef",message="the workload cannot change: create another FleetRollout",fieldPath=".workloadRef",reason=FieldValueForbidden
+	// +kubebuilder:validation:XValidation:rule="!has(self.workloadRef) || (self.workloadRef.apiVersion.startsWith('apps/') ? self.workloadRef.kind in ['Deployment', 'StatefulSet', 'DaemonSet'] : self.workloadRef.apiVersion.matches('[.].*/') && !self.workloadRef.apiVersion.contains('.k8s.io/')) || oldSelf.hasValue() && has(oldSelf.value().workloadRef) && oldSelf.value().workloadRef == self.workloadRef",optionalOldSelf=true,message="write kind Deployment, StatefulSet or DaemonSet with apiVersion apps/v1, or a custom kind",fieldPath=".workloadRef.kind"
 	// +kubebuilder:validation:XValidation:rule="has(self.strategy.canary) != has(self.strategy.blueGreen)",message="set exactly one of canary and blueGreen",fieldPath=".strategy"
 	// +kubebuilder:validation:XValidation:rule="!has(self.strategy.canary) || has(self.strategy.canary.steps) && size(self.strategy.canary.steps) > 0",message="a release needs at least one step",fieldPath=".strategy.canary.steps"
 	// +kubebuilder:validation:XValidation:rule="!self.strategy.?canary.steps.hasValue() || self.strategy.canary.steps.all(s, has(s.replicas) ? (type(s.replicas) == int ? s.replicas > 0 : matches(s.replicas, '^(100|[1-9][0-9]?)%$')) : has(s.traffic) && s.traffic.matches('^(100|[1-9][0-9]?)%$'))",message="each step needs replicas: an unquoted number from 1, or a percentage from 1% to 100%",fieldPath=".strategy.canary.steps"
