@@ -60,7 +60,7 @@ var _ = Describe("The kubectl plugin", func() {
 
 		By("undoing it while the hub is down")
 		undone, restart := s.status().Attempt, hub.crash()
-		Expect(hub.typed("undo", "--timeout", "200ms")).To(mention("200ms"))
+		Expect(hub.typed("undo", "--timeout", "200ms")).Error().To(exitWith(8, "200ms"))
 		restart()
 		s.awaitEnd("v2", fleet.PhaseRolledBack)
 		Expect(s.pods()).To(Equal(everywhere(census{"v1": 2})))

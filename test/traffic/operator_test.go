@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"errors"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -157,7 +158,8 @@ func (o *operator) answer(rollout *fleet.FleetRollout, mayFinish bool) bool {
 		return false
 	}
 	_, err := decision.Make(o.t.Context(), theBench.hub, rollout, decision.Request{Action: action}, time.Second)
-	return err == nil
+	_, isStored := errors.AsType[decision.UnansweredError](err)
+	return err == nil || isStored
 }
 
 // reports returns the state that each member reports to the hub.

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 
+	"github.com/fleetroll/fleetroll/internal/cli/decision"
 	"github.com/fleetroll/fleetroll/internal/cli/wait"
 )
 
@@ -19,6 +20,9 @@ func (e resultError) Error() string {
 func ExitCode(err error) int {
 	if end, is := errors.AsType[resultError](err); is {
 		return int(end.Code)
+	}
+	if _, is := errors.AsType[decision.UnansweredError](err); is {
+		return int(wait.Unanswered)
 	}
 	if err != nil {
 		return 1

@@ -96,8 +96,8 @@ func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollou
 	case err != nil:
 		return "", err
 	case !answered:
-		return fmt.Sprintf("The hub has not answered within %s, so the release has NOT YET STARTED. Is fleetroll-hub running?\n"+
-			"It is stored in FleetRollout %s, and starts when the hub reads it.", timeout, rollout.Name), nil
+		return "", decision.UnansweredError(fmt.Sprintf("the hub has not answered within %s, so the release has NOT YET STARTED. Is fleetroll-hub running?\n"+
+			"It is stored in FleetRollout %s, and starts when the hub reads it.", timeout, rollout.Name))
 	case status.Attempt == earlier:
 		return "", fmt.Errorf("spec.release is stored, but has started nothing: %s", decision.Message(status.Message))
 	default:

@@ -154,8 +154,8 @@ func (c *cluster) awaitAgent(ctx context.Context, rollout *rollouts.Rollout, act
 	case err != nil:
 		return "", err
 	case !answered:
-		return fmt.Sprintf("The agent has not answered within %s, so the request to %s is NOT YET TAKEN. Is fleetroll-agent running?\n"+
-			"It is stored on Rollout %s, and the agent takes it when it reads it.", timeout, strings.ToLower(string(action)), rollout.Name), nil
+		return "", decision.UnansweredError(fmt.Sprintf("the agent has not answered within %s, so the request to %s is NOT YET TAKEN. Is fleetroll-agent running?\n"+
+			"It is stored on Rollout %s, and the agent takes it when it reads it.", timeout, strings.ToLower(string(action)), rollout.Name))
 	case action == fleet.ActionRetry:
 		return fmt.Sprintf("Retrying revision %s of Rollout %s.", revision, rollout.Name), nil
 	case isAborted(rollout.Status.Release()):

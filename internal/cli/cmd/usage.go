@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetroll/fleetroll/internal/cli/decision"
+	"github.com/fleetroll/fleetroll/internal/cli/wait"
 )
 
 // examples returns the examples for a command's help: the start, once with each ending.
@@ -21,7 +22,8 @@ func examples(start string, endings ...string) string {
 
 // addTimeout adds the --timeout of a command that waits for an answer.
 func addTimeout(command *cobra.Command, timeout *time.Duration) {
-	command.Flags().DurationVar(timeout, "timeout", decision.DefaultPatience, "How long to wait for the hub's or the agent's answer.")
+	command.Flags().DurationVar(timeout, "timeout", decision.DefaultPatience, fmt.Sprintf(
+		"How long to wait for the hub's or the agent's answer. Without one, the request stays stored, and the exit code is %d.", wait.Unanswered))
 }
 
 // refuseEmpty keeps a script's unset variable from turning a safeguard off.

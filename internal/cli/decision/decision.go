@@ -44,8 +44,14 @@ type Request struct {
 	Early bool `json:"-"`
 }
 
-// Make stores a Decision, and returns a sentence on what came of it. A refusal is an
-// error. A hub that stays silent is none, as it takes the Decision when it returns.
+// UnansweredError says that a request is stored, and has had no effect yet: whoever aborts has to know that the release goes on.
+type UnansweredError string
+
+func (e UnansweredError) Error() string {
+	return string(e)
+}
+
+// Make stores a Decision, and returns a sentence on what came of it. It fails unless the hub has taken the Decision.
 func Make(ctx context.Context, hub client.Client, rollout *fleet.FleetRollout, request Request, timeout time.Duration) (string, error) {
 	deadline := time.Now().Add(timeout)
 	// Right after an edit, status still names the attempt before.
@@ -84,7 +90,7 @@ func Make(ctx context.Context, hub client.Client, rollout *fleet.FleetRollout, r
 	case answered:
 		return "", fmt.Errorf("the hub shows no record of Decision %s: %w", decision.Name, replaced(decision.Spec.Attempt, rollout))
 	default:
-		return describeUnanswered(decision, timeout), nil
+		return "", unanswered(decision, timeout)
 	}
 }
 

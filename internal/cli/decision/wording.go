@@ -48,11 +48,10 @@ func describe(decision *fleet.DecisionSpec, before, after *fleet.FleetRollout) s
 	}
 }
 
-// describeUnanswered must not read as success: whoever aborts has to know that the release goes on.
-func describeUnanswered(decision *fleet.Decision, timeout time.Duration) string {
-	return fmt.Sprintf("The hub has not answered within %s, so the Decision to %s is NOT YET TAKEN. Is fleetroll-hub running?\n"+
+func unanswered(decision *fleet.Decision, timeout time.Duration) error {
+	return UnansweredError(fmt.Sprintf("the hub has not answered within %s, so the Decision to %s is NOT YET TAKEN. Is fleetroll-hub running?\n"+
 		"It is stored as %s. The hub takes it when it reads it, unless you delete it first or attempt %s is no longer the latest.",
-		timeout, verb(decision.Spec.Action), decision.Name, decision.Spec.Attempt)
+		timeout, verb(decision.Spec.Action), decision.Name, decision.Spec.Attempt))
 }
 
 func replaced(attempt string, rollout *fleet.FleetRollout) error {

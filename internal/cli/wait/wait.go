@@ -19,6 +19,9 @@ const (
 	TimedOut   Code = 7
 )
 
+// Unanswered ends a command whose request is stored, but which the hub or the agent has yet to take.
+const Unanswered Code = 8
+
 var (
 	codes = map[fleet.Outcome]Code{
 		fleet.OutcomeCompleted: Done, fleet.OutcomePartial: Partial, fleet.OutcomeRolledBack: RolledBack,
