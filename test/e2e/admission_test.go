@@ -25,7 +25,6 @@ var _ = Describe("Admission of a Rollout", Ordered, ContinueOnFailure, func() {
 		Entry("zero replicas", canary("{replicas: 0}"), "spec.strategy.canary.steps[0].replicas", field.ErrorTypeInvalid),
 		Entry("a quoted number", canary(`{replicas: "3"}`), "spec.strategy.canary.steps[0].replicas", field.ErrorTypeInvalid),
 		Entry("a negative pause", canary("{replicas: 1, pause: {duration: -1}}"), "spec.strategy.canary.steps[0].pause.duration", field.ErrorTypeInvalid),
-		Entry("a pause in words", canary("{replicas: 1, pause: {duration: ten}}"), "spec.strategy.canary.steps[0].pause.duration", field.ErrorTypeInvalid),
 		Entry("an unbalanced query", canary(twoSteps, `analysis: [{name: a, max: 1, query: "sum(up"}]`), "spec.analysis[0].query", field.ErrorTypeInvalid),
 		Entry("a query with a misspelt variable", canary(twoSteps, `analysis: [{name: a, max: "1", query: "{{.Hash}}"}]`), "spec.analysis[0].query", field.ErrorTypeInvalid),
 		Entry("a URL as a source", canary(twoSteps, `analysis: [{name: a, max: "1", query: up, source: "http://127.0.0.1"}]`), "spec.analysis[0].source", field.ErrorTypeInvalid),

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -23,7 +24,7 @@ import (
 const (
 	maxSize = 32 << 20
 	// maxMarks bounds memory: a YAML parser holds a whole document, at hundreds of bytes for each
-	// value, and each value needs one of the marks. JSON is YAML too.
+	// value, and each value needs one of the marks.
 	maxMarks = 250_000
 	kind     = "FleetRollout"
 )
@@ -93,9 +94,7 @@ func parse(text []byte) ([]Document, error) {
 		err := decoder.Decode(&content)
 		switch {
 		case errors.Is(err, io.EOF) && values == 1 && len(found) > 0:
-			// Of a key that is written twice, one would be lost.
-			_, err = yaml.YAMLToJSONStrict(text)
-			return found, err
+			return found, checkKeys(text)
 		case errors.Is(err, io.EOF):
 			return found, nil
 		case err != nil:
@@ -107,6 +106,15 @@ func parse(text []byte) ([]Document, error) {
 		}
 		found = append(found, documents...)
 	}
+}
+
+// checkKeys refuses a key that is written twice, since one would be lost. YAML lacks some of JSON's escapes.
+func checkKeys(text []byte) error {
+	if twice, notJSON := strictjson.UnmarshalStrict(text, new(any)); notJSON == nil {
+		return errors.Join(twice...)
+	}
+	_, err := yaml.YAMLToJSONStrict(text)
+	return err
 }
 
 func search(content any) ([]Document, error) {

@@ -25,6 +25,7 @@ func TestReadTakesAFileHoweverItWasSaved(t *testing.T) {
 		"among other documents":  "# only a comment\n---\n---\nkind: Service\nitems: 3\n---\n- a list\n--- # next\n" + clean + "...\n",
 		"with such text inside":  clean + "  rollout:\n    template:\n      note: |\n        ```\n        \ta\u00a0b\n",
 		"as JSON":                asJSON,
+		"with JSON's escapes":    strings.Replace(asJSON, `"shop"`, `"shop", "annotations": {"a\/b": "\ud83d\ude80"}`, 1),
 		"in a list":              `{"kind": "List", "items": [{"kind": "Service"}, ` + asJSON + "]}",
 		"after other JSON":       `{"kind": "Service"}` + "\n" + asJSON,
 		"joined to another file": "kind: Service\n---\n\ufeff" + clean,
@@ -61,6 +62,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		"line 5 has a no-break":                                            strings.Replace(clean, "  ", "\u00a0\u00a0", 1),
 		"line 2 has a no-break":                                            strings.Replace(clean, "kind: ", "kind:\u00a0", 1),
 		"line 2 has an invisible character":                                strings.Replace(clean, "kind: ", "\u200bkind: ", 1),
+		`duplicate field "metadata.name"`:                                  strings.Replace(asJSON, `"shop"`, `"shop", "name": "other"`, 1),
 		"no document has kind: FleetRollout":                               "",
 		"larger than 32 MiB":                                               strings.Repeat(" ", maxSize+1),
 	} {
