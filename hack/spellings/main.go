@@ -71,6 +71,8 @@ func explain(name string, field schema) {
 		rule = "type(self) in [int] || " + rule
 	}
 	delete(field, "pattern")
+	// The API server asks no rule about a text that is too long, such as 9:00:00.
+	field["maxLength"] = 32
 	field["x-kubernetes-validations"] = []schema{{"rule": rule, "message": message}}
 }
 

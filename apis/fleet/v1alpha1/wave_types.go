@@ -96,12 +96,12 @@ type Window struct {
 	Days []Day `json:"days,omitempty"`
 	// from is when it opens, such as 9:00 or 17:30.
 	// +required
-	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:MaxLength=5
 	// +kubebuilder:validation:Pattern=`^([01]?[0-9]|2[0-3]):[0-5][0-9]$`
 	From string `json:"from"`
 	// to is when it closes, up to 24:00. A time before from is on the next day.
 	// +required
-	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:MaxLength=5
 	// +kubebuilder:validation:Pattern=`^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$`
 	To string `json:"to"`
 	// timeZone is a name from the IANA database, such as Europe/Berlin. The default is UTC.

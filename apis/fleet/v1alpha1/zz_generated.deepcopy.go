@@ -173,6 +173,11 @@ func (in *AssignmentStatus) DeepCopyInto(out *AssignmentStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Containers != nil {
+		in, out := &in.Containers, &out.Containers
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Change != nil {
 		in, out := &in.Change, &out.Change
 		*out = new(HeldChange)
@@ -652,6 +657,11 @@ func (in *FleetRolloutStatus) DeepCopyInto(out *FleetRolloutStatus) {
 		copy(*out, *in)
 	}
 	out.Clusters = in.Clusters
+	if in.Containers != nil {
+		in, out := &in.Containers, &out.Containers
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Waves != nil {
 		in, out := &in.Waves, &out.Waves
 		*out = make([]WaveStatus, len(*in))

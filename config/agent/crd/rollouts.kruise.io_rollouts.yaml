@@ -185,12 +185,17 @@ spec:
                                 Unset, it waits for approval.
                               properties:
                                 duration:
-                                  description: duration is the length in seconds.
-                                    Unset, the pause lasts until approval.
-                                  format: int32
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: duration is the length in seconds,
+                                    or a time such as 10m. Unset, the pause lasts
+                                    until approval.
+                                  maxLength: 32
                                   maximum: 2147483647
                                   minimum: 0
-                                  type: integer
+                                  pattern: ^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$
+                                  x-kubernetes-int-or-string: true
                               type: object
                             replicas:
                               anyOf:
@@ -1286,26 +1291,40 @@ spec:
                       minimum: 0
                       type: integer
                     initialDelay:
+                      anyOf:
+                      - type: integer
+                      - type: string
                       description: |-
                         initialDelay is the time from when a step is ready to its first
                         measurement, for pods that warm up. It may be up to 24h. The default is none.
                       maxLength: 32
-                      type: string
+                      maximum: 2147483647
+                      minimum: 0
+                      x-kubernetes-int-or-string: true
                     interval:
+                      anyOf:
+                      - type: integer
+                      - type: string
                       description: interval is the time between measurements, from
-                        1s to 24h. The default is 30s.
+                        1s to 24h. A number is in seconds. The default is 30s.
                       maxLength: 32
-                      type: string
+                      maximum: 2147483647
+                      minimum: 0
+                      x-kubernetes-int-or-string: true
                     max:
-                      description: max is the highest good value, as a quoted number.
-                        Set min, max or both.
+                      description: max is the highest good value, a number with or
+                        without quotes. Set min, max or both.
+                      maxItems: 0
                       maxLength: 32
-                      type: string
+                      maxProperties: 0
+                      x-kubernetes-preserve-unknown-fields: true
                     min:
-                      description: min is the lowest good value, as a quoted number.
-                        Set min, max or both.
+                      description: min is the lowest good value, a number with or
+                        without quotes. Set min, max or both.
+                      maxItems: 0
                       maxLength: 32
-                      type: string
+                      maxProperties: 0
+                      x-kubernetes-preserve-unknown-fields: true
                     name:
                       description: name tells the gate from the others in status and
                         messages.
@@ -1588,12 +1607,17 @@ spec:
                                 A last canary step of 100% never pauses.
                               properties:
                                 duration:
-                                  description: duration is the length in seconds.
-                                    Unset, the pause lasts until approval.
-                                  format: int32
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: duration is the length in seconds,
+                                    or a time such as 10m. Unset, the pause lasts
+                                    until approval.
+                                  maxLength: 32
                                   maximum: 2147483647
                                   minimum: 0
-                                  type: integer
+                                  pattern: ^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$
+                                  x-kubernetes-int-or-string: true
                               type: object
                             replicas:
                               anyOf:
@@ -1915,12 +1939,17 @@ spec:
                                 A last canary step of 100% never pauses.
                               properties:
                                 duration:
-                                  description: duration is the length in seconds.
-                                    Unset, the pause lasts until approval.
-                                  format: int32
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: duration is the length in seconds,
+                                    or a time such as 10m. Unset, the pause lasts
+                                    until approval.
+                                  maxLength: 32
                                   maximum: 2147483647
                                   minimum: 0
-                                  type: integer
+                                  pattern: ^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$
+                                  x-kubernetes-int-or-string: true
                               type: object
                             replicas:
                               anyOf:

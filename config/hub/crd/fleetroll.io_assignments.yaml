@@ -137,17 +137,17 @@ spec:
                       type: string
                     interval:
                       description: interval is the time between measurements, from
-                        1s to 24h. The default is 30s.
+                        1s to 24h. A number is in seconds. The default is 30s.
                       maxLength: 32
                       type: string
                     max:
-                      description: max is the highest good value, as a quoted number.
-                        Set min, max or both.
+                      description: max is the highest good value, a number with or
+                        without quotes. Set min, max or both.
                       maxLength: 32
                       type: string
                     min:
-                      description: min is the lowest good value, as a quoted number.
-                        Set min, max or both.
+                      description: min is the lowest good value, a number with or
+                        without quotes. Set min, max or both.
                       maxLength: 32
                       type: string
                     name:
@@ -271,17 +271,18 @@ spec:
                           type: string
                         interval:
                           description: interval is the time between measurements,
-                            from 1s to 24h. The default is 30s.
+                            from 1s to 24h. A number is in seconds. The default is
+                            30s.
                           maxLength: 32
                           type: string
                         max:
-                          description: max is the highest good value, as a quoted
-                            number. Set min, max or both.
+                          description: max is the highest good value, a number with
+                            or without quotes. Set min, max or both.
                           maxLength: 32
                           type: string
                         min:
-                          description: min is the lowest good value, as a quoted number.
-                            Set min, max or both.
+                          description: min is the lowest good value, a number with
+                            or without quotes. Set min, max or both.
                           maxLength: 32
                           type: string
                         name:
@@ -567,8 +568,9 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
                                       format: int32
                                       maximum: 2147483647
                                       minimum: 0
@@ -896,8 +898,9 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
                                       format: int32
                                       maximum: 2147483647
                                       minimum: 0
@@ -1178,6 +1181,15 @@ spec:
                     pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+:/@]*$
                     type: string
                 type: object
+              containers:
+                description: containers names those of the workload's template, unless
+                  there are too many.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               failure:
                 description: failure says why the member failed. It stays for the
                   rest of the attempt.

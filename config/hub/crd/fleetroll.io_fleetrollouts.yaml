@@ -85,26 +85,40 @@ spec:
                       minimum: 0
                       type: integer
                     initialDelay:
+                      anyOf:
+                      - type: integer
+                      - type: string
                       description: |-
                         initialDelay is the time from when a step is ready to its first
                         measurement, for pods that warm up. It may be up to 24h. The default is none.
                       maxLength: 32
-                      type: string
+                      maximum: 2147483647
+                      minimum: 0
+                      x-kubernetes-int-or-string: true
                     interval:
+                      anyOf:
+                      - type: integer
+                      - type: string
                       description: interval is the time between measurements, from
-                        1s to 24h. The default is 30s.
+                        1s to 24h. A number is in seconds. The default is 30s.
                       maxLength: 32
-                      type: string
+                      maximum: 2147483647
+                      minimum: 0
+                      x-kubernetes-int-or-string: true
                     max:
-                      description: max is the highest good value, as a quoted number.
-                        Set min, max or both.
+                      description: max is the highest good value, a number with or
+                        without quotes. Set min, max or both.
+                      maxItems: 0
                       maxLength: 32
-                      type: string
+                      maxProperties: 0
+                      x-kubernetes-preserve-unknown-fields: true
                     min:
-                      description: min is the lowest good value, as a quoted number.
-                        Set min, max or both.
+                      description: min is the lowest good value, a number with or
+                        without quotes. Set min, max or both.
+                      maxItems: 0
                       maxLength: 32
-                      type: string
+                      maxProperties: 0
+                      x-kubernetes-preserve-unknown-fields: true
                     name:
                       description: name tells the gate from the others in status and
                         messages.
@@ -515,7 +529,8 @@ spec:
               rollout:
                 description: |-
                   rollout is the spec of the Rollout that each member runs: its strategy and analysis, and either
-                  workloadRef or resourcePlugin and template. Neither workload nor plugin can change later.
+                  workloadRef or resourcePlugin and template. The plugin cannot change. The workload can be corrected before
+                  the first release, or while a blocked cluster keeps a release from beginning, which then needs a retry.
                 properties:
                   analysis:
                     description: |-
@@ -533,26 +548,41 @@ spec:
                           minimum: 0
                           type: integer
                         initialDelay:
+                          anyOf:
+                          - type: integer
+                          - type: string
                           description: |-
                             initialDelay is the time from when a step is ready to its first
                             measurement, for pods that warm up. It may be up to 24h. The default is none.
                           maxLength: 32
-                          type: string
+                          maximum: 2147483647
+                          minimum: 0
+                          x-kubernetes-int-or-string: true
                         interval:
+                          anyOf:
+                          - type: integer
+                          - type: string
                           description: interval is the time between measurements,
-                            from 1s to 24h. The default is 30s.
+                            from 1s to 24h. A number is in seconds. The default is
+                            30s.
                           maxLength: 32
-                          type: string
+                          maximum: 2147483647
+                          minimum: 0
+                          x-kubernetes-int-or-string: true
                         max:
-                          description: max is the highest good value, as a quoted
-                            number. Set min, max or both.
+                          description: max is the highest good value, a number with
+                            or without quotes. Set min, max or both.
+                          maxItems: 0
                           maxLength: 32
-                          type: string
+                          maxProperties: 0
+                          x-kubernetes-preserve-unknown-fields: true
                         min:
-                          description: min is the lowest good value, as a quoted number.
-                            Set min, max or both.
+                          description: min is the lowest good value, a number with
+                            or without quotes. Set min, max or both.
+                          maxItems: 0
                           maxLength: 32
-                          type: string
+                          maxProperties: 0
+                          x-kubernetes-preserve-unknown-fields: true
                         name:
                           description: name tells the gate from the others in status
                             and messages.
@@ -836,12 +866,21 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
-                                      format: int32
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
+                                      maxLength: 32
                                       maximum: 2147483647
                                       minimum: 0
-                                      type: integer
+                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-validations:
+                                      - message: write seconds, or a time such as
+                                          90s, 10m or 1h30m
+                                        rule: type(self) in [int] || matches(self,
+                                          '^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$')
                                   type: object
                                 replicas:
                                   anyOf:
@@ -1165,12 +1204,21 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
-                                      format: int32
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
+                                      maxLength: 32
                                       maximum: 2147483647
                                       minimum: 0
-                                      type: integer
+                                      x-kubernetes-int-or-string: true
+                                      x-kubernetes-validations:
+                                      - message: write seconds, or a time such as
+                                          90s, 10m or 1h30m
+                                        rule: type(self) in [int] || matches(self,
+                                          '^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$')
                                   type: object
                                 replicas:
                                   anyOf:
@@ -1393,11 +1441,15 @@ spec:
                   reason: FieldValueForbidden
                   rule: has(self.resourcePlugin) == has(oldSelf.resourcePlugin) &&
                     (!has(self.resourcePlugin) || self.resourcePlugin.name == oldSelf.resourcePlugin.name)
-                - fieldPath: .workloadRef
-                  message: 'the workload cannot change: create another FleetRollout'
-                  reason: FieldValueForbidden
-                  rule: '!has(self.workloadRef) || !has(oldSelf.workloadRef) || self.workloadRef
-                    == oldSelf.workloadRef'
+                - fieldPath: .workloadRef.kind
+                  message: write kind Deployment, StatefulSet or DaemonSet with apiVersion
+                    apps/v1, or a custom kind
+                  optionalOldSelf: true
+                  rule: '!has(self.workloadRef) || (self.workloadRef.apiVersion.startsWith(''apps/'')
+                    ? self.workloadRef.kind in [''Deployment'', ''StatefulSet'', ''DaemonSet'']
+                    : self.workloadRef.apiVersion.matches(''[.].*/'') && !self.workloadRef.apiVersion.contains(''.k8s.io/''))
+                    || oldSelf.hasValue() && has(oldSelf.value().workloadRef) && oldSelf.value().workloadRef
+                    == self.workloadRef'
                 - fieldPath: .strategy
                   message: set exactly one of canary and blueGreen
                   rule: has(self.strategy.canary) != has(self.strategy.blueGreen)
@@ -1612,12 +1664,19 @@ spec:
                         The default is none.
                       properties:
                         duration:
-                          description: duration is the length in seconds. Unset, the
-                            pause lasts until approval.
-                          format: int32
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: duration is the length in seconds, or a time
+                            such as 10m. Unset, the pause lasts until approval.
+                          maxLength: 32
                           maximum: 2147483647
                           minimum: 0
-                          type: integer
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write seconds, or a time such as 90s, 10m or
+                              1h30m
+                            rule: type(self) in [int] || matches(self, '^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$')
                       type: object
                     splitBy:
                       description: |-
@@ -1749,12 +1808,20 @@ spec:
                               A last canary step of 100% never pauses.
                             properties:
                               duration:
-                                description: duration is the length in seconds. Unset,
-                                  the pause lasts until approval.
-                                format: int32
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                description: duration is the length in seconds, or
+                                  a time such as 10m. Unset, the pause lasts until
+                                  approval.
+                                maxLength: 32
                                 maximum: 2147483647
                                 minimum: 0
-                                type: integer
+                                x-kubernetes-int-or-string: true
+                                x-kubernetes-validations:
+                                - message: write seconds, or a time such as 90s, 10m
+                                    or 1h30m
+                                  rule: type(self) in [int] || matches(self, '^([0-9]{1,9}|([0-9]{1,5}([.][0-9]+)?h|[0-9]{1,6}([.][0-9]+)?[ms]){1,3})$')
                             type: object
                           replicas:
                             anyOf:
@@ -1881,21 +1948,27 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           from:
-                            description: from is when it opens, as HH:MM.
-                            maxLength: 5
-                            pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                            description: from is when it opens, such as 9:00 or 17:30.
+                            maxLength: 32
                             type: string
+                            x-kubernetes-validations:
+                            - message: write a time of day from 0:00 to 23:59, such
+                                as 9:00 or 17:30
+                              rule: matches(self, '^([01]?[0-9]|2[0-3]):[0-5][0-9]$')
                           timeZone:
                             description: timeZone is a name from the IANA database,
                               such as Europe/Berlin. The default is UTC.
                             maxLength: 64
                             type: string
                           to:
-                            description: to is when it closes, as HH:MM up to 24:00.
-                              A time before from is on the next day.
-                            maxLength: 5
-                            pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                            description: to is when it closes, up to 24:00. A time
+                              before from is on the next day.
+                            maxLength: 32
                             type: string
+                            x-kubernetes-validations:
+                            - message: write a time of day from 0:00 to 24:00, such
+                                as 9:00 or 17:30
+                              rule: matches(self, '^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$')
                         required:
                         - from
                         - to
@@ -1904,7 +1977,8 @@ spec:
                         - fieldPath: .to
                           message: 'must differ from from: a whole day is 00:00 to
                             24:00'
-                          rule: self.from != self.to
+                          rule: self.from != self.to && '0' + self.from != self.to
+                            && self.from != '0' + self.to
                       maxItems: 20
                       type: array
                       x-kubernetes-list-type: atomic
@@ -2124,6 +2198,15 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              containers:
+                description: containers names those that the workload has in any cluster.
+                  It is unset until one has reported, or if there are too many.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               lastDecision:
                 description: lastDecision is the last Decision that was taken or refused.
                   Plans have them all.
@@ -2271,6 +2354,14 @@ spec:
         x-kubernetes-validations:
         - message: metadata.name must have at most 200 characters
           rule: size(self.metadata.name) <= 200
+        - fieldPath: .spec.rollout.workloadRef
+          message: 'the workload cannot change once a release has begun: create another
+            FleetRollout'
+          reason: FieldValueForbidden
+          rule: '!has(self.spec.rollout.workloadRef) || !has(oldSelf.spec.rollout.workloadRef)
+            || self.spec.rollout.workloadRef == oldSelf.spec.rollout.workloadRef ||
+            !oldSelf.?status.?attempt.hasValue() || oldSelf.status.?phase.orValue(”)
+            == ''Pending'' && oldSelf.status.?reason.orValue(”) == ''ClusterBlocked'''
     served: true
     storage: true
     subresources:

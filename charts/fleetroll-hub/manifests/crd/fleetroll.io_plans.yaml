@@ -79,17 +79,17 @@ spec:
                       type: string
                     interval:
                       description: interval is the time between measurements, from
-                        1s to 24h. The default is 30s.
+                        1s to 24h. A number is in seconds. The default is 30s.
                       maxLength: 32
                       type: string
                     max:
-                      description: max is the highest good value, as a quoted number.
-                        Set min, max or both.
+                      description: max is the highest good value, a number with or
+                        without quotes. Set min, max or both.
                       maxLength: 32
                       type: string
                     min:
-                      description: min is the lowest good value, as a quoted number.
-                        Set min, max or both.
+                      description: min is the lowest good value, a number with or
+                        without quotes. Set min, max or both.
                       maxLength: 32
                       type: string
                     name:
@@ -411,17 +411,18 @@ spec:
                           type: string
                         interval:
                           description: interval is the time between measurements,
-                            from 1s to 24h. The default is 30s.
+                            from 1s to 24h. A number is in seconds. The default is
+                            30s.
                           maxLength: 32
                           type: string
                         max:
-                          description: max is the highest good value, as a quoted
-                            number. Set min, max or both.
+                          description: max is the highest good value, a number with
+                            or without quotes. Set min, max or both.
                           maxLength: 32
                           type: string
                         min:
-                          description: min is the lowest good value, as a quoted number.
-                            Set min, max or both.
+                          description: min is the lowest good value, a number with
+                            or without quotes. Set min, max or both.
                           maxLength: 32
                           type: string
                         name:
@@ -707,8 +708,9 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
                                       format: int32
                                       maximum: 2147483647
                                       minimum: 0
@@ -1036,8 +1038,9 @@ spec:
                                     A last canary step of 100% never pauses.
                                   properties:
                                     duration:
-                                      description: duration is the length in seconds.
-                                        Unset, the pause lasts until approval.
+                                      description: duration is the length in seconds,
+                                        or a time such as 10m. Unset, the pause lasts
+                                        until approval.
                                       format: int32
                                       maximum: 2147483647
                                       minimum: 0
@@ -1306,8 +1309,8 @@ spec:
                       description: pause is the rest after the wave.
                       properties:
                         duration:
-                          description: duration is the length in seconds. Unset, the
-                            pause lasts until approval.
+                          description: duration is the length in seconds, or a time
+                            such as 10m. Unset, the pause lasts until approval.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -1424,8 +1427,9 @@ spec:
                               A last canary step of 100% never pauses.
                             properties:
                               duration:
-                                description: duration is the length in seconds. Unset,
-                                  the pause lasts until approval.
+                                description: duration is the length in seconds, or
+                                  a time such as 10m. Unset, the pause lasts until
+                                  approval.
                                 format: int32
                                 maximum: 2147483647
                                 minimum: 0
@@ -1535,9 +1539,9 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           from:
-                            description: from is when it opens, as HH:MM.
+                            description: from is when it opens, such as 9:00 or 17:30.
                             maxLength: 5
-                            pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                            pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
                             type: string
                           timeZone:
                             description: timeZone is a name from the IANA database,
@@ -1545,10 +1549,10 @@ spec:
                             maxLength: 64
                             type: string
                           to:
-                            description: to is when it closes, as HH:MM up to 24:00.
-                              A time before from is on the next day.
+                            description: to is when it closes, up to 24:00. A time
+                              before from is on the next day.
                             maxLength: 5
-                            pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                            pattern: ^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$
                             type: string
                         required:
                         - from
@@ -1558,7 +1562,8 @@ spec:
                         - fieldPath: .to
                           message: 'must differ from from: a whole day is 00:00 to
                             24:00'
-                          rule: self.from != self.to
+                          rule: self.from != self.to && '0' + self.from != self.to
+                            && self.from != '0' + self.to
                       type: array
                       x-kubernetes-list-type: atomic
                   required:
@@ -1999,8 +2004,8 @@ spec:
                       description: pause is the rest after the wave.
                       properties:
                         duration:
-                          description: duration is the length in seconds. Unset, the
-                            pause lasts until approval.
+                          description: duration is the length in seconds, or a time
+                            such as 10m. Unset, the pause lasts until approval.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -2117,8 +2122,9 @@ spec:
                               A last canary step of 100% never pauses.
                             properties:
                               duration:
-                                description: duration is the length in seconds. Unset,
-                                  the pause lasts until approval.
+                                description: duration is the length in seconds, or
+                                  a time such as 10m. Unset, the pause lasts until
+                                  approval.
                                 format: int32
                                 maximum: 2147483647
                                 minimum: 0
@@ -2228,9 +2234,9 @@ spec:
                             type: array
                             x-kubernetes-list-type: set
                           from:
-                            description: from is when it opens, as HH:MM.
+                            description: from is when it opens, such as 9:00 or 17:30.
                             maxLength: 5
-                            pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                            pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
                             type: string
                           timeZone:
                             description: timeZone is a name from the IANA database,
@@ -2238,10 +2244,10 @@ spec:
                             maxLength: 64
                             type: string
                           to:
-                            description: to is when it closes, as HH:MM up to 24:00.
-                              A time before from is on the next day.
+                            description: to is when it closes, up to 24:00. A time
+                              before from is on the next day.
                             maxLength: 5
-                            pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                            pattern: ^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$
                             type: string
                         required:
                         - from
@@ -2251,7 +2257,8 @@ spec:
                         - fieldPath: .to
                           message: 'must differ from from: a whole day is 00:00 to
                             24:00'
-                          rule: self.from != self.to
+                          rule: self.from != self.to && '0' + self.from != self.to
+                            && self.from != '0' + self.to
                       type: array
                       x-kubernetes-list-type: atomic
                   required:
