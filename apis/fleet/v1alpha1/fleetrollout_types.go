@@ -13,7 +13,7 @@ import (
 // +kubebuilder:resource:categories=fleetroll
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 200",message="metadata.name must have at most 200 characters"
-// +kubebuilder:validation:XValidation:rule="!has(self.spec.rollout.workloadRef) || !has(oldSelf.spec.rollout.workloadRef) || self.spec.rollout.workloadRef == oldSelf.spec.rollout.workloadRef || !oldSelf.?status.?attempt.hasValue() || oldSelf.status.?phase.orValue(”) == 'Pending' && oldSelf.status.?reason.orValue(”) == 'ClusterBlocked'",message="the workload cannot change once a release has begun: create another FleetRollout",fieldPath=".spec.rollout.workloadRef",reason=FieldValueForbidden
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.rollout.workloadRef) || !has(oldSelf.spec.rollout.workloadRef) || self.spec.rollout.workloadRef == oldSelf.spec.rollout.workloadRef || !oldSelf.?status.?attempt.hasValue() || has(oldSelf.status.phase) && oldSelf.status.phase == 'Pending' && has(oldSelf.status.reason) && oldSelf.status.reason == 'ClusterBlocked'",message="the workload cannot change once a release has begun: create another FleetRollout",fieldPath=".spec.rollout.workloadRef",reason=FieldValueForbidden
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name="Release",type=string,JSONPath=".status.release"
 // +kubebuilder:printcolumn:name="Wave",type=string,JSONPath=".status.wave"

@@ -2360,8 +2360,9 @@ spec:
           reason: FieldValueForbidden
           rule: '!has(self.spec.rollout.workloadRef) || !has(oldSelf.spec.rollout.workloadRef)
             || self.spec.rollout.workloadRef == oldSelf.spec.rollout.workloadRef ||
-            !oldSelf.?status.?attempt.hasValue() || oldSelf.status.?phase.orValue(”)
-            == ''Pending'' && oldSelf.status.?reason.orValue(”) == ''ClusterBlocked'''
+            !oldSelf.?status.?attempt.hasValue() || has(oldSelf.status.phase) && oldSelf.status.phase
+            == ''Pending'' && has(oldSelf.status.reason) && oldSelf.status.reason
+            == ''ClusterBlocked'''
     served: true
     storage: true
     subresources:
