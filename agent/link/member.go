@@ -33,8 +33,8 @@ type target interface {
 	object() *adapter.Object
 	// observe fills in the Input's Workload, Deferred, Running and RunningHash.
 	observe(ctx context.Context, in *follow.Input) error
-	// render returns the template of the Assignment's release.
-	render(ctx context.Context, in *follow.Input) (workload.Template, error)
+	// render returns a template with the images of the Assignment's release, as it would be stored.
+	render(ctx context.Context, digest string) (workload.Template, error)
 	// tryWrite returns errChangedByAdmission if the planner has to know what would be stored.
 	tryWrite(ctx context.Context, write *follow.Write) error
 	// mark defers a template, and leaves the one in force.
@@ -137,7 +137,7 @@ func (m *member) observeTemplates(ctx context.Context, in *follow.Input) error {
 			} else if err != nil {
 				return err
 			}
-			m.outlines[digest] = outline{follow.Template{Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest()}, configref.Of(template)}
+			m.outlines[digest] = outlineOf(template)
 		}
 		known := m.outlines[digest]
 		if slices.Contains(follow.RollbackTemplates(in.State), digest) {
@@ -153,23 +153,41 @@ func (m *member) observeOnDemand(ctx context.Context, in *follow.Input) error {
 	if in.Workload.Problem != "" || !in.Workload.Found {
 		return nil
 	}
-	if follow.NeedsCrashes(in) {
+	if follow.NeedsPods(in) {
 		pods, err := m.target.object().Pods(ctx)
 		if err != nil {
 			return err
 		}
 		in.Crashes = podhealth.AfterRelease(m.rollout, pods)
 	}
-	if !follow.NeedsRendering(in) {
-		return nil
-	}
-	template, err := m.target.render(ctx, in)
-	if err != nil {
+	wanted := follow.ToRender(in)
+	release, releaseErr := m.render(ctx, in, wanted.Release)
+	change, changeErr := m.render(ctx, in, wanted.Change)
+	if err := cmp.Or(releaseErr, changeErr); err != nil {
 		in.RenderError = reconciling.ErrorText(err)
 		return err
 	}
-	in.Rendered = m.store.add(template)
+	in.Rendered = follow.Rendering{Release: release, Change: change}
 	return nil
+}
+
+func (m *member) render(ctx context.Context, in *follow.Input, digest string) (string, error) {
+	if digest == "" {
+		return "", nil
+	}
+	template, err := m.target.render(ctx, digest)
+	if err != nil {
+		return "", err
+	}
+	rendered := m.store.add(template)
+	if _, isKnown := in.Templates[rendered]; !isKnown {
+		in.Templates[rendered] = outlineOf(template).Template
+	}
+	return rendered, nil
+}
+
+func outlineOf(template workload.Template) outline {
+	return outline{follow.Template{Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest()}, configref.Of(template)}
 }
 
 // withRelease returns a copy of a template with the images of the Assignment's release.

@@ -54,7 +54,8 @@ func (t *pluginTarget) observe(_ context.Context, in *follow.Input) error {
 	return nil
 }
 
-func (t *pluginTarget) render(context.Context, *follow.Input) (workload.Template, error) {
+// render takes the whole template from the hub.
+func (t *pluginTarget) render(context.Context, string) (workload.Template, error) {
 	template, err := resource.TemplateOf(&t.assignment.Spec.Rollout)
 	if err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func (t *pluginTarget) nextTemplate(ctx context.Context, plan *follow.Plan) (wor
 	isCreating := !t.resource.Exists() && (t.rollout == nil || plan.State.Attempt.ID == "")
 	switch {
 	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
-		return t.render(ctx, nil)
+		return t.render(ctx, "")
 	case isCreating:
 		return resource.TemplateOf(&spec.Rollout)
 	case t.rollout == nil:

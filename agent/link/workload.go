@@ -98,11 +98,10 @@ func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
 }
 
 // render makes a dry run, which shows what the cluster's admission makes of the template.
-func (t *workloadTarget) render(ctx context.Context, in *follow.Input) (workload.Template, error) {
-	template := hold.TemplateOf(t.workload.Unstructured)
-	if held := in.Workload.Hold; held != nil && held.Attempt != "" {
-		// The images of an unfinished attempt must not become part of this one.
-		template = template.WithImages(in.Templates[in.State.Stable().Template].Images)
+func (t *workloadTarget) render(ctx context.Context, digest string) (workload.Template, error) {
+	template, err := t.store.template(ctx, digest)
+	if err != nil {
+		return nil, err
 	}
 	return t.dryRun(ctx, t.withRelease(template))
 }
@@ -169,8 +168,8 @@ func (t *workloadTarget) write(ctx context.Context, write *follow.Write) error {
 	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
-	if write.Attempt == "" {
-		return t.workload.SetTemplate(ctx, template, deferred, t.claim(""))
+	if write.Attempt == "" || deferred != nil {
+		return t.workload.SetTemplate(ctx, template, deferred, t.claim(write.Attempt))
 	}
 	// The link owns the images of spec.release, so that a server-side apply of others conflicts.
 	held, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(write.Attempt))

@@ -113,6 +113,10 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 	if s == nil || !s.done || !s.templates.Has(contentOf(before)) || isRestartOf(after, c.facts.wanted) && c.facts.wantedAt.After(s.beganAt) {
 		return
 	}
+	if isOwn := settingsOf(after) != settingsOf(before) && settingsOf(after) == settingsOf(c.facts.applied); isOwn && imageOf(after) == imageOf(before) {
+		// Another tool's settings have waited for the release, and keep its image.
+		return
+	}
 	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
 	const alone excuse = "the member has failed or is left out, and rolls back alone"
 	isAlone := s.failed || !s.hasClosed && (s.wasHeld || s.hasCauseToFail())

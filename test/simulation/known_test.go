@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/fleetroll/fleetroll/agent/hold"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -16,20 +15,6 @@ import (
 // In the scripts, a is in the first wave and b in the second, and each has 4 pods of v0.
 var knownFaults = []knownFault{
 	// A cluster runs only what the waves before it ran.
-	{
-		name:   "a held change rides along with spec.release, past the first wave",
-		breaks: []check{templateIsProven},
-		script: func(w *world) {
-			a, b := w.atRest()
-			w.releaseAndSettle("v1")
-			a.write("tool", "v1-c")
-			b.write("tool", "v0-c")
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			return v.attempt.spec.Change == nil && imageOf(v.template) == v.attempt.image && v.hasNewSettings() && v.followsAnotherTemplate()
-		},
-	},
 	{
 		name:   "held changes that differ count as one, if their images agree or none is new",
 		breaks: []check{templateIsProven},
@@ -98,55 +83,6 @@ var knownFaults = []knownFault{
 		},
 	},
 
-	// A fix can always ship.
-	{
-		name:   "an edit of the style or the routing blocks every member that holds the next commit",
-		breaks: []check{runEnds},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.addRepository()
-			w.release("v1")
-			w.seeThrough()
-			w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) { spec.Rollout.Strategy.Canary.EnableExtraWorkloadForCanary = true })
-			// The commit reaches a before the edit does.
-			toggleLink(w, a)
-			w.release("v2")
-			w.settle()
-			w.reconnect(a)
-			w.seeThrough()
-		},
-		explains: func(v *violation) bool {
-			status := &v.world.hub.rollout.latest().Status
-			return status.Reason == fleet.ReasonClusterBlocked && slices.ContainsFunc(v.world.clusters, func(c *cluster) bool {
-				return c.isNamedIn(status) && c.deployment.latest().paused && differsInStyleOrRouting(&c.rollout.latest().Spec, &v.attempt.spec.Rollout)
-			})
-		},
-	},
-	{
-		name:   "an edit of the style that meets a new hold reaches the Rollout, while the old style moves the pods and leaves its canary behind",
-		breaks: []check{floorIsKept, allIsHandedBack},
-		script: func(w *world) {
-			a, _ := w.atRest()
-			w.addRepository()
-			w.release("v1")
-			w.seeThrough()
-			w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) {
-				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
-			})
-			w.release("v2")
-			a.sync()
-			w.settle()
-		},
-		explains: func(v *violation) bool {
-			c := v.cluster
-			if v.check == allIsHandedBack {
-				return c.deployment.latest().hasCanary() && c.style() != "" && c.style() != rollouts.StyleExtraCanary
-			}
-			record := hold.Of(c.deployment.latest().manifest)
-			return record != nil && record.Style != c.style()
-		},
-	},
-
 	// Status is true.
 	{
 		name:   "a change with no name is called complete in a cluster that has lost it",
@@ -169,24 +105,6 @@ var knownFaults = []knownFault{
 			a := v.attempt
 			return a != nil && a.spec.Change != nil && a.spec.Change.Unnamed && a.isKept() && v.seat() != nil && v.seat().done &&
 				!v.seat().isRelease(v.cluster.deployment.latest().template) && v.cluster.runsOnly(v.cluster.isBaseline)
-		},
-	},
-	{
-		name:   "a member still says that it has a release, after its workload was made anew with another template",
-		breaks: []check{groupIsReady},
-		script: func(w *world) {
-			a, b := w.atRest()
-			a.write("tool", "v1")
-			b.write("tool", "v1")
-			w.settle()
-			a.setWorkload("x1", true)
-			w.settle()
-			w.decideAndSettle(fleet.ActionRetry)
-		},
-		explains: func(v *violation) bool {
-			s := v.cluster.facts.current
-			return s != nil && s.done && v.seat().done &&
-				v.cluster.wasSince(s.beganAt, func(d *deployment) bool { return d.incarnation != v.cluster.deployment.latest().incarnation })
 		},
 	},
 	{
@@ -372,8 +290,4 @@ func (v *violation) hasInconclusiveGate() bool {
 
 func isInconclusive(gates []rollouts.AnalysisStatus) bool {
 	return slices.ContainsFunc(gates, func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive })
-}
-
-func differsInStyleOrRouting(a, b *rollouts.RolloutSpec) bool {
-	return a.Style() != b.Style() || len(a.Strategy.Progression().TrafficRoutings) != len(b.Strategy.Progression().TrafficRoutings)
 }

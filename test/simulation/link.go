@@ -95,9 +95,8 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	for _, digest := range append(follow.TemplatesInUse(in.State), in.Workload.Template, in.Running) {
 		in.Templates[digest] = l.outlineOf(digest)
 	}
-	if follow.NeedsRendering(in) {
-		in.Rendered = l.revisionOf(withImage(l.renderedFrom(), string(assignment.Spec.Release.Images[container])))
-	}
+	wanted := follow.ToRender(in)
+	in.Rendered = follow.Rendering{Release: l.render(wanted.Release), Change: l.render(wanted.Change)}
 }
 
 func (l *linkPass) observeDeployment() {
@@ -144,12 +143,18 @@ func (c *cluster) outlineOf(digest string) follow.Template {
 	return c.outlines[digest]
 }
 
-// renderedFrom returns the template that gets the release's image.
-func (l *linkPass) renderedFrom() template {
-	if l.plugin != nil {
-		return firstTemplate
+func (l *linkPass) render(digest string) string {
+	switch {
+	case digest == "":
+		return ""
+	case l.plugin != nil:
+		digest = firstTemplate
+	default:
+		l.needTemplates(digest)
 	}
-	return l.seen.template
+	rendered := l.revisionOf(withImage(templateOf(digest), string(l.in.Assignment.Spec.Release.Images[container])))
+	l.in.Templates[rendered] = l.outlineOf(rendered)
+	return rendered
 }
 
 func (l *linkPass) apply(plan *follow.Plan) error {
@@ -241,7 +246,7 @@ func (l *linkPass) deleteRollout() error {
 
 // needTemplates ends the history where a real link would have only their digests.
 func (l *linkPass) needTemplates(templates ...template) {
-	known := append(state.Spec{}.With(l.in.State).Templates(), l.in.Workload.Template, l.in.Running, l.in.Rendered)
+	known := append(state.Spec{}.With(l.in.State).Templates(), l.in.Workload.Template, l.in.Running, l.in.Rendered.Release, l.in.Rendered.Change)
 	for _, t := range templates {
 		if t == "" || !slices.Contains(known, t) {
 			panic(fmt.Sprintf("%s needs template %q, which is neither in hand nor saved", l.name, t))

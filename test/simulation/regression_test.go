@@ -224,6 +224,47 @@ var regressions = map[string]func(*world){
 		w.releaseAndSettle("v2")
 		w.seeThrough()
 	},
+	"a held change is no part of a release from the hub": func(w *world) {
+		a, b := w.atRest()
+		w.releaseAndSettle("v1")
+		a.write("tool", "v1-c")
+		b.write("tool", "v0-c")
+		w.seeThrough()
+	},
+	"a commit ships after an edit of the style": func(w *world) {
+		a, _ := w.atRest()
+		w.addRepository()
+		w.release("v1")
+		w.seeThrough()
+		w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) { spec.Rollout.Strategy.Canary.EnableExtraWorkloadForCanary = true })
+		// The commit reaches a before the edit does.
+		toggleLink(w, a)
+		w.release("v2")
+		w.settle()
+		w.reconnect(a)
+		w.seeThrough()
+	},
+	"an edit of the style that meets a new hold leaves nothing behind": func(w *world) {
+		a, _ := w.atRest()
+		w.addRepository()
+		w.release("v1")
+		w.seeThrough()
+		w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) {
+			spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
+		})
+		w.release("v2")
+		a.sync()
+		w.settle()
+	},
+	"a workload that is made anew no longer counts as released": func(w *world) {
+		a, b := w.atRest()
+		a.write("tool", "v1")
+		b.write("tool", "v1")
+		w.settle()
+		a.setWorkload("x1", true)
+		w.settle()
+		w.decideAndSettle(fleet.ActionRetry)
+	},
 }
 
 func TestRegressions(t *testing.T) {

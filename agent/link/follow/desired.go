@@ -55,6 +55,9 @@ func grant(f facts) rollouts.Grant {
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Step: f.openStep(), Mode: rollouts.GrantAdvance}
 	case s.Phase == state.Reverting && (w.Hold == nil || w.Template != s.Attempt.Template || w.Template == s.RollbackTarget().Template):
 		grant = rollouts.Grant{Revision: s.RollbackTarget().Template, Mode: rollouts.GrantRestore}
+	case s.Phase.IsAtRest() && w.Hold != nil && f.deferred() != "" && w.Template == s.Stable().Template && !f.isHeldFrom(w.Template):
+		// The engine does not know the template for a revert, as the hold began from another.
+		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
 	case f.hasFailed() && f.isReverted() && w.Hold != nil:
 		// The member's own operator can roll back with the hub down.
 		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
@@ -75,12 +78,12 @@ func write(f facts) *Write {
 	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal:
 		next = Write{Template: s.Attempt.Template}
 	case s.Phase == state.Granted && f.RenderError == "":
-		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID}
+		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID, Deferred: s.Attempt.Deferred}
 	case s.Phase == state.Reverting && !f.isRollbackBlocked():
 		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
 	case !s.Phase.IsAtRest():
 		return nil
-	case f.holdsRejected():
+	case f.mustDeferHeld():
 		next = Write{Template: s.Stable().Template, Deferred: s.Deferred}
 	case f.Deferred != deferred && f.isIntercepting():
 		// The mark is an earlier FleetRollout's, and no retry could release its template. Without it, that is held like any other.

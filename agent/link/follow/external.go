@@ -33,7 +33,7 @@ func (f facts) latestExternal() string {
 		return f.deferred()
 	case w.Template == s.Attempt.Replaces:
 		// The link is about to write over it, and noted whose it was.
-		return cmp.Or(f.deferred(), s.Attempt.External)
+		return f.externalOfAttempt()
 	default:
 		return w.Template
 	}
@@ -46,7 +46,7 @@ func (f facts) externalDuringRollback() string {
 	case f.hasTemplate(s.RollbackTarget().Template):
 		return f.deferred()
 	case f.hasTemplate(s.Attempt.Template) || f.Workload.Template == s.Attempt.Replaces:
-		return cmp.Or(f.deferred(), s.Attempt.External)
+		return f.externalOfAttempt()
 	case !f.hasTemplate(s.Interim.Template):
 		// It is none of the link's, so a tool has written it since.
 		return f.Workload.Template
@@ -57,16 +57,30 @@ func (f facts) externalDuringRollback() string {
 	}
 }
 
+// externalOfAttempt returns the template that another tool had written when the attempt began, unless it has reverted that since.
+func (f facts) externalOfAttempt() string {
+	switch attempt := f.State.Attempt; {
+	case attempt.Deferred == "" || f.Workload.Template == attempt.Replaces:
+		return cmp.Or(f.deferred(), attempt.External)
+	case f.Deferred == attempt.Deferred:
+		return attempt.External
+	default:
+		return ""
+	}
+}
+
 // holdsChange reports whether another tool's change is in the workload, held, and not deferred.
 func (f facts) holdsChange() bool {
 	return f.Workload.Hold != nil && f.externalChange() == f.Workload.Template
 }
 
 // waitingChange returns the deferred template, if it is due to be put back once no rollback is under way.
-// A rejected one is not, nor one that the running attempt will write at the member's turn.
+// A rejected one is not, nor one that the running attempt will write at the member's turn, or that waits for the attempt's end.
 func (f facts) waitingChange() string {
 	awaitsTurn := f.hasChange() && f.isGoingForward(f.spec.Attempt) && !f.hasAttemptEnded()
-	if deferred := f.deferred(); !awaitsTurn && !f.isRejected(deferred) {
+	awaitsEnd := f.State.Attempt.Deferred != "" && !f.spec.Withdrawn
+	awaitsStrategy := f.isStrategyFrozen() && !f.spec.Withdrawn
+	if deferred := f.deferred(); !awaitsTurn && !awaitsEnd && !awaitsStrategy && !f.isRejected(deferred) {
 		return deferred
 	}
 	return ""
@@ -82,10 +96,14 @@ func (f facts) externalChange() string {
 
 // templateToDefer returns what the workload is marked with, or is about to be.
 func (f facts) templateToDefer() string {
-	if f.State.Phase == state.Reverting || f.holdsRejected() {
+	switch s := f.State; {
+	case s.Phase == state.Reverting || f.mustDeferHeld():
 		return f.latestExternal()
+	case s.Attempt.Deferred != "" && f.Deferred == s.Attempt.Deferred:
+		return f.Deferred
+	default:
+		return f.deferred()
 	}
-	return f.deferred()
 }
 
 // isRejected reports whether the fleet has rolled a template back, or has gone on to a later change.
@@ -102,12 +120,15 @@ func (f facts) isRejected(template string) bool {
 	}
 }
 
-// holdsRejected reports whether a rejected template is held where it has no pods, as in a wave that its attempt never reached.
-// If admission would change the stable template, to write it would replace those pods, so the rejected one stays.
-func (f facts) holdsRejected() bool {
+// mustDeferHeld reports whether a held template that has no pods must make way for the stable one. That is so if it is rejected, as in a wave
+// that its attempt never reached, or if the style or the routing has changed, which no hold can follow.
+// If admission would change the stable template, to write it would replace the pods, so the held one stays.
+func (f facts) mustDeferHeld() bool {
 	stable := f.State.Stable().Template
-	canRestore := f.Rollout.IsActive() && f.isHeldFrom(stable) && f.Sent != stable
-	return f.State.Phase.IsAtRest() && canRestore && f.holdsChange() && f.isRejected(f.Workload.Template)
+	// On the baseline the pods have told which template is stable, even if the hold began from another.
+	canRestore := f.Rollout.IsActive() && (f.isHeldFrom(stable) || f.State.IsOnBaseline()) && f.Sent != stable
+	isInTheWay := f.isRejected(f.Workload.Template) || f.isStrategyFrozen() && !f.spec.Withdrawn && f.State.Phase != state.BrokeGlass
+	return f.State.Phase.IsAtRest() && canRestore && f.holdsChange() && isInTheWay
 }
 
 // claimExternalChange ties the attempt to the member's template, from when any cluster may have tried that.
@@ -182,5 +203,7 @@ func (f facts) unclaimedChange() *fleet.HeldChange {
 	if external == "" || external == claim.Template || f.isPlugin() || f.reservedImage(external) != "" || f.hasChange() {
 		return nil
 	}
-	return &fleet.HeldChange{Name: f.nameOf(external), Amends: claim.Attempt == f.spec.Attempt && claim.Template != ""}
+	// An edit in a member that has finished, such as Reloader's, takes nothing from the attempt, and waits for its end.
+	amends := claim.Attempt == f.spec.Attempt && claim.Template != "" && f.State.Phase != state.Finished
+	return &fleet.HeldChange{Name: f.nameOf(external), Amends: amends}
 }

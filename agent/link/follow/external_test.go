@@ -117,13 +117,9 @@ func TestAChangeThatArrivesDuringARollback(t *testing.T) {
 			reverts(restore, &Write{Template: "v1", Deferred: "v3"}),
 		},
 		"is deferred while pods are replaced": {atItsTurn().holds("v3", "v1", ""), reverts(restore, &Write{Template: "v1", Deferred: "v3"})},
-		"is deferred even if it was not held": {promoted().runs("v3").rollsBack(1), reverts(restore, &Write{Template: "v1", Deferred: "v3"})},
+		"is deferred even if it was not held": {atItsTurn().runs("v3"), reverts(restore, &Write{Template: "v1", Deferred: "v3"})},
 		"is put back once they are": {
 			waits(), decision{Phase: state.Idle, Grant: nothing, Write: &Write{Template: "v3"}, Report: fleet.MemberReturned},
-		},
-		"and before a release from the hub begins": {
-			waiting().remembers(reverting).ended(fleet.OutcomeSuperseded).next().open(1).defers("v7"),
-			decision{Phase: state.Idle, Grant: nothing, Write: &Write{Template: "v7"}, Report: fleet.MemberIdle},
 		},
 		"unless its tool has reverted": {waits().with(func(f *fixture) { f.Deferred = "" }), rolledBack},
 		"ships if the baseline is broken": {
@@ -153,6 +149,9 @@ func TestWhatIsReportedOfAChange(t *testing.T) {
 			waiting().byTool("v2").remembers(idle, func(s *state.Target) { s.Claim = state.Claim{Template: "v2-first", Attempt: "try"} }).holds("v2", "v1", ""),
 			&fleet.HeldChange{Name: "v2", Amends: true}, fleet.MemberAwaitingChange,
 		},
+		"but not in a member that has finished": {
+			member: promoted().byTool("v2").remembers(finished, fromTool).holds("v2+env", "v2", ""), change: &fleet.HeldChange{Name: "v2"},
+		},
 		"one that was rolled back is not news": {member: waiting().remembers(left, rejected).ended(fleet.OutcomeRolledBack).next().holds("v2", "v1", "")},
 		"one to an image of spec.release has diverged": {
 			member: promoted().remembers(completed).ended(fleet.OutcomeCompleted).with(reserved).holds("v7", "v2", ""), reason: fleet.MemberDiverged,
@@ -166,4 +165,39 @@ func TestWhatIsReportedOfAChange(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAChangeIsNoPartOfAReleaseFromTheHub(t *testing.T) {
+	held := func() *fixture { return waiting().open(promotion).holds("v1+env", "v1", "") }
+	released := func() *fixture {
+		f := held().waited(0).runs("v2")
+		f.Rollout.Spec.Grant, f.Deferred = upTo(promotion), "v2+env"
+		return f.waited(0)
+	}
+	done := decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion}
+	cases{
+		"the release is made of the stable template": {
+			held(), decision{Phase: state.Granted, Grant: upTo(promotion), Write: &Write{Template: "v2", Attempt: "try", Deferred: "v2+env"}, Report: fleet.MemberProgressing, Step: 1},
+		},
+		"the change waits for the attempt's end": {released(), done},
+		"and is then held, with the release's image": {
+			released().ended(fleet.OutcomeCompleted), decision{Phase: state.Completed, Grant: nothing, Write: &Write{Template: "v2+env"}, Report: fleet.MemberDone, Step: promotion},
+		},
+		"a rollback keeps it as its tool wrote it": {released().rollsBack(1), reverts(restore, &Write{Template: "v1", Deferred: "v1+env"})},
+		"unless the tool has reverted it":          {released().rollsBack(1).with(func(f *fixture) { f.Deferred = "" }), reverts(restore, toV1)},
+	}.run(t)
+}
+
+func TestAChangeThatIsHeldInAnotherStyle(t *testing.T) {
+	edited := func() *fixture {
+		return waiting().byTool("v2").with(func(f *fixture) { f.Assignment.Spec.Rollout.Strategy.Canary.EnableExtraWorkloadForCanary = true })
+	}
+	cases{
+		"makes way, so that the hold ends": {
+			edited().holds("v2", "v1", ""), decision{Phase: state.Idle, Grant: nothing, Write: &Write{Template: "v1", Deferred: "v2"}, Report: fleet.MemberIdle},
+		},
+		"and is written again at the member's turn": {
+			edited().defers("v2").open(1), decision{Phase: state.Granted, Grant: upTo(1), Write: &Write{Template: "v2"}, Report: fleet.MemberProgressing, Step: 1},
+		},
+	}.run(t)
 }

@@ -135,6 +135,10 @@ func (f facts) isStrategyFrozen() bool {
 	if f.Rollout == nil {
 		return false
 	}
+	// A hold keeps the style in which it began, even if the engine has yet to see it.
+	if held := f.Workload.Hold; held != nil && held.Style != f.spec.Rollout.Style() {
+		return true
+	}
 	next := &rollouts.Rollout{ObjectMeta: f.Rollout.ObjectMeta, Spec: f.spec.Rollout}
 	return len(next.ValidateChange(f.Rollout)) > 0
 }
@@ -150,8 +154,12 @@ func (f facts) isHeldFrom(template string) bool {
 
 // hasTemplate reports whether the workload has a template, or a restart of it.
 func (f facts) hasTemplate(template string) bool {
-	content := f.Templates[template].WithoutRestart
-	return template == f.Workload.Template || content != "" && content == f.Templates[f.Workload.Template].WithoutRestart
+	return f.isRestartOf(template, f.Workload.Template)
+}
+
+func (f facts) isRestartOf(a, b string) bool {
+	content := f.Templates[a].WithoutRestart
+	return a == b || content != "" && content == f.Templates[b].WithoutRestart
 }
 
 // hasRelease reports whether the workload has the attempt's template. A restart is not held, and changes nothing about the release.
@@ -164,6 +172,12 @@ func (f facts) hasRelease() bool {
 func (f facts) hasAllPods() bool {
 	w := f.Workload
 	return w.Complete || w.AllUpdated && w.Serving && w.Replicas-w.Available <= progress.Tolerated(&f.spec.Rollout, w.Replicas)
+}
+
+// isDegraded reports whether a finished release has lost pods. One that was scaled from 4 to 8, and has no room for the 4 more, has not.
+func (f facts) isDegraded() bool {
+	had := f.State.Attempt.Available
+	return f.State.Phase == state.Finished && !f.Workload.Serving && (had == 0 || f.Workload.Available < had || f.Crashes.Any)
 }
 
 // hasMissingRefs reports whether the pods of a template could not start.

@@ -96,7 +96,7 @@ func failedAfterHandBack(f facts) string {
 
 func failedAfterFinish(f facts) string {
 	switch {
-	case f.State.Phase != state.Finished || f.Workload.Serving:
+	case !f.isDegraded():
 		return ""
 	case f.hasTimedOut():
 		return fmt.Sprintf("%s has had too few available pods for %s after the release", f.spec.Rollout.Subject(), f.deadline())

@@ -218,7 +218,7 @@ func (f *fixture) runs(template string) *fixture {
 
 func (f *fixture) holds(template, from, attempt string) *fixture {
 	f.runs(template).rolling()
-	f.Workload.Hold, f.Running = &workload.Hold{From: from, Attempt: attempt}, from
+	f.Workload.Hold, f.Running = &workload.Hold{Style: rollouts.StylePartition, From: from, Attempt: attempt}, from
 	return f
 }
 
@@ -253,18 +253,23 @@ func (f *fixture) waited(wait time.Duration) *fixture {
 	return f
 }
 
-// input adds what the controller finds out. A template whose name ends in -r is a restart.
+// input adds what the controller finds out. A template whose name ends in -r is a restart, and in +env has a variable.
 func (f *fixture) input() Input {
 	in := f.Input
 	in.Templates = map[string]Template{}
 	for _, digest := range append(TemplatesInUse(in.State), in.Workload.Template, in.Running) {
 		if content := strings.TrimSuffix(digest, "-r"); digest != "" {
-			in.Templates[digest] = Template{Images: map[string]string{"app": content}, WithoutRestart: content}
+			in.Templates[digest] = Template{Images: map[string]string{"app": strings.TrimSuffix(content, "+env")}, WithoutRestart: content}
 		}
 	}
 	in.Templates["v1"] = Template{Images: map[string]string{"app": "v1"}, WithoutRestart: "v1", MissingRefs: f.missingRefs}
-	if NeedsRendering(&in) && in.RenderError == "" {
-		in.Rendered = string(in.Assignment.Spec.Release.Images["app"])
+	if wanted := ToRender(&in); wanted.Release != "" && in.RenderError == "" {
+		render := func(template string) string {
+			return string(in.Assignment.Spec.Release.Images["app"]) + strings.TrimLeft(template, "v0123456789")
+		}
+		if in.Rendered.Release = render(wanted.Release); wanted.Change != "" {
+			in.Rendered.Change = render(wanted.Change)
+		}
 	}
 	return in
 }

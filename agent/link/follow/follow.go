@@ -28,15 +28,16 @@ type Input struct {
 	Workload workload.State
 	// Deferred is the template that the workload is marked with, until its tool writes another.
 	Deferred string
-	// Templates describes the workload's template, Running, and those that TemplatesInUse names.
+	// Templates describes the workload's template, Running, Rendered, and those that TemplatesInUse names.
 	Templates map[string]Template
 	// Running is the template of the stable pods. It is exact only while the State is on its baseline.
 	Running string
-	// Rendered is the template of the release, or RenderError why there is none. Both are empty unless NeedsRendering.
-	Rendered, RenderError string
+	// Rendered is what ToRender names, with the release's images. RenderError is why admission refuses that.
+	Rendered    Rendering
+	RenderError string
 	// RunningHash is the revision label value of the pods, the stable ones if the workload is held. It is empty unless NeedsRunningHash.
 	RunningHash string
-	// Crashes are empty unless NeedsCrashes.
+	// Crashes are empty unless NeedsPods.
 	Crashes podhealth.Crashes
 	// Results are those of the Queries of earlier Plans.
 	Results analysis.Results
@@ -107,7 +108,7 @@ func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
 
 // TemplatesInUse returns the saved templates that the planner looks at. Some may be empty.
 func TemplatesInUse(s state.Target) []string {
-	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Deferred)
+	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred)
 }
 
 // RollbackTemplates returns the templates that a rollback or an undo may lead to, nearest first. Only their MissingRefs are needed.
@@ -115,14 +116,32 @@ func RollbackTemplates(s state.Target) []string {
 	return []string{s.Interim.Template, s.Baseline(0).Template, s.Baseline(1).Template}
 }
 
-// NeedsRendering reports whether the decision may begin a release from the hub.
-func NeedsRendering(in *Input) bool {
+// Rendering names the templates that get the images of a release from the hub.
+type Rendering struct {
+	// Release is empty if there is nothing to render.
+	Release string
+	// Change is another tool's, if one waits. It is no part of the release, as the waves before may not have had it.
+	Change string
+}
+
+// ToRender returns the templates to render, if the decision may begin a release from the hub.
+func ToRender(in *Input) Rendering {
 	f := factsOf(in)
-	if f.mode() != following || f.spec.Change != nil || f.openStep() == 0 {
-		return false
-	}
 	isUnwritten := f.State.Phase == state.Granted && f.Workload.Template != f.State.Attempt.Template
-	return isUnwritten || !f.isInAttempt()
+	if f.mode() != following || f.spec.Change != nil || f.openStep() == 0 || f.isInAttempt() && !isUnwritten {
+		return Rendering{}
+	}
+	rendering := Rendering{Release: f.Workload.Template}
+	switch {
+	case f.Workload.Hold != nil && f.State.IsOnBaseline():
+		rendering.Release = f.Running
+	case f.Workload.Hold != nil:
+		rendering.Release = f.State.Stable().Template
+	}
+	if change := f.externalChange(); !f.isPlugin() && !f.isRejected(change) {
+		rendering.Change = change
+	}
+	return rendering
 }
 
 // NeedsStableTemplate reports whether only the pods can tell what is Running. The hold may be older than the state, or have begun while pods were being replaced.
@@ -131,8 +150,8 @@ func NeedsStableTemplate(in *Input) bool {
 	return in.State.IsOnBaseline() && held != nil && held.From != "" && held.From != in.State.Baseline(0).Template
 }
 
-// NeedsCrashes reports whether a release that the fleet may still roll back has too few available pods.
-func NeedsCrashes(in *Input) bool {
+// NeedsPods reports whether a release that the fleet may still roll back has too few available pods.
+func NeedsPods(in *Input) bool {
 	return in.Rollout != nil && in.State.Phase == state.Finished && !in.Workload.Serving
 }
 

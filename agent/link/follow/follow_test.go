@@ -198,7 +198,7 @@ func TestPlugins(t *testing.T) {
 }
 
 func TestCrashesNeedARollout(t *testing.T) {
-	if with, without := promoted().degraded(), promoted().degraded().withoutRollout(); !NeedsCrashes(&with.Input) || NeedsCrashes(&without.Input) {
+	if with, without := promoted().degraded(), promoted().degraded().withoutRollout(); !NeedsPods(&with.Input) || NeedsPods(&without.Input) {
 		t.Error("crashes are judged by the Rollout's settings, so only where it exists")
 	}
 }

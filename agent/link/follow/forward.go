@@ -39,8 +39,7 @@ func beginIfOpen(f facts) state.Target {
 		return f.State
 	}
 	revision, phase := f.release()
-	// A change that has waited for a rollback is put back first, as it is still held in the clusters that had none.
-	if revision.Template == "" || f.spec.Change == nil && f.State.Phase.IsAtRest() && f.waitingChange() != "" {
+	if revision.Template == "" {
 		return f.State
 	}
 	s := begin(f, revision, phase)
@@ -56,7 +55,7 @@ func (f facts) release() (state.Revision, state.Phase) {
 	external := state.Revision{Template: f.externalChange(), RolloutID: f.rolloutID(), Source: state.SourceExternal}
 	switch {
 	case f.spec.Change == nil:
-		return state.Revision{Template: f.Rendered, RolloutID: f.rolloutID(), Source: state.SourceHub, PluginConfig: state.PluginConfig(&f.spec.Rollout)}, state.Granted
+		return state.Revision{Template: f.Rendered.Release, RolloutID: f.rolloutID(), Source: state.SourceHub, PluginConfig: state.PluginConfig(&f.spec.Rollout)}, state.Granted
 	case f.hasChange() && external.Template == w.Template:
 		return external, state.Applied
 	case f.hasChange():
@@ -81,16 +80,29 @@ func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 		RollbackInterrupted: s.Phase.IsRollingBack() && !f.hasRollbackReplacedAllPods(),
 	}
 	if f.hasTemplate(last.Template) {
-		s.Attempt.External = cmp.Or(s.Attempt.External, last.External)
+		s.Attempt.External = f.externalOfAttempt()
 	}
 	if last.ID == f.spec.Attempt {
 		s.Attempt.Try = last.Try + 1
 	}
 	if phase == state.Granted {
-		s.Attempt.Replaces = f.Workload.Template
+		s.Attempt.Replaces, s.Attempt.Deferred = f.Workload.Template, f.changeBesideRelease()
 	}
 	s.Phase, s.Rollback = phase, ""
 	return s
+}
+
+// changeBesideRelease returns what is deferred while a release from the hub runs. Say v2 is released over v1, and a tool
+// has added a variable. The cluster runs v2 without it, and then holds v2 with it, for a release of its own.
+func (f facts) changeBesideRelease() string {
+	change := f.Rendered.Change
+	if f.isRejected(f.externalChange()) && f.spec.Change == nil {
+		change = f.externalChange()
+	}
+	if f.isRestartOf(change, f.Rendered.Release) {
+		return ""
+	}
+	return change
 }
 
 func fromGranted(f facts) state.Target {
@@ -102,9 +114,10 @@ func fromGranted(f facts) state.Target {
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():
 		return fail(s, f.failureToBegin(f.LastError))
-	case f.Rendered != "":
-		// Another tool may have changed the template that the release's images go into.
-		s.Attempt.Template, s.Attempt.Replaces, s.Attempt.External = f.Rendered, f.Workload.Template, cmp.Or(f.externalChange(), s.Attempt.External)
+	case f.Rendered.Release != "":
+		// Another tool may have written since.
+		s.Attempt.Template, s.Attempt.Replaces = f.Rendered.Release, f.Workload.Template
+		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()
 	}
 	return s
 }
@@ -127,7 +140,7 @@ func (f facts) isWritten() bool {
 func fromApplied(f facts) state.Target {
 	s, w := f.State, f.Workload
 	if f.hasRelease() && w.Hold == nil && f.hasAllPods() {
-		s.Phase = state.Finished
+		s.Phase, s.Attempt.Available = state.Finished, w.Available
 		return s
 	}
 	if !f.isInAttempt() {

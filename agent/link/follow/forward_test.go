@@ -44,7 +44,7 @@ func TestBeginning(t *testing.T) {
 		"so does a release that admission refuses":            {waiting().open(1).with(func(f *fixture) { f.RenderError = "denied" }), blocked},
 		"another tool's held template is replaced":            {waiting().open(1).holds("v7", "v1", ""), begins(1)},
 		"also if the hold dates from an earlier attempt":      {waiting().open(1).holds("v7", "v1", "earlier"), begins(1)},
-		"but does not become part of a completed release":     {waiting().open(promotion).ended(fleet.OutcomePartial).holds("v7", "v1", ""), blocked},
+		"and does not keep a member from catching up":         {waiting().open(promotion).ended(fleet.OutcomePartial).holds("v7", "v1", ""), begins(promotion)},
 		"nothing is written over a template that could not be rendered": {
 			waiting().open(1).remembers(granted).holds("v7", "v1", "").with(func(f *fixture) { f.RenderError = "denied" }),
 			decision{Phase: state.Granted, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1},
@@ -142,7 +142,19 @@ func TestFailures(t *testing.T) {
 		"the deadline does not run while the agent is down": {
 			promoted().degraded().waited(2 * deadline).with(func(f *fixture) { f.Memory = Resume(f.LastReport) }), degraded,
 		},
-		"nor while the member is suspended": {
+		"nor for pods that it was scaled to, and has no room for": {
+			promoted().remembers(applied).with(func(f *fixture) { f.Workload.Available = 4 }).waited(0).
+				degraded().with(func(f *fixture) { f.Workload.Replicas, f.Workload.Available = 8, 4 }).waited(deadline),
+			decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
+		},
+		"a workload that is made anew goes through the steps again": {
+			promoted().runs("v7").waited(0),
+			decision{
+				Phase: state.Granted, Grant: &rollouts.Grant{Attempt: "try.1", Revision: "v2", Step: promotion, Mode: rollouts.GrantAdvance},
+				Write: &Write{Template: "v2", Attempt: "try"}, Report: fleet.MemberProgressing, Step: 1,
+			},
+		},
+		"no deadline runs while the member is suspended": {
 			promoted().degraded().suspended().waited(deadline), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberProgressing, Step: promotion},
 		},
 	}.run(t)

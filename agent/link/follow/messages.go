@@ -19,8 +19,6 @@ func (f facts) obstacleMessage() string {
 	switch f.obstacle() {
 	case rolloutDisabled:
 		return "Rollout " + f.Rollout.Name + " is disabled in the cluster"
-	case unprovenChange:
-		return "another tool's change is held, and would pass no canary if the cluster caught up with it: revert or release it"
 	case strategyFrozenByChange:
 		return "the style and routing cannot change while another tool's template is held: revert it"
 	case unknownContainer:

@@ -11,24 +11,19 @@ type obstacle int
 const (
 	noObstacle obstacle = iota
 	rolloutDisabled
-	// unprovenChange is a held change that would be part of a catch-up, though no wave has run it.
-	unprovenChange
-	// strategyFrozenByChange is a held change under which the Rollout cannot take the attempt's style or routing.
+	// strategyFrozenByChange is a held change that cannot be deferred, under which the Rollout cannot take the attempt's style or routing.
 	strategyFrozenByChange
 	unknownContainer
 	releaseRefused
 )
 
 func (f facts) obstacle() obstacle {
-	holdsChange := f.holdsChange() && f.Workload.Template != f.State.Attempt.Template
 	switch {
 	case f.Rollout.Spec.Disabled:
 		return rolloutDisabled
 	case f.spec.Release == nil || f.spec.Seat == nil || f.spec.OutcomeOf(f.spec.Attempt).TurnedBack():
 		return noObstacle
-	case holdsChange && !f.isPlugin() && f.spec.Change == nil && f.hasAttemptEnded():
-		return unprovenChange
-	case holdsChange && f.isStrategyFrozen():
+	case f.State.Phase.IsAtRest() && f.holdsChange() && f.isStrategyFrozen() && !f.mustDeferHeld():
 		return strategyFrozenByChange
 	case f.unknownContainer() != "":
 		return unknownContainer

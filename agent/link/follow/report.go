@@ -144,7 +144,7 @@ func attemptSummary(f facts) fleet.AssignmentStatus {
 		return fleet.AssignmentStatus{State: fleet.MemberProgressing, Step: 1}
 	case phase == state.Applied:
 		return stepSummary(f)
-	case phase == state.Completed || f.Workload.Serving:
+	case !f.isDegraded():
 		return fleet.AssignmentStatus{State: fleet.MemberDone, Step: f.promotionStep()}
 	}
 	r := fleet.AssignmentStatus{State: fleet.MemberProgressing, Step: f.promotionStep(), Message: f.spec.Rollout.Subject() + " has too few available pods"}

@@ -66,7 +66,7 @@ func (f facts) waitInPhase() wait {
 		return noWait
 	case phase == state.Granted && f.LastError != "":
 		return waitToWrite
-	case isRollingUnheld && !f.gate.Paused, phase == state.Finished && !f.Workload.Serving && !f.spec.Suspended:
+	case isRollingUnheld && !f.gate.Paused, f.isDegraded() && !f.spec.Suspended:
 		return waitForPods
 	default:
 		return noWait

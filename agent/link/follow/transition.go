@@ -12,6 +12,7 @@ type rule func(facts) state.Target
 // observations bring the state up to date with the workload and the hub, in this order, before its phase is acted on.
 var observations = []rule{
 	acceptAdmission,
+	followReplacedWorkload,
 	followRunningTemplate,
 	followSuspension,
 	followBreakGlass,
@@ -88,6 +89,17 @@ func acceptAdmission(f facts) state.Target {
 		return s
 	}
 	return s.Renamed(f.Sent, f.Admitted)
+}
+
+// followReplacedWorkload forgets a revision that the workload no longer has, though nothing held the change, as when it is made anew.
+// The member has to run the attempt again before it counts as done.
+func followReplacedWorkload(f facts) state.Target {
+	s := f.State
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() || f.hasFailed() || f.Workload.Hold != nil || f.hasTemplate(s.Stable().Template) {
+		return s
+	}
+	s.Phase, s.Interim, s.Attempt = state.Idle, state.Revision{}, withoutRevision(s.Attempt)
+	return s
 }
 
 // followRunningTemplate makes part of the baseline whatever needs no grant, such as a restart.

@@ -204,6 +204,10 @@ type Attempt struct {
 	Revision `json:",inline"`
 	// external is the latest template of another tool when it began, which a rollback defers.
 	External string `json:"external,omitempty"`
+	// deferred is what stands for external while a release from the hub runs: the same change, with that release's images.
+	Deferred string `json:"deferred,omitempty"`
+	// available is how many pods were available when it finished.
+	Available int32 `json:"available,omitempty"`
 	// replaces is the workload's template when it began, until its own is written.
 	Replaces string `json:"replaces,omitempty"`
 	// rollbackInterrupted is true if it began before an earlier rollback had replaced all pods.
@@ -277,7 +281,7 @@ func (s Spec) Templates() []string {
 }
 
 func (t *Target) saved() []*string {
-	digests := []*string{&t.Attempt.Template, &t.Attempt.External, &t.Interim.Template, &t.Deferred}
+	digests := []*string{&t.Attempt.Template, &t.Attempt.External, &t.Attempt.Deferred, &t.Interim.Template, &t.Deferred}
 	for i := range t.Baselines {
 		digests = append(digests, &t.Baselines[i].Template)
 	}

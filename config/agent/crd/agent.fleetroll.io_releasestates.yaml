@@ -73,6 +73,11 @@ spec:
                     attempt:
                       description: attempt is the last one that began here.
                       properties:
+                        deferred:
+                          description: 'deferred is what stands for external while
+                            a release from the hub runs: the same change, with that
+                            release''s images.'
+                          type: string
                         external:
                           description: external is the latest template of another
                             tool when it began, which a rollback defers.
@@ -90,6 +95,10 @@ spec:
                           description: replaces is the workload's template when it
                             began, until its own is written.
                           type: string
+                        replicas:
+                          description: replicas is the workload's size when it finished.
+                          format: int32
+                          type: integer
                         rollbackInterrupted:
                           description: rollbackInterrupted is true if it began before
                             an earlier rollback had replaced all pods.
