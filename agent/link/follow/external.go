@@ -164,7 +164,7 @@ func (f facts) hasChange() bool {
 	case change.Unnamed && (external == s.Claim.Template && !change.Retry || f.hasAttemptEnded()):
 		return false
 	default:
-		return slices.Contains(change.Names, f.nameOf(external))
+		return slices.Contains(change.Names, f.nameOf(external, s.Baseline(0).Revision))
 	}
 }
 
@@ -205,5 +205,9 @@ func (f facts) unclaimedChange() *fleet.HeldChange {
 	}
 	// An edit in a member that has finished, such as Reloader's, takes nothing from the attempt, and waits for its end.
 	amends := claim.Attempt == f.spec.Attempt && claim.Template != "" && f.State.Phase != state.Finished
-	return &fleet.HeldChange{Name: f.nameOf(external), Amends: amends}
+	if f.nameOf(external, f.State.Stable()) == "" {
+		// It has the name of the release that this member has finished. An attempt under that name would find nothing to do.
+		return &fleet.HeldChange{Amends: amends}
+	}
+	return &fleet.HeldChange{Name: f.nameOf(external, f.State.Baseline(0).Revision), Amends: amends}
 }

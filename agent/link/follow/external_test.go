@@ -27,7 +27,7 @@ func TestNames(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			in := waiting().remembers(idle, func(s *state.Target) { s.Baselines[0].RolloutID = "build-6" }).Input
 			in.Templates, in.Workload.RolloutID = map[string]Template{"v1": {Images: baseline}, "held": {Images: test.images}}, test.id
-			if got := factsOf(&in).nameOf("held"); got != test.want {
+			if got := factsOf(&in).nameOf("held", in.State.Baseline(0).Revision); got != test.want {
 				t.Errorf("the name is %q", got)
 			}
 		})
@@ -149,8 +149,8 @@ func TestWhatIsReportedOfAChange(t *testing.T) {
 			waiting().byTool("v2").remembers(idle, func(s *state.Target) { s.Claim = state.Claim{Template: "v2-first", Attempt: "try"} }).holds("v2", "v1", ""),
 			&fleet.HeldChange{Name: "v2", Amends: true}, fleet.MemberAwaitingChange,
 		},
-		"but not in a member that has finished": {
-			member: promoted().byTool("v2").remembers(finished, fromTool).holds("v2+env", "v2", ""), change: &fleet.HeldChange{Name: "v2"},
+		"in a member that has finished it neither amends nor has a name": {
+			member: promoted().byTool("v2").remembers(finished, fromTool).holds("v2+env", "v2", ""), change: &fleet.HeldChange{},
 		},
 		"one that was rolled back is not news": {member: waiting().remembers(left, rejected).ended(fleet.OutcomeRolledBack).next().holds("v2", "v1", "")},
 		"one to an image of spec.release has diverged": {

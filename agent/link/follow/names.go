@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/imageref"
@@ -17,16 +18,15 @@ const maxRunning = 32
 var unfitForName = regexp.MustCompile(`^[^A-Za-z0-9]+|[^-A-Za-z0-9_.+:/@]`)
 
 // nameOf returns the name of another tool's template. It is empty if neither the
-// rollout id nor an image tells it from the baseline.
-func (f facts) nameOf(template string) string {
-	baseline := f.State.Baseline(0)
+// rollout id nor an image tells it from an earlier revision.
+func (f facts) nameOf(template string, earlier state.Revision) string {
 	if id := f.rolloutID(); id != "" {
-		if id == baseline.RolloutID {
+		if id == earlier.RolloutID {
 			return ""
 		}
 		return id
 	}
-	changed, before := maps.Clone(f.Templates[template].Images), f.Templates[baseline.Template].Images
+	changed, before := maps.Clone(f.Templates[template].Images), f.Templates[earlier.Template].Images
 	maps.DeleteFunc(changed, func(container, image string) bool { return partOf(before[container]) == partOf(image) })
 	return fitName(strings.Join(partsOf(changed), fleet.NameSeparator))
 }
