@@ -73,6 +73,11 @@ spec:
                     attempt:
                       description: attempt is the last one that began here.
                       properties:
+                        available:
+                          description: available is how many pods were available when
+                            it finished.
+                          format: int32
+                          type: integer
                         deferred:
                           description: 'deferred is what stands for external while
                             a release from the hub runs: the same change, with that
@@ -95,10 +100,6 @@ spec:
                           description: replaces is the workload's template when it
                             began, until its own is written.
                           type: string
-                        replicas:
-                          description: replicas is the workload's size when it finished.
-                          format: int32
-                          type: integer
                         rollbackInterrupted:
                           description: rollbackInterrupted is true if it began before
                             an earlier rollback had replaced all pods.
