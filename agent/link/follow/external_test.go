@@ -201,3 +201,12 @@ func TestAChangeThatIsHeldInAnotherStyle(t *testing.T) {
 		},
 	}.run(t)
 }
+
+func TestARetryRemembersTheChangeAsItsToolWroteIt(t *testing.T) {
+	f := waiting().open(1).holds("v1+env", "v1", "").waited(0).holds("v2", "v1", "try")
+	f.Rollout.Spec.Grant, f.Deferred, f.missingRefs.Missing = upTo(1), "v2+env", "ConfigMap old"
+	f.waited(0).ended(fleet.OutcomeSuperseded).next().open(1).Assignment.Spec.Release.Images["app"] = "v2"
+	if attempt := f.decide().State.Attempt; attempt.ID != "next" || attempt.External != "v1+env" {
+		t.Errorf("the attempt is %+v", attempt)
+	}
+}

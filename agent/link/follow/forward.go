@@ -114,8 +114,8 @@ func fromGranted(f facts) state.Target {
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():
 		return fail(s, f.failureToBegin(f.LastError))
-	case f.Rendered.Release != "":
-		// Another tool may have written since.
+	case f.Rendered.Release != "" && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template):
+		// Another tool has written since, or admission has changed.
 		s.Attempt.Template, s.Attempt.Replaces = f.Rendered.Release, f.Workload.Template
 		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()
 	}
