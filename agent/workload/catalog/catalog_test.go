@@ -39,7 +39,8 @@ func TestValidationAdmitsTheStylesThatHaveAdapters(t *testing.T) {
 		for _, strategy := range []rollouts.Strategy{{BlueGreen: &steps}, {Canary: &rollouts.CanaryStrategy{Progression: steps, EnableExtraWorkloadForCanary: true}}} {
 			spec := rollouts.RolloutSpec{WorkloadRef: rollouts.ObjectRef{APIVersion: kind.Group + "/v1", Kind: kind.Kind, Name: "web"}, Strategy: strategy}
 			_, err := kind.Adapter(spec.Style())
-			NewWithT(t).Expect(len(spec.Validate(nil)) == 0).To(Equal(err == nil), "%s in the %s style", kind, spec.Style())
+			isAdmitted := len(spec.Validate(nil)) == 0
+			NewWithT(t).Expect(isAdmitted).To(Equal(err == nil), "%s in the %s style", kind, spec.Style())
 		}
 	}
 }

@@ -35,11 +35,11 @@ func (s *RolloutSpec) validateSplits(steps *field.Path) (errs field.ErrorList) {
 }
 
 // ValidateSplit refuses what the built-in providers could not write. OwnService is false if the canary has no Service of its own.
-func (r TrafficRouting) ValidateSplit(split *TrafficSplit, ownService bool, step *field.Path) (errs field.ErrorList) {
+func (t TrafficRouting) ValidateSplit(split *TrafficSplit, ownService bool, step *field.Path) (errs field.ErrorList) {
 	if split == nil {
 		return nil
 	}
-	if r.Ingress != nil && r.Ingress.ClassType == "mse" && split.RequestHeaderModifier != nil {
+	if t.Ingress != nil && t.Ingress.ClassType == "mse" && split.RequestHeaderModifier != nil {
 		// That class has a line of one annotation for each header.
 		for i, header := range split.RequestHeaderModifier.Set {
 			if strings.Contains(header.Value, "\n") {
@@ -47,7 +47,7 @@ func (r TrafficRouting) ValidateSplit(split *TrafficSplit, ownService bool, step
 			}
 		}
 	}
-	if r.Gateway == nil {
+	if t.Gateway == nil {
 		return errs
 	}
 	if !ownService {
