@@ -83,6 +83,11 @@ func TestAnalysis(t *testing.T) {
 			[]action{v2, nothing, wait(5 * time.Second)},
 			outcome{Message: "aborted, as analysis errors was inconclusive for 5s at step 1: no data: the query matches no series" + remedy, Pods: back, Stalled: true},
 		},
+		"or past it, under a grant": {
+			automatic + rollback + "progressDeadlineSeconds: 5\n" + granted,
+			[]action{v2, nothing, wait(5 * time.Second)},
+			outcome{Message: atFirst + "analysis errors is inconclusive: no data: the query matches no series", Pods: one, Wait: interval / 2},
+		},
 		"good measurements use none of it": {automatic + "progressDeadlineSeconds: 5", []action{v2, good, good}, outcome{Message: atSecond + none, Pods: all}},
 		"no gate passes on zero pods": {
 			manual + "progressDeadlineSeconds: 5",

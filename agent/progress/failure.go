@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -77,7 +78,11 @@ func analyse(in Input, s stage.State) (stage.State, gates) {
 		judged.Gates = append(judged.Gates, queries.Gate(gate.MetricGate, gate.Query, values))
 	}
 	verdict := analysis.Judge(judged)
-	s.Analysis, s.Failure = verdict.Statuses, verdict.Failure
+	s.Analysis, s.Failure = verdict.Statuses, cmp.Or(verdict.Failure, verdict.SourceDown)
+	if spec.Grant == nil {
+		// Under a grant, a failure would roll other clusters back. The step holds, and the grant's writer asks a person.
+		s.Failure = cmp.Or(s.Failure, verdict.Overdue)
+	}
 	if s.Failure != nil {
 		return s, gates{}
 	}

@@ -74,21 +74,26 @@ func TestFleetGates(t *testing.T) {
 	hostile := func(bad, total string) *fixture {
 		return gated(pooled, fullStep).sampled("0", "500", "a").sampled(bad, total, "b")
 	}
+	starved := func() *fixture { return gated(queried, fullStep).measured().after(10 * time.Minute).measured() }
+	withoutData := saying(fleet.MemberProgressing, "")
+	withoutData.Reason = fleet.MemberAnalysisInconclusive
 	pausesOnFailure := func(s *fleet.FleetRolloutSpec) { s.OnFailure = rollouts.FailurePolicyPause }
 
 	for name, tc := range map[string]struct {
 		hub  *fixture
 		says string
 	}{
-		"a query holds the step":        {gated(queried, fullStep).measured(0), atFull + "has 1 of 2 good measurements"},
-		"until it has passed":           {gated(queried, fullStep).measured(0).measured(0), promoting},
-		"a bad value rolls all back":    {gated(queried, fullStep).measured(0.5), rollingBack + "failed at step 3: 0.5 is above the max of 0.05"},
-		"or pauses, by onFailure":       {gated(queried, fullStep).edit(pausesOnFailure).measured(0.5).measured(0), "Paused/AnalysisFailed: analysis errors failed at step 3"},
-		"even while it is paused":       {gated(queried, fullStep).decide(fleet.ActionPause).measured(0.5), rollingBack},
-		"no data counts to the end":     {gated(queried, fullStep).measured().after(10 * time.Minute).measured(), rollingBack + "was inconclusive for 600s"},
-		"but not for a member's sake":   {gated(queried, fullStep).cut("b").measured().after(10 * time.Minute).measured(), "Progressing/AwaitingClusters: 1 of 2"},
-		"nor does it pass without it":   {gated(queried, fullStep).cut("b").measured(0).measured(0).join("b", "canary"), atFull + "has 0 of 2"},
-		"a pass is in doubt after that": {gated(queried, timedStep).measured(0).measured(0).cut("b").apply().join("b", "canary"), atTimed + "needs a fresh measurement"},
+		"a query holds the step":         {gated(queried, fullStep).measured(0), atFull + "has 1 of 2 good measurements"},
+		"until it has passed":            {gated(queried, fullStep).measured(0).measured(0), promoting},
+		"a bad value rolls all back":     {gated(queried, fullStep).measured(0.5), rollingBack + "failed at step 3: 0.5 is above the max of 0.05"},
+		"or pauses, by onFailure":        {gated(queried, fullStep).edit(pausesOnFailure).measured(0.5).measured(0), "Paused/AnalysisFailed: analysis errors failed at step 3"},
+		"even while it is paused":        {gated(queried, fullStep).decide(fleet.ActionPause).measured(0.5), rollingBack},
+		"no data pauses at the deadline": {starved(), "Paused/AnalysisInconclusive: analysis errors was inconclusive for 600s"},
+		"and goes on once there is some": {starved().measured(0).measured(0), promoting},
+		"a member's own gate pauses too": {gated(queried, fullStep).report(withoutData, "b"), "Paused/AnalysisInconclusive: an analysis has had no data past the deadline in b"},
+		"but not for a member's sake":    {gated(queried, fullStep).cut("b").measured().after(10 * time.Minute).measured(), "Progressing/AwaitingClusters: 1 of 2"},
+		"nor does it pass without it":    {gated(queried, fullStep).cut("b").measured(0).measured(0).join("b", "canary"), atFull + "has 0 of 2"},
+		"a pass is in doubt after that":  {gated(queried, timedStep).measured(0).measured(0).cut("b").apply().join("b", "canary"), atTimed + "needs a fresh measurement"},
 		"a member that is admitted late is measured in full": {
 			gated(unlisted, timedStep).report(idle(), "b").suspend("b", true).apply().measured(0).measured(0).
 				report(idle(), "b").suspend("b", false).apply().report(idle(), "b").apply().report(ready(timedStep), "b").measured(0),
@@ -120,7 +125,7 @@ func TestFleetGates(t *testing.T) {
 			gated(pooled, fullStep).sampled("0", "49", "a", "b"), unsure + "no data: the total is 98 in 2 clusters, below the minTotal of 100",
 		},
 		"a round waits for every member": {gated(pooled, fullStep).sampled("0", "500", "a"), atFull + "has 0 of 2"},
-		"and names a silent one":         {gated(pooled, fullStep).sampled("0", "500", "a").after(time.Minute), unsure + "no sample has come from b"},
+		"and names a silent one":         {gated(pooled, fullStep).sampled("0", "500", "a").after(time.Minute), unsure + "no data: no sample has come from b"},
 		"but for none at zero replicas":  {gated(pooled, fullStep).report(scaledToZero(ready(fullStep)), "b").sampled("0", "500", "a"), atFull + "has 1 of 2"},
 		"a sample counts once":           {gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().nextRound(), atFull + "has 1 of 2"},
 		"two rounds pass":                {gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().sampled("0", "500", "a", "b"), promoting},

@@ -261,8 +261,13 @@ func TestRollingBack(t *testing.T) {
 			gate: back(0, 2),
 			says: rollingBack + "wave canary is waiting for a and 1 other",
 		},
-		"an unreachable member is passed": {
-			hub:  returning(0).report(failed(fleet.MemberReturned), "c").report(returned, "a").cut("b"),
+		"an unreachable member is waited for": {
+			hub: returning(0).report(failed(fleet.MemberReturned), "c").report(returned, "a").cut("b"),
+			says: rollingBack + "wave canary has more silent clusters than its maxUnreachable of 0; waiting for b (unreachable), " +
+				"or for: kubectl fleetroll skip web -n shop -l fleetroll.io/cluster=b",
+		},
+		"and passed within maxUnreachable": {
+			hub:  returning(0).with(leaving(1)).report(failed(fleet.MemberReturned), "c").report(returned, "a").cut("b"),
 			gate: back(-1, 2),
 			says: rolledBack + "; out of reach: b",
 		},

@@ -99,8 +99,8 @@ func TestDecisionsSteer(t *testing.T) {
 			says: "RollingBack/Undone: release v2 is rolling back because alice undid it; wave canary is waiting for a (no report yet) and 1 other",
 			wait: 10 * time.Minute,
 		},
-		"and passes a member that never answers, at the deadline": {
-			hub:  undoing().report(saying(fleet.MemberReturning, ""), "a", "b").after(10 * time.Minute),
+		"and passes a member that never answers at the deadline, within maxUnreachable": {
+			hub:  undoing().with(leaving(1)).report(saying(fleet.MemberReturning, ""), "a", "b").after(10 * time.Minute),
 			gate: gateWith(back(0, 2), func(g *fleet.GateSpec) { g.Attempt = "undo" }),
 			says: "RollingBack/Undone: release v2 is rolling back because alice undid it; wave canary is waiting for a and 1 other",
 		},

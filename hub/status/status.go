@@ -89,7 +89,8 @@ func stateOf(status fleet.FleetRolloutStatus) kstatus.State {
 	switch {
 	case status.Phase == fleet.PhaseHealthy:
 		return kstatus.Ready
-	case status.Phase != fleet.PhaseRollingBack && slices.Contains(stallingReasons, status.Reason):
+	case status.Phase != fleet.PhaseRollingBack && slices.Contains(stallingReasons, status.Reason),
+		status.Phase == fleet.PhasePaused && status.Reason == fleet.ReasonAnalysisInconclusive:
 		return kstatus.Stalled
 	default:
 		return kstatus.Reconciling

@@ -126,6 +126,9 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 		return progressing(fleet.ReasonAwaitingClusters, "%s; waiting for %s of an earlier %s", readiness(a), nameOne(about), earlier)
 	case waves.Analysis:
 		return progressing(analysisReason(a), "%s; %s", readiness(a), cmp.Or(wait.Detail, "the analysis is about to begin"))
+	case waves.Data:
+		return paused(fleet.ReasonAnalysisInconclusive, "%s; waiting for data, or for a person to fix the gate and retry, or roll back: %s",
+			cmp.Or(wait.Detail, "an analysis has had no data past the deadline in "+nameOne(about)), command(s, "abort"))
 	case waves.MeasurablePods:
 		return progressing(analysisReason(a), "%s; the analysis cannot pass until a cluster of the wave that has pods is reachable", readiness(a))
 	case waves.Approval:
@@ -136,6 +139,9 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 		return progressing(fleet.ReasonSoaking, "%s; the pause began anew in %s, whose pods were unready during it", readiness(a), nameFew(about))
 	case waves.Rollback:
 		return sayRollback(a, fleet.PhaseRollingBack, a.RollbackReason(), about, "release %s is rolling back%s; wave %s is waiting for %s", release, because(p), w.Name, nameOne(about))
+	case waves.Answers:
+		return sayRollback(a, fleet.PhaseRollingBack, a.RollbackReason(), about, "release %s is rolling back%s; wave %s has more silent clusters than its maxUnreachable of %d; waiting for %s, or for: %s -l %s=%s",
+			release, because(p), w.Name, w.MaxUnreachable, nameOne(about), command(s, "skip"), fleet.ClusterLabel, tellingFirst(about)[0].Name)
 	default:
 		return progressing(fleet.ReasonAwaitingClusters, "release %s is waiting: %s", release, wait.Reason)
 	}

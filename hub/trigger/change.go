@@ -67,8 +67,12 @@ func namedChange(s *snapshot.Snapshot, h history.History, name string, group sna
 
 // isReplaced reports whether the change that the running attempt releases is gone. Only then does that give way to one with no new name.
 func isReplaced(s *snapshot.Snapshot, h history.History, holders snapshot.Members) bool {
-	if !s.Gate.IsOf(h.Attempt()) || s.Gate.TurnsBack(h.Attempt()) {
+	if !s.Gate.IsOf(h.Attempt()) {
 		return false
+	}
+	if s.Gate.TurnsBack(h.Attempt()) {
+		// A fix must not wait for a cluster that may never answer.
+		return waves.Open(s, h.Latest(), *s.Gate).IsRollbackStalled()
 	}
 	return holders.Any(func(m *snapshot.Member) bool { return m.Report.Change.Amends }) || waves.Open(s, h.Latest(), *s.Gate).IsChangeWithdrawn()
 }

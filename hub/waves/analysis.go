@@ -25,7 +25,9 @@ const (
 // measurement is what one judgement of the metric gates leaves, besides their record in the Plan.
 type measurement struct {
 	// waiting is empty once every gate has passed.
-	waiting      string
+	waiting string
+	// overdue is set while a gate is inconclusive past the deadline.
+	overdue      *rollouts.Failure
 	queries      []analysis.Query
 	requeueAfter time.Duration
 }
@@ -83,7 +85,7 @@ func measure(a Attempt) Attempt {
 	}
 	verdict := analysis.Judge(analysis.Input{
 		Gates: gates, Stored: record.Gates, Step: a.Gate.Step, Now: a.hub.Now, DeadlineSeconds: a.Spec.Rollout.ProgressDeadlineSeconds,
-		// Data may be missing because members are unreachable, and that is no failure.
+		// Data may be missing because members are unreachable, which status says instead.
 		Partial: !isReady || !a.reached().Any(hasPods),
 	})
 	record.Gates, a.Gate.Sampling = verdict.Statuses, samples.sampling
@@ -91,7 +93,7 @@ func measure(a Attempt) Attempt {
 		record.Failure = verdict.Failure.Message
 		return a
 	}
-	a.measured = &measurement{waiting: verdict.Waiting, queries: cache.Requested, requeueAfter: timing.Sooner(verdict.Wait, samples.requeueAfter)}
+	a.measured = &measurement{waiting: verdict.Waiting, overdue: verdict.Overdue, queries: cache.Requested, requeueAfter: timing.Sooner(verdict.Wait, samples.requeueAfter)}
 	return a
 }
 
@@ -131,7 +133,7 @@ func (s *sampler) gate(spec fleet.Analysis) analysis.Gate {
 				s.requeueAfter = timing.Sooner(s.requeueAfter, left)
 				return nil
 			case len(silent) > 0:
-				return &analysis.Result{Error: "no sample has come from " + text.Few(silent)}
+				return &analysis.Result{Missing: "no sample has come from " + text.Few(silent)}
 			}
 			// The hub was down, and the samples are too old.
 		}

@@ -17,9 +17,6 @@ func countsTowardBudget(m *member) bool {
 	return m.Exempt == "" && (!m.Last.Armed || m.Last.Replicas > 0)
 }
 
-// IsStuck reports whether a member's last word is that it missed the deadline of its rollback.
-func IsStuck(m *snapshot.Member) bool { return m.Exempt == "" && m.Last.State == fleet.MemberStuck }
-
 // Includes reports whether the Gate lets a member follow the cursor. It excludes a late joiner until it has counted it.
 func (a Attempt) Includes(m *snapshot.Member) bool {
 	return !a.Gate.Holds(m.Position.Index) && m.Position.Latecomer <= a.Gate.Latecomers

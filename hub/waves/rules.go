@@ -36,11 +36,13 @@ const (
 	Verification    Reason = "Verification"
 	EarlierGroups   Reason = "EarlierGroups"
 	Analysis        Reason = "Analysis"
+	Data            Reason = "Data"
 	MeasurablePods  Reason = "MeasurablePods"
 	Approval        Reason = "Approval"
 	Pause           Reason = "Pause"
 	RestartedPauses Reason = "RestartedPauses"
 	Rollback        Reason = "Rollback"
+	Answers         Reason = "Answers"
 )
 
 // Wait says why the cursor stays where it is.
@@ -66,7 +68,7 @@ var (
 	// openingRules come before a group's first step.
 	openingRules = []rule{awaitUnblocked, awaitStartup, awaitConcurrency, awaitChangeApproval, awaitChange, awaitWindow}
 	// readyRules come before a step's pause and analysis begin.
-	readyRules = []rule{awaitStep, awaitVerification, awaitEarlierGroups}
+	readyRules = []rule{awaitData, awaitStep, awaitVerification, awaitEarlierGroups}
 	// leavingRules come before the next step. The pause runs beside the analysis.
 	leavingRules = []rule{awaitAnalysis, awaitApproval, awaitPause, awaitWindow}
 )
@@ -196,6 +198,11 @@ func (a Attempt) closedWindow(w *Wave) *Wait {
 	return nil
 }
 
+// awaitData asks for a person once a member's own metric gate has had no data for a whole deadline.
+func awaitData(a Attempt) *Wait {
+	return waitFor(Data, a.Members.Where(func(m *member) bool { return m.Report.Reason == fleet.MemberAnalysisInconclusive && a.isInFlight(m) }))
+}
+
 // awaitStep waits for every live member of the group, and for the unreachable ones that the wave cannot do without.
 func awaitStep(a Attempt) *Wait {
 	late := a.NotReady()
@@ -239,6 +246,8 @@ func awaitAnalysis(a Attempt) *Wait {
 	case a.measured == nil:
 		// The Gate has changed since this pass measured. Its write causes the pass that measures anew.
 		return &Wait{Reason: Analysis, Members: a.NotReady()}
+	case a.measured.overdue != nil:
+		return &Wait{Reason: Data, Detail: a.measured.overdue.Message}
 	case a.measured.waiting != "":
 		return &Wait{Reason: Analysis, Members: a.NotReady(), Detail: a.measured.waiting}
 	default:

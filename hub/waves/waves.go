@@ -168,42 +168,6 @@ func moveTo(a Attempt, group, step int32) Attempt {
 	return a
 }
 
-// startRollback closes every group, and puts the cursor at the last.
-func startRollback(a Attempt) Attempt {
-	a.Gate.Direction, a.Gate.Paused = fleet.DirectionBack, false
-	return moveTo(a, length(a.groups)-1, 0)
-}
-
-// rollBack lowers the cursor past every group that has rolled back. It passes stuck members,
-// and those that are unreachable or exempt, which obey all the same.
-func rollBack(a Attempt) Result {
-	for ; a.Gate.Group >= 0; a = moveTo(a, a.Gate.Group-1, 0) {
-		pending := a.Group().Where(a.mustRollBack)
-		if len(pending) == 0 {
-			continue
-		}
-		seconds := a.Spec.Rollout.ProgressDeadlineSeconds
-		if seconds == nil || pending.Any(func(m *member) bool { return m.Report.State != "" }) {
-			return result(a, &Wait{Reason: Rollback, Members: pending})
-		}
-		// A member times its own rollback, but one that never answers would keep earlier waves on the release for ever.
-		a.Gate.PauseStartTime = a.pauseStart()
-		if deadline := a.Gate.PauseStartTime.Add(time.Duration(*seconds) * time.Second); a.hub.Now.Before(deadline) {
-			return result(a, &Wait{Reason: Rollback, Members: pending, Until: deadline})
-		}
-	}
-	return result(a, nil)
-}
-
-func (a Attempt) mustRollBack(m *member) bool {
-	if m.Exempt != "" || !m.Live || m.Report.State == fleet.MemberReturned || m.Report.State == fleet.MemberStuck {
-		return false
-	}
-	// In a group that was opened, an idle member may be about to begin.
-	wasOpened := m.Position.Group < a.Gate.Opened
-	return wasOpened || m.Report.State != "" && !m.Report.OnBaseline
-}
-
 // Observe returns what the stored Gate shows of its attempt, if that is running.
 func Observe(s *snapshot.Snapshot) history.Progress {
 	plan := history.History(s.Plans).Of(s.Gate)

@@ -58,8 +58,11 @@ type Verdict struct {
 	Statuses []rollouts.AnalysisStatus
 	// Waiting says why the step may not be left. It is empty once every gate has passed.
 	Waiting string
-	// Failure is set once a gate has failed.
+	// Failure is set once a gate has failed by its values.
 	Failure *rollouts.Failure
+	// Overdue is set while a gate is inconclusive past the deadline, and SourceDown too if it has had only errors.
+	// Neither says anything of the release, so the caller decides what follows.
+	Overdue, SourceDown *rollouts.Failure
 	// Wait is the time after which the verdict changes by itself, or 0 for never.
 	Wait time.Duration
 }
@@ -75,12 +78,15 @@ func Judge(in Input) Verdict {
 			r.markPartial()
 		}
 		v.Statuses = append(v.Statuses, r.status)
-		v.Failure = cmp.Or(v.Failure, r.failure())
+		v.Failure, v.Overdue = cmp.Or(v.Failure, r.failure()), cmp.Or(v.Overdue, r.overdue())
+		if r.hasOnlyErrors() {
+			v.SourceDown = cmp.Or(v.SourceDown, r.overdue())
+		}
 		v.Waiting = cmp.Or(v.Waiting, r.waiting())
 		if r.status.Message != "" {
 			trouble = cmp.Or(trouble, r.waiting())
 		}
-		for _, moment := range []time.Time{r.status.NextTime.Time, r.deadline()} {
+		for _, moment := range []time.Time{r.status.NextTime.Time, deadline(r.status, in.DeadlineSeconds)} {
 			v.Wait = timing.Sooner(v.Wait, max(0, moment.Sub(in.Now)))
 		}
 	}
@@ -208,27 +214,47 @@ func (r *run) isOutOfDate() bool {
 	return r.in.Now.Sub(r.status.NextTime.Time) > LongestWait
 }
 
-// deadline returns when the gate has been inconclusive for too long, or the zero time.
-func (r *run) deadline() time.Time {
-	if r.status.InconclusiveSince == nil || r.in.DeadlineSeconds == nil {
+// deadline returns when a gate has been inconclusive for too long, or the zero time.
+func deadline(status rollouts.AnalysisStatus, seconds *int32) time.Time {
+	if status.InconclusiveSince == nil || seconds == nil {
 		return time.Time{}
 	}
-	return r.status.InconclusiveSince.Add(time.Duration(*r.in.DeadlineSeconds) * time.Second)
+	return status.InconclusiveSince.Add(time.Duration(*seconds) * time.Second)
+}
+
+// IsOverdue reports whether a gate has been inconclusive for a whole deadline.
+func IsOverdue(status rollouts.AnalysisStatus, deadlineSeconds *int32, now time.Time) bool {
+	end := deadline(status, deadlineSeconds)
+	return !end.IsZero() && !now.Before(end)
 }
 
 func (r *run) failure() *rollouts.Failure {
 	s := r.status
-	switch deadline := r.deadline(); {
-	case s.Phase == rollouts.AnalysisFailed:
-		return &rollouts.Failure{Reason: rollouts.ReasonAnalysisFailed, Message: fmt.Sprintf("analysis %s failed at step %d: %s", s.Name, r.in.Step, s.Message)}
-	case !deadline.IsZero() && !r.in.Now.Before(deadline) && !r.isOutOfDate():
-		return &rollouts.Failure{
-			Reason:  rollouts.ReasonDeadlineExceeded,
-			Message: fmt.Sprintf("analysis %s was inconclusive for %ds at step %d: %s", s.Name, *r.in.DeadlineSeconds, r.in.Step, s.Message),
-		}
-	default:
+	if s.Phase != rollouts.AnalysisFailed {
 		return nil
 	}
+	return &rollouts.Failure{Reason: rollouts.ReasonAnalysisFailed, Message: fmt.Sprintf("analysis %s failed at step %d: %s", s.Name, r.in.Step, s.Message)}
+}
+
+func (r *run) overdue() *rollouts.Failure {
+	s := r.status
+	if !IsOverdue(s, r.in.DeadlineSeconds, r.in.Now) || r.isOutOfDate() {
+		return nil
+	}
+	return &rollouts.Failure{
+		Reason:  rollouts.ReasonDeadlineExceeded,
+		Message: fmt.Sprintf("analysis %s was inconclusive for %ds at step %d: %s", s.Name, *r.in.DeadlineSeconds, r.in.Step, s.Message),
+	}
+}
+
+// hasOnlyErrors looks back to the last value, so that one error after a night with no traffic is no outage.
+func (r *run) hasOnlyErrors() bool {
+	for _, measurement := range slices.Backward(r.status.Measurements) {
+		if measurement.Outcome != rollouts.MeasurementError {
+			return measurement.Outcome != rollouts.MeasurementNoData
+		}
+	}
+	return true
 }
 
 func (r *run) waiting() string {

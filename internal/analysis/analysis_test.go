@@ -69,8 +69,13 @@ func (b *bench) feed(answers ...*Result) {
 }
 
 func (b *bench) says() string {
-	if failure := b.verdict.Failure; failure != nil {
-		return failure.Reason + ": " + failure.Message
+	if b.verdict.SourceDown != nil {
+		return "the source is down"
+	}
+	for _, failure := range []*rollouts.Failure{b.verdict.Failure, b.verdict.Overdue} {
+		if failure != nil {
+			return failure.Reason + ": " + failure.Message
+		}
 	}
 	return b.verdict.Waiting
 }
@@ -111,6 +116,7 @@ func TestJudge(t *testing.T) {
 		"no data and errors share the deadline": {
 			usual, []*Result{empty, broken, broken, nil}, "ProgressDeadlineExceeded: analysis errors was inconclusive for 40s at step 1: it is down",
 		},
+		"errors alone are an outage":    {usual, []*Result{good, broken, broken, broken, nil}, "the source is down"},
 		"a value starts it anew":        {usual, []*Result{empty, empty, good, empty, empty, empty}, inconclusive + "no data: the query matches no series"},
 		"good ones use none of it":      {usual + ", interval: 1h", []*Result{good, good, good}, passed},
 		"nor does a long interval":      {usual + ", interval: 1h, successes: 1", []*Result{broken, good}, passed},

@@ -116,11 +116,11 @@ var _ = Describe("A FleetRollout that goes wrong", onFleet, func() {
 		Expect(s.eu.Update(ctx, s.eu.manifest(4, withVersion("v9")), client.DryRunAll)).To(Succeed())
 
 		s.us.request(rollouts.AbortAnnotation)
-		s.awaitEnd("v2", fleet.PhaseRolledBack)
-		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonClusterFailed), HaveField("Clusters.Unreachable", int32(1)), haveBlockers(blocker("us-1"), blocker("eu-1"))))
-		Expect(s.eu.pods()).To(Equal(census{"v1": 3, "v2": 1}))
+		Eventually(s.status).Should(And(beIn(fleet.PhaseRollingBack, fleet.ReasonClusterFailed), HaveField("Clusters.Unreachable", int32(1)), haveBlockers(blocker("us-1"), blocker("eu-1"))))
+		Eventually(s.pods).Should(Equal([]census{{"v1": 4}, {"v1": 3, "v2": 1}, {"v1": 4}}))
 
 		reconnect()
+		s.awaitEnd("v2", fleet.PhaseRolledBack)
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 4})))
 		Expect(history.mostOf("v2")).To(Equal(1))
 	})

@@ -150,6 +150,7 @@ func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
 func (s *seat) hasCauseToFail() bool {
 	log, start := &s.cluster.incidents, s.attempt.startedAt
 	return s.had(abortedLocally, pluginFailed, workloadMissing) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
+		len(s.attempt.spec.Analysis) > 0 && s.attempt.spec.Analysis[0].Ratio != nil && s.had(sourceError) ||
 		log.sinceAbout(start, podsBroken, s.isRelease) ||
 		s.began && log.since(s.beganAt, otherWriter) ||
 		(s.began || s.attempt.spec.Change != nil) && log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) || !s.began && s.attempt.image == "" })

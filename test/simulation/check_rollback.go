@@ -1,8 +1,6 @@
 package simulation
 
 import (
-	"slices"
-
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -18,7 +16,6 @@ func (w *world) checkRollbackHasCause(a *attempt, before *fleet.GateSpec) {
 	isAutomatic := w.ledger.shown.FleetRollout.Spec.OnFailure != rollouts.FailurePolicyPause
 	w.expect(rollbackHasCause, isAsked || isAutomatic && (w.isOverBudget(a) || a.hasFailedItsGate())).in(a).
 		unless("another tool has taken its change back before any step opened", a.hasLostItsChange()).
-		unless("the hub's clock has jumped over half the deadline", isAutomatic && len(a.spec.Analysis) > 0 && w.hub.incidents.lengthSince(a.startedAt, clockJumpedAhead) >= a.deadline()/2).
 		orFail("%s is rolled back within its budgets, and nobody asked for that", a.spec.Attempt)
 }
 
@@ -44,18 +41,17 @@ func (a *attempt) exceedsMaxFailed() bool {
 	return false
 }
 
-// hasFailedItsGate reports whether the fleet's gate has had a bad value, or more sources in error than may fail.
+// hasFailedItsGate reports whether the fleet's gate has had a bad value.
 func (a *attempt) hasFailedItsGate() bool {
 	if len(a.spec.Analysis) == 0 {
 		return false
 	}
 	for _, s := range a.seats {
-		down := slices.DeleteFunc(slices.Clone(s.wave.members), func(s *seat) bool { return !s.had(sourceError) })
-		if s.had(badMeasurement) || len(down) > int(s.wave.MaxFailed) || len(down) == len(s.wave.members) {
+		if s.had(badMeasurement) {
 			return true
 		}
 	}
-	return a.world.hub.incidents.since(a.startedAt, badMeasurement, sourceError)
+	return a.world.hub.incidents.since(a.startedAt, badMeasurement)
 }
 
 // hasLostItsChange cannot tell which held template a change with no name has meant.

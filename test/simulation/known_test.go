@@ -51,35 +51,6 @@ var knownFaults = []knownFault{
 		},
 	},
 
-	// Only the release's own fault fails it.
-	{
-		name:   "one member's metric source fails the pooled gate, within maxFailed",
-		breaks: []check{rollbackHasCause},
-		script: func(w *world) {
-			a, _ := w.atRest(pooled, func(spec *fleet.FleetRolloutSpec) {
-				spec.Waves = []fleet.Wave{{Name: "all", MaxFailed: new(intstr.FromInt(1))}}
-			})
-			a.source.outage = sourceDown
-			w.releaseAndSettle("v1")
-		},
-		explains: func(v *violation) bool { return v.hasInconclusiveGate() && v.anySeatHad(sourceError) },
-	},
-	{
-		name:   "a gate with no data, or with a silent member, rolls back where it should hold",
-		breaks: []check{rollbackHasCause, failureHasCause},
-		script: func(w *world) {
-			a, _ := w.atRest(pooled, approveStep)
-			w.release("v1")
-			w.runFor(5 * time.Minute)
-			a.source.outage = sourceEmpty
-			w.settle()
-		},
-		explains: func(v *violation) bool {
-			if v.check == failureHasCause {
-				rollout := v.cluster.rollout.latest()
-				return rollout != nil && isInconclusive(rollout.Status.Release().Analysis) && v.seat().had(noData)
-			}
-			return v.hasInconclusiveGate() && (v.anySeatHad(noData, cutOff) || v.world.hub.incidents.since(v.attempt.startedAt, noData))
 		},
 	},
 
@@ -129,19 +100,6 @@ var knownFaults = []knownFault{
 			isBrokenRelease := func(t template) bool { return c.isBaseline(t) && imageOf(t) == v.attempt.image }
 			return v.attempt.spec.Change != nil && s.done && !s.began && c.strayTemplate() != "" && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, isBrokenRelease)
 		},
-	},
-	{
-		name:   "a rollback passes silent and suspended members beyond maxUnreachable, and ends without them",
-		breaks: []check{rollbackIsInOrder},
-		script: func(w *world) {
-			a, b := w.atRest()
-			w.release("v1")
-			w.seeThrough()
-			w.silence(a)
-			w.silence(b)
-			w.decideAndSettle(fleet.ActionUndo)
-		},
-		explains: func(v *violation) bool { return v.world.writer == "hub" && v.world.isSilent(v.seat()) },
 	},
 
 	// Narrowing a Service never empties it.
@@ -263,15 +221,6 @@ func (v *violation) seat() *seat {
 	return v.attempt.seats[v.cluster.name]
 }
 
-func (v *violation) anySeatHad(kinds ...incident) bool {
-	for _, s := range v.attempt.seats {
-		if s.had(kinds...) {
-			return true
-		}
-	}
-	return false
-}
-
 func (v *violation) hasNewSettings() bool {
 	return !slices.ContainsFunc(v.seat().baselinesBefore, func(t template) bool { return settingsOf(t) == settingsOf(v.template) })
 }
@@ -281,13 +230,4 @@ func (v *violation) followsAnotherTemplate() bool {
 	return slices.ContainsFunc(v.attempt.wavesBefore(v.seat()), func(earlier *wave) bool {
 		return slices.ContainsFunc(earlier.members, func(s *seat) bool { return s.done && !s.templates.Has(v.template) })
 	})
-}
-
-func (v *violation) hasInconclusiveGate() bool {
-	gates := v.attempt.status.Analysis
-	return gates != nil && isInconclusive(gates.Gates)
-}
-
-func isInconclusive(gates []rollouts.AnalysisStatus) bool {
-	return slices.ContainsFunc(gates, func(gate rollouts.AnalysisStatus) bool { return gate.Phase == rollouts.AnalysisInconclusive })
 }

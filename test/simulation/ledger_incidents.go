@@ -34,10 +34,9 @@ const (
 	// slowAnswer is one of the gateway or the plugin.
 	slowAnswer
 	pluginFailed
-	// These three are answers that a gate has really had.
+	// These two are answers that a gate has really had.
 	badMeasurement
 	sourceError
-	noData
 )
 
 // span is one incident. It has no end while it lasts.

@@ -70,7 +70,6 @@ func (w *world) measure(s *source, query, image string) (answer analysis.Result,
 		return analysis.Result{Error: "connection refused"}, false
 	case s.outage == sourceEmpty:
 		w.reach("a metric has no data")
-		s.log.note(noData)
 		return analysis.Result{}, false
 	case metric == "requests":
 		return analysis.Result{Series: []analysis.Series{{Value: requestsPerSample}}}, true

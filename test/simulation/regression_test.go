@@ -222,6 +222,49 @@ var regressions = map[string]func(*world){
 		w.create(spec)
 		w.releaseAndSettle("v1")
 		w.releaseAndSettle("v2")
+	},
+	"a rollback waits for silent members beyond maxUnreachable": func(w *world) {
+		a, b := w.atRest()
+		w.release("v1")
+		w.seeThrough()
+		w.silence(a)
+		w.silence(b)
+		w.decideAndSettle(fleet.ActionUndo)
+		w.expectStatus(fleet.PhaseRollingBack, fleet.ReasonUndone)
+		w.reconnect(a)
+		w.settle()
+		w.reconnect(b)
+		w.seeThrough()
+	},
+	"a member whose metric source is down fails alone, within maxFailed": func(w *world) {
+		a, _ := w.atRest(pooled, func(spec *fleet.FleetRolloutSpec) {
+			spec.Waves = []fleet.Wave{{Name: "all", MaxFailed: new(intstr.FromInt(1))}}
+		})
+		a.source.outage = sourceDown
+		w.releaseAndSettle("v1")
+		w.expectStatus(fleet.PhaseHealthy, fleet.ReasonPartial)
+		w.seeThrough()
+	},
+	"a pooled gate with no data holds": func(w *world) {
+		a, _ := w.atRest(pooled, approveStep)
+		w.release("v1")
+		w.runFor(5 * time.Minute)
+		a.source.outage = sourceEmpty
+		w.settle()
+		w.expectStatus(fleet.PhasePaused, fleet.ReasonAnalysisInconclusive)
+		a.source.outage = ""
+		w.runFor(5 * time.Minute)
+		w.seeThrough()
+	},
+	"a member's own gate with no data holds": func(w *world) {
+		a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
+			spec.Rollout.Analysis = localGate(rollouts.MetricGate{Max: "0.01", Interval: "1m", Successes: 2})
+		})
+		a.source.outage = sourceEmpty
+		w.releaseAndSettle("v1")
+		w.expectStatus(fleet.PhasePaused, fleet.ReasonAnalysisInconclusive)
+		a.source.outage = ""
+		w.runFor(5 * time.Minute)
 		w.seeThrough()
 	},
 	"a held change is no part of a release from the hub": func(w *world) {

@@ -93,6 +93,11 @@ func (w *world) decideAndSettle(action fleet.Action) {
 	w.settle()
 }
 
+func (w *world) expectStatus(phase fleet.Phase, reason string) {
+	status := w.hub.rollout.latest().Status
+	w.expect(endMatchesStatus, status.Phase == phase && status.Reason == reason).orFail("status is %s/%s, and not %s/%s", status.Phase, status.Reason, phase, reason)
+}
+
 // stepUntil stops right after the move that makes a condition true.
 func (w *world) stepUntil(isTrue func() bool) {
 	for !isTrue() {

@@ -12,7 +12,7 @@ import (
 )
 
 // failureRules each return why an attempt that is Applied or Finished has failed, or nothing.
-var failureRules = []func(facts) string{failedByRevert, failedByOverwrite, failedInEngine, failedAfterHandBack, failedAfterFinish}
+var failureRules = []func(facts) string{failedByRevert, failedByOverwrite, failedInEngine, failedToSample, failedAfterHandBack, failedAfterFinish}
 
 func (f facts) failure() string {
 	if f.spec.Suspended {
@@ -84,7 +84,7 @@ func failedAfterHandBack(f facts) string {
 	}
 	status := &f.Rollout.Status
 	isStalled := status.Release().Attempt == grantName(f.State.Attempt) && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
-	if !isStalled && !f.hasTimedOut() {
+	if !isStalled && (f.wait() != waitForPods || !f.hasTimedOut()) {
 		return ""
 	}
 	var why string

@@ -14,6 +14,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/analysis"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -178,6 +179,8 @@ func stepSummary(f facts) fleet.AssignmentStatus {
 		if f.restartedPauseLeft() > 0 {
 			r.Reason = fleet.MemberPauseRestarted
 		}
+	} else if slices.ContainsFunc(release.Analysis, f.isOverdue) {
+		r.Reason = fleet.MemberAnalysisInconclusive
 	}
 	return r
 }
@@ -188,6 +191,10 @@ func (f facts) isStepReady(release rollouts.CanaryStatus) bool {
 	isResting := release.CurrentStepState == rollouts.StepPaused || release.CurrentStepState == rollouts.StepReady
 	passed := slices.DeleteFunc(slices.Clone(release.Analysis), func(gate rollouts.AnalysisStatus) bool { return gate.Phase != rollouts.AnalysisPassed })
 	return isResting && release.NotReadySince == nil && (len(passed) >= len(f.spec.Rollout.Analysis) || f.Workload.Replicas == 0)
+}
+
+func (f facts) isOverdue(gate rollouts.AnalysisStatus) bool {
+	return analysis.IsOverdue(gate, f.spec.Rollout.ProgressDeadlineSeconds, f.Now)
 }
 
 // restartedPauseLeft returns what is left of a timed pause that began anew after an interruption.

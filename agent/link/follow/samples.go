@@ -2,6 +2,7 @@ package follow
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -37,6 +38,23 @@ func samples(f facts, report fleet.AssignmentStatus) ([]fleet.Sample, []analysis
 		}
 	}
 	return samples, queries.Requested
+}
+
+func hasError(sample fleet.Sample) bool { return sample.Error != "" }
+
+// failedToSample takes a member whose source is down out of the pool, at the cost of the wave's maxFailed.
+// It takes a new error, since the last one also stays while the hub is down and asks for nothing.
+func failedToSample(f facts) string {
+	if f.wait() != waitForSource || !f.hasTimedOut() {
+		return ""
+	}
+	taken, _ := samples(f, f.LastReport)
+	for _, sample := range taken {
+		if hasError(sample) && !slices.Contains(f.LastReport.Samples, sample) {
+			return fmt.Sprintf("analysis %s could not be measured for %s: %s", sample.Name, f.deadline(), sample.Error)
+		}
+	}
+	return ""
 }
 
 // sampleError takes a total with no series for a cluster with no traffic. A bad count with

@@ -2,8 +2,10 @@ package follow
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -108,5 +110,41 @@ func TestSamples(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestAGateWithNoDataIsReportedAtTheDeadline(t *testing.T) {
+	for wait, want := range map[time.Duration]fleet.MemberReason{deadline - time.Second: "", deadline: fleet.MemberAnalysisInconclusive} {
+		f := analysing(rollouts.AnalysisInconclusive)
+		f.Rollout.Status.CanaryStatus.Analysis[0].InconclusiveSince = new(metav1.NewMicroTime(start))
+		if got := f.waited(wait).decide().Report; got.Reason != want || got.State != fleet.MemberProgressing {
+			t.Errorf("after %s, the report is %+v", wait, got)
+		}
+	}
+}
+
+func TestASourceThatIsDownFailsItsMember(t *testing.T) {
+	round := func(number int64, err string) func(*fixture) {
+		return func(f *fixture) {
+			f.Gate.Sampling.Rounds[0] = number
+			for _, query := range []string{"bad_abc", "total"} {
+				f.Results[analysis.Query{Source: "default", Expr: query, Round: number}] = analysis.Result{Error: err}
+			}
+		}
+	}
+	downFor := func(wait time.Duration) *fixture { return asked().with(round(7, "503")).waited(0).waited(wait) }
+	for name, test := range map[string]struct {
+		member *fixture
+		want   fleet.MemberState
+	}{
+		"at the deadline":                    {downFor(deadline).with(round(8, "503")), fleet.MemberFailed},
+		"not before":                         {downFor(deadline - time.Second).with(round(8, "503")), fleet.MemberReady},
+		"nor while the hub asks for nothing": {downFor(deadline), fleet.MemberReady},
+		"nor if it has no data":              {downFor(deadline).with(round(8, "")), fleet.MemberReady},
+		"nor if it has answered in between":  {downFor(0).with(round(8, "")).waited(0).waited(deadline).with(round(9, "503")), fleet.MemberReady},
+	} {
+		if got := test.member.decide().Report; got.State != test.want {
+			t.Errorf("%s: the report is %+v", name, got)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -20,6 +21,8 @@ const (
 	waitToWrite
 	// waitForPods is for the pods of a release that the engine is done with, or never had.
 	waitForPods
+	// waitForSource is for the metric source to answer the hub's request for samples without an error.
+	waitForSource
 	// waitToRollBack runs from the member's turn in a rollback, or from its withdrawal.
 	waitToRollBack
 )
@@ -68,6 +71,8 @@ func (f facts) waitInPhase() wait {
 		return waitToWrite
 	case isRollingUnheld && !f.gate.Paused, f.isDegraded() && !f.spec.Suspended:
 		return waitForPods
+	case slices.ContainsFunc(f.LastReport.Samples, hasError):
+		return waitForSource
 	default:
 		return noWait
 	}

@@ -141,7 +141,7 @@ type AssignmentStatus struct {
 	// +optional
 	State MemberState `json:"state,omitempty"`
 	// reason sets some members apart from others of their state: WorkloadMissing,
-	// AwaitingChange, Diverged, BrokeGlass or PauseRestarted.
+	// AwaitingChange, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Reason MemberReason `json:"reason,omitempty"`
@@ -269,4 +269,6 @@ const (
 	// MemberPauseRestarted means that its pods are ready again after an interruption, but not yet for as long as the step's pause.
 	// Of a member that has finished, it means that a crash has left it short of pods.
 	MemberPauseRestarted MemberReason = "PauseRestarted"
+	// MemberAnalysisInconclusive means that one of its own metric gates has had no data for a whole deadline.
+	MemberAnalysisInconclusive MemberReason = "AnalysisInconclusive"
 )

@@ -58,7 +58,7 @@ type Wave struct {
 	// +kubebuilder:validation:XValidation:rule="!(type(self) in [int]) || self <= 2147483647",message="must be at most 2147483647"
 	MaxFailed *intstr.IntOrString `json:"maxFailed,omitempty"`
 	// maxUnreachable is how many of the wave's clusters may be left behind, to catch
-	// up when they return. A percentage rounds down. The default is 0.
+	// up or roll back when they return. A percentage rounds down. The default is 0.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=4

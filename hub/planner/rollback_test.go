@@ -1,0 +1,71 @@
+package planner
+
+import (
+	"testing"
+	"time"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+// leaving sets maxUnreachable in each wave of the latest Plan.
+func leaving(clusters int32) func(*fixture) {
+	return func(f *fixture) {
+		for i := range f.Plans[len(f.Plans)-1].Spec.Waves {
+			f.Plans[len(f.Plans)-1].Spec.Waves[i].MaxUnreachable = clusters
+		}
+	}
+}
+
+func TestARollbackWaitsForSilentMembers(t *testing.T) {
+	const waiting, ended = fleet.PhaseRollingBack, fleet.PhaseRolledBack
+	returned := saying(fleet.MemberReturned, "")
+	aborted := func(f *fixture) *fixture { return f.decide(fleet.ActionAbort).apply().report(returned, "a", "b") }
+	inGroupsOfOne := func(f *fixture) {
+		f.Plans[len(f.Plans)-1].Spec.Waves[0].Groups = []fleet.Group{{Members: []string{"a"}}, {Members: []string{"b"}}}
+	}
+	suspendedAllAlong := completed().cut("c").suspend("c", true).release("v3").apply().report(done(), "a", "b")
+	suspendedAllAlong.Gate.Group, suspendedAllAlong.Gate.Step, suspendedAllAlong.Gate.Opened = 1, timedStep, 2
+
+	for name, want := range map[string]struct {
+		hub   *fixture
+		phase fleet.Phase
+		group int32
+	}{
+		"an undo with every member cut off":   {undoing().cut("a").cut("b").cut("c").after(time.Hour), waiting, 1},
+		"or cut off and suspended":            {undoing().cut("c").suspend("c", true), waiting, 1},
+		"or live, with no answer":             {undoing().apply().after(time.Hour), waiting, 1},
+		"a suspended member that is not back": {returning(1).suspend("c", true).apply().report(saying(fleet.MemberReturning, ""), "c"), waiting, 1},
+		"one that is stuck fails it":          {returning(0).suspend("b", true).apply().report(returned, "a").report(saying(fleet.MemberStuck, ""), "b"), fleet.PhaseFailed, -1},
+		"the budget is the wave's":            {undoing().with(leaving(1)).with(inGroupsOfOne).cut("a").cut("b").cut("c"), waiting, 0},
+		"a skip is a way out":                 {undoing().cut("c").suspend("c", true).skip("rest"), waiting, 0},
+		"so is a removal":                     {undoing().cut("c").remove("c").report(returned, "a", "b"), ended, -1},
+
+		"not for one that went silent once it was back":      {undoing().report(returned, "a", "b", "c").cut("c"), ended, -1},
+		"nor in a wave that was never reached":               {aborted(releasing(0, timedStep).cut("c")), ended, -1},
+		"nor for one that was down and suspended throughout": {aborted(suspendedAllAlong), ended, -1},
+		"but for one that may run a superseded release":      {aborted(releasing(1, timedStep).cut("c").release("v3").apply()), waiting, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := want.hub.apply()
+			if status := f.FleetRollout.Status; status.Phase != want.phase || f.Gate.Group != want.group {
+				t.Errorf("it is %s at group %d: %s", status.Phase, f.Gate.Group, status.Message)
+			}
+		})
+	}
+}
+
+func TestAReleaseStartsWhileARollbackWaitsForASilentMember(t *testing.T) {
+	stalled := func() *fixture {
+		return taking().decide(fleet.ActionAbort).apply().report(saying(fleet.MemberReturned, ""), "a").cut("b").apply()
+	}
+	for name, hub := range map[string]*fixture{
+		"spec.release":              stalled().release("v3"),
+		"a retry":                   stalled().decide(fleet.ActionRetry).apply(),
+		"a change with a new name":  stalled().report(holdingChange("app:v3", "r3"), "a"),
+		"a change with no new name": stalled().report(holdingChange("", "r3"), "c"),
+	} {
+		if hub.FleetRollout.Status.Phase == fleet.PhaseRolledBack || Decide(hub.Input).NewPlan == nil {
+			t.Errorf("%s does not start, after: %s", name, hub.FleetRollout.Status.Message)
+		}
+	}
+}

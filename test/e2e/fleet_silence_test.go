@@ -1,0 +1,77 @@
+package e2e
+
+import (
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+)
+
+var _ = Describe("A rollback that a cluster does not answer", onFleet, func() {
+	var s *service
+	BeforeEach(func() {
+		s = newService()
+		s.deploy(2)
+	})
+
+	It("waits for silent clusters, suspended or not, until they return or are skipped", func() {
+		s.adopt(canary("{replicas: 100%}"), twoWaves)
+		s.release("v2")
+		s.awaitEnd("v2", fleet.PhaseHealthy)
+		var reconnects []func()
+		for _, member := range s.members() {
+			reconnects = append(reconnects, member.cutLink())
+		}
+		s.editCluster("us-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
+		Eventually(s.status).Should(HaveField("Clusters.Unreachable", int32(3)))
+		s.order("undo")
+		Eventually(s.status).Should(And(beIn(fleet.PhaseRollingBack, fleet.ReasonUndone), haveBlockers(blocker("eu-1"), blocker("us-1"))))
+		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
+
+		By("keeping the order of waves when two return")
+		reconnects[0]()
+		reconnects[1]()
+		Eventually(s.status).Should(And(HaveField("Clusters.Unreachable", int32(1)), haveBlockers(blocker("us-1"))))
+		Consistently(s.pods).Should(Equal([]census{{"v2": 2}, {"v1": 2}, {"v2": 2}}))
+
+		By("going on without the third once it is skipped")
+		s.order("skip", "-l", fleet.ClusterLabel+"=us-1")
+		s.awaitEnd("v2", fleet.PhaseRolledBack)
+		Expect(s.pods()).To(Equal([]census{{"v1": 2}, {"v1": 2}, {"v2": 2}}))
+		reconnects[2]()
+		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 2})))
+	})
+})
+
+var _ = Describe("A fleet's metric gate that cannot be measured", onFleet, func() {
+	const pool = "analysis: [{name: errors, max: '0.05', interval: 1s, successes: 1, ratio: {bad: vector(0), total: vector(100), minTotal: %d}}]"
+	var s *service
+	BeforeEach(func() {
+		s = newService()
+		s.deploy(2)
+		s.canary.monitor(s.canary)
+		s.eu.monitor(s.eu)
+	})
+
+	It("fails only the cluster whose source is down, and pauses for too little traffic", func() {
+		s.adopt(canary("{replicas: 1, pause: {duration: 0}}"), fmt.Sprintf(pool, 100), "waves: [{name: all, maxFailed: 1}]", shortDeadline)
+		s.release("v2")
+		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), haveBlockers(blocker("us-1", "errors", "connection refused"))))
+		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v2": 2}, {"v1": 2}}))
+
+		s.us.monitor(s.us)
+		Expect(s.patch(fmt.Sprintf(pool, 1000) + ", " + releaseOf("v3"))).To(Succeed())
+		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonAnalysisInconclusive), mention("minTotal")))
+		Consistently(s.pods).Should(Equal([]census{{"v2": 1, "v3": 1}, {"v2": 1, "v3": 1}, {"v1": 1, "v3": 1}}))
+	})
+
+	It("pauses for a member's own gate that has no data", nightly, func() {
+		s.us.monitor(s.us)
+		s.adopt(canary("{replicas: 1, pause: {duration: 0}}", "analysis: ["+errorGate("query: no_such_series")+"]"), twoWaves, shortDeadline)
+		s.release("v2")
+		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonAnalysisInconclusive), haveBlockers(blocker("canary-1", "errors"))))
+		Consistently(s.pods).Should(Equal([]census{{"v1": 1, "v2": 1}, {"v1": 2}, {"v1": 2}}))
+	})
+})
