@@ -84,8 +84,8 @@ func judge(s *snapshot.Snapshot, h History, decision *fleet.DecisionSpec) Refusa
 		return NextAttemptDue
 	case action == fleet.ActionRetry:
 		return judgeStart(s)
-	case (action == fleet.ActionUndo || action == fleet.ActionAbort) && h.RestoreDetected(s.Gate):
-		// On record, it would later roll members back from releases that the hub has forgotten.
+	case action == fleet.ActionUndo && h.RestoreDetected(s.Gate):
+		// The last release that the hub knows may not be the members' last.
 		return HubRestored
 	case action == fleet.ActionUndo:
 		return judgeUndo(s, h)

@@ -112,16 +112,18 @@ func TestRefusals(t *testing.T) {
 		return undoing().report(saying(fleet.MemberReturned, ""), "a", "b", "c").apply().apply()
 	}
 	for want, hub := range map[string]*fixture{
-		"release v2 has completed: undo it instead":                                  completed().decide(fleet.ActionAbort),
-		"release v2 has completed: set spec.paused to stop the next one":             completed().decide(fleet.ActionPause),
-		"release v2 is in flight: abort it instead":                                  releasing(0, timedStep).decide(fleet.ActionUndo),
-		"release v2 has been rolled back":                                            returning(1).decide(fleet.ActionPause),
-		"release v2 is paused already, by alice":                                     releasing(0, timedStep).decide(fleet.ActionPause).decide(fleet.ActionPause),
-		"release v2 was not paused by a Decision":                                    releasing(0, timedStep).decide(fleet.ActionResume),
-		"release v2 is paused by spec.paused, which only an edit can clear":          releasing(0, 0).edit(func(s *fleet.FleetRolloutSpec) { s.Paused = true }).decide(fleet.ActionResume),
-		"no release has completed":                                                   returning(-1).decide(fleet.ActionUndo),
-		"the spec is invalid":                                                        returning(-1).edit(breakSteps).decide(fleet.ActionRetry),
-		"another attempt is about to start":                                          completed().decide(fleet.ActionUndo).decide(fleet.ActionRetry),
+		"release v2 has completed: undo it instead":                                                   completed().decide(fleet.ActionAbort),
+		"release v2 has completed: set spec.paused to stop the next one":                              completed().decide(fleet.ActionPause),
+		"release v2 is in flight: abort it instead":                                                   releasing(0, timedStep).decide(fleet.ActionUndo),
+		"release v2 has been rolled back":                                                             returning(1).decide(fleet.ActionPause),
+		"release v2 is paused already, by alice":                                                      releasing(0, timedStep).decide(fleet.ActionPause).decide(fleet.ActionPause),
+		"release v2 was not paused by a Decision":                                                     releasing(0, timedStep).decide(fleet.ActionResume),
+		"release v2 is paused by spec.paused, which only an edit can clear":                           releasing(0, 0).edit(func(s *fleet.FleetRolloutSpec) { s.Paused = true }).decide(fleet.ActionResume),
+		"no release has completed":                                                                    returning(-1).decide(fleet.ActionUndo),
+		"the hub seems restored from an older copy, whose history is not the members': retry instead": completed().report(saying(fleet.MemberAhead, ""), "a").apply().decide(fleet.ActionUndo),
+
+		"the spec is invalid":               returning(-1).edit(breakSteps).decide(fleet.ActionRetry),
+		"another attempt is about to start": completed().decide(fleet.ActionUndo).decide(fleet.ActionRetry),
 		"release v2 was undone, and members keep no baseline before the present one": undone().decide(fleet.ActionUndo),
 		"the selector matches no cluster of the release that is not skipped already": releasing(0, timedStep).skip("rest").skip("rest"),
 	} {
@@ -130,15 +132,6 @@ func TestRefusals(t *testing.T) {
 				t.Errorf("the last Decision is %+v", got)
 			}
 		})
-	}
-}
-
-func TestARestoredHubTakesNobodyBack(t *testing.T) {
-	for action, hub := range map[fleet.Action]*fixture{fleet.ActionUndo: completed(), fleet.ActionAbort: releasing(0, timedStep)} {
-		got := Decide(hub.report(saying(fleet.MemberAhead, ""), "a").apply().decide(action).Input).Status.LastDecision
-		if got == nil || got.Refusal != "the hub seems restored from an older copy, whose history is not the members': retry instead" {
-			t.Errorf("after %s, the last Decision is %+v", action, got)
-		}
 	}
 }
 

@@ -81,6 +81,9 @@ func completed() *fixture {
 // returning is rolling back with the cursor at a group, because c has failed.
 func returning(group int32) *fixture {
 	f := releasing(1, timedStep).report(failed(fleet.MemberReturning), "c")
+	if group == 0 {
+		f.report(failed(fleet.MemberReturned), "c")
+	}
 	f.Gate = new(back(group, 2))
 	return f
 }

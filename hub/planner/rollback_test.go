@@ -69,3 +69,31 @@ func TestAReleaseStartsWhileARollbackWaitsForASilentMember(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAbortPassesAMemberThatIsAhead(t *testing.T) {
+	returned := saying(fleet.MemberReturned, "")
+	aborted := func() *fixture {
+		return releasing(1, timedStep).report(saying(fleet.MemberAhead, ""), "c").apply().decide(fleet.ActionAbort)
+	}
+	othersBack := func() *fixture { return aborted().apply().report(returned, "a", "b").apply() }
+	for name, want := range map[string]struct {
+		hub   *fixture
+		says  string
+		group int32
+	}{
+		"the others roll back":         {aborted(), "RollingBack/Aborted", 0},
+		"it does not end without it":   {othersBack(), "Paused/ClusterAhead", 0},
+		"nor once that goes silent":    {othersBack().cut("c"), "Paused/ClusterAhead", 0},
+		"nor while it is on its way":   {othersBack().report(saying(fleet.MemberReturning, ""), "c"), "RollingBack/Aborted", 0},
+		"but when that has come back":  {othersBack().report(returned, "c"), "RolledBack/Aborted", -1},
+		"or is removed":                {othersBack().remove("c"), "RolledBack/Aborted", -1},
+		"a failure's rollback goes on": {returning(1).report(saying(fleet.MemberAhead, ""), "c"), "RollingBack/ClusterFailed", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := want.hub.apply()
+			if status := f.FleetRollout.Status; string(status.Phase)+"/"+status.Reason != want.says || f.Gate.Group != want.group {
+				t.Errorf("it is %s/%s at group %d: %s", status.Phase, status.Reason, f.Gate.Group, status.Message)
+			}
+		})
+	}
+}

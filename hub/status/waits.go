@@ -77,6 +77,10 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 	case waves.NextAttempt:
 		return pending(fleet.ReasonAwaitingClusters, "another attempt is about to start")
 	case waves.RestoreAnswer:
+		if a.Stage() == waves.RollingBack {
+			return paused(fleet.ReasonClusterAhead, "release %s may still run in %s, which holds as the hub seems restored from an older copy; the others are back; skip it, or check spec.release, and then: %s",
+				release, nameOne(about), command(s, "retry"))
+		}
 		return paused(fleet.ReasonClusterAhead, "the hub seems restored from an older copy, says %s; check spec.release, and then: %s", nameOne(about), command(s, "retry"))
 	case waves.AnalysisFailed:
 		return paused(fleet.ReasonAnalysisFailed, "%s; waiting for a person to retry, or roll back: %s", wait.Detail, command(s, "abort"))
@@ -140,6 +144,7 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 	case waves.Rollback:
 		return sayRollback(a, fleet.PhaseRollingBack, a.RollbackReason(), about, "release %s is rolling back%s; wave %s is waiting for %s", release, because(p), w.Name, nameOne(about))
 	case waves.Answers:
+		w = a.Waves[about[0].Wave]
 		return sayRollback(a, fleet.PhaseRollingBack, a.RollbackReason(), about, "release %s is rolling back%s; wave %s has more silent clusters than its maxUnreachable of %d; waiting for %s, or for: %s -l %s=%s",
 			release, because(p), w.Name, w.MaxUnreachable, nameOne(about), command(s, "skip"), fleet.ClusterLabel, tellingFirst(about)[0].Name)
 	default:

@@ -2,6 +2,7 @@ package waves
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -20,19 +21,22 @@ func rollBack(a Attempt) Result {
 		if wait := awaitRollback(a); wait != nil {
 			return result(a, wait)
 		}
-		if a.Group().Where(a.mustRollBack).Any(isLive) {
+		if a.Group().Where(a.isDueToRollBack).Any(isLive) {
 			a.Gate.PauseStartTime = a.pauseStart()
 		}
-		if wait := awaitAnswers(a); wait != nil {
+		if wait := cmp.Or(awaitAnswers(a), awaitMembersAhead(a)); wait != nil {
 			return result(a, wait)
 		}
 	}
 	return result(a, nil)
 }
 
-// awaitRollback waits for the members that answer. Each times its own rollback.
+// awaitRollback waits for the members that answer, also for one that was passed and has returned since. Each times its own rollback.
 func awaitRollback(a Attempt) *Wait {
-	if pending := a.Group().Where(a.mustRollBack); pending.Any(hasAnswered) {
+	pending := a.Members.Where(func(m *member) bool {
+		return a.isDueToRollBack(m) && (m.Position.Group == a.Gate.Group || hasAnswered(m))
+	})
+	if pending.Any(hasAnswered) {
 		return waitFor(Rollback, pending)
 	}
 	return nil
@@ -40,17 +44,26 @@ func awaitRollback(a Attempt) *Wait {
 
 // awaitAnswers passes as many silent members of a wave as its maxUnreachable allows. One whose agent is live has until the deadline.
 func awaitAnswers(a Attempt) *Wait {
-	silent := a.Group().Where(a.mustRollBack)
-	if seconds := a.Spec.Rollout.ProgressDeadlineSeconds; seconds != nil && silent.Any(isLive) {
-		if deadline := a.pauseStart().Add(time.Duration(*seconds) * time.Second); a.hub.Now.Before(deadline) {
+	if start, seconds := a.Gate.PauseStartTime, a.Spec.Rollout.ProgressDeadlineSeconds; start != nil && seconds != nil {
+		silent, deadline := a.Group().Where(a.isDueToRollBack), start.Add(time.Duration(*seconds)*time.Second)
+		if silent.Any(isLive) && a.hub.Now.Before(deadline) {
 			return &Wait{Reason: Rollback, Members: silent, Until: deadline}
 		}
 	}
-	isPassed := func(m *member) bool { return m.Position.Group >= a.Gate.Group && a.mustRollBack(m) && !hasAnswered(m) }
-	if a.Wave().Members.Count(isPassed) <= a.Wave().MaxUnreachable {
+	for _, w := range slices.Backward(a.Waves) {
+		if silent := w.Members.Where(a.isDueToRollBack); length(silent) > w.MaxUnreachable {
+			return waitFor(Answers, silent)
+		}
+	}
+	return nil
+}
+
+// awaitMembersAhead keeps a rollback from ending while members hold what they have. It waits at the first group, when all others are back.
+func awaitMembersAhead(a Attempt) *Wait {
+	if a.Gate.Group > 0 {
 		return nil
 	}
-	return waitFor(Answers, silent)
+	return waitFor(RestoreAnswer, a.Members.Where(func(m *member) bool { return countsInRollback(m) && isAhead(m) }))
 }
 
 // IsRollbackStalled reports whether a rollback waits only for silent members, which may never return.
@@ -64,13 +77,16 @@ func IsStuck(m *snapshot.Member) bool {
 	return countsInRollback(m) && m.Last.State == fleet.MemberStuck
 }
 
+func isAhead(m *member) bool     { return m.Last.State == fleet.MemberAhead }
 func hasAnswered(m *member) bool { return m.Report.State != "" }
 
 // countsInRollback includes a suspended member, since its pods may still serve the release.
 func countsInRollback(m *member) bool { return m.Exempt == "" || m.Exempt == snapshot.Suspended }
 
-func (a Attempt) mustRollBack(m *member) bool {
-	return countsInRollback(m) && m.Last.State != fleet.MemberReturned && !IsStuck(m) && a.mayRunRelease(m)
+// isDueToRollBack reports whether a member has had its turn, and is still waited for.
+func (a Attempt) isDueToRollBack(m *member) bool {
+	hasEnded := m.Last.State == fleet.MemberReturned || IsStuck(m)
+	return a.Gate.Recalls(m.Position) && countsInRollback(m) && !hasEnded && !isAhead(m) && a.mayRunRelease(m)
 }
 
 // mayRunRelease reports whether a member may have pods to roll back. One that has been down and

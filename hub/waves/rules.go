@@ -104,11 +104,16 @@ func awaitAdoption(s *snapshot.Snapshot) *Wait {
 }
 
 // awaitRestoreAnswer leaves the Gate alone after a restore: each write raises the serial, which would in the end let old orders through.
-func awaitRestoreAnswer(s *snapshot.Snapshot, h history.History) *Wait {
+// A rollback goes on for the other members, as it releases nothing.
+func awaitRestoreAnswer(a Attempt, h history.History) *Wait {
+	s := a.hub
 	ahead := s.Ahead(h.Attempt())
 	if len(ahead) > 0 && history.IsNextAttemptDue(s, h) && !h.RestoreDetected(s.Gate) {
 		// The Decision came with the backup, and must not pass for a person's answer.
 		return &Wait{Reason: NextAttempt}
+	}
+	if a.Stage() == RollingBack || a.Stage() == Progressing && a.isAborted() {
+		return nil
 	}
 	return waitFor(RestoreAnswer, ahead)
 }

@@ -51,7 +51,7 @@ func Steer(s *snapshot.Snapshot, h history.History) Result {
 		return Result{Wait: awaitAdoption(s)}
 	}
 	a := openLatest(s, h)
-	if wait := awaitRestoreAnswer(s, h); wait != nil {
+	if wait := awaitRestoreAnswer(a, h); wait != nil {
 		return result(a, wait)
 	}
 	switch a.Stage() {

@@ -43,6 +43,27 @@ var _ = Describe("A rollback that a cluster does not answer", onFleet, func() {
 		reconnects[2]()
 		Eventually(s.pods).Should(Equal(everywhere(census{"v1": 2})))
 	})
+
+	It("goes on for the others while one cluster is ahead of the hub", func() {
+		s.adopt(canary(twoSteps), twoWaves)
+		s.release("v2")
+		s.approve("canary", 1)
+		s.awaitApproval("regions", 1)
+		restart := s.eu.crash()
+		Expect(s.eu.kubectl("", "patch", "releasestate", appName, "-n", s.eu.namespace, "--type=json",
+			"-p", `[{"op": "replace", "path": "/spec/targets/0/hub/serial", "value": 900000}]`)).To(ContainSubstring("patched"))
+		restart()
+		Eventually(s.status).Should(beIn(fleet.PhasePaused, fleet.ReasonClusterAhead))
+
+		s.order("abort")
+		Eventually(s.pods).Should(Equal([]census{{"v1": 2}, {"v1": 1, "v2": 1}, {"v1": 2}}))
+		Eventually(s.status).Should(And(beIn(fleet.PhasePaused, fleet.ReasonClusterAhead), haveBlockers(blocker("eu-1"))))
+		Expect(s.plans()).To(ConsistOf(HaveField("Status.Outcome", BeEmpty())))
+
+		s.release("v1")
+		s.awaitEnd("v1", fleet.PhaseHealthy)
+		Expect(s.pods()).To(Equal(everywhere(census{"v1": 2})))
+	})
 })
 
 var _ = Describe("A fleet's metric gate that cannot be measured", onFleet, func() {

@@ -73,24 +73,36 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 	if before.TurnsBack(after.Attempt) {
 		from = before.Group
 	}
+	if after.Group < 0 && from >= 0 {
+		// The end answers for those that were passed earlier too.
+		from = int32(len(a.groups)) - 1
+	}
+	silent := map[*wave]int32{}
 	for i := from; i > after.Group; i-- {
-		var silent int32
 		for _, s := range a.groups[i].seats {
 			c := s.cluster
 			left, _ := c.deployment.latest().count(func(t template) bool { return !c.isBaseline(t) })
-			if left > 0 && w.isSilent(s) {
-				silent++
+			isTakenOut := w.isTakenOut(s) && !w.isOnlySuspended(s)
+			if left > 0 && w.isSilent(s) && !s.stuck && !isTakenOut {
+				silent[s.wave]++
 			}
 			s.expect(rollbackIsInOrder, left == 0).of(c.strayTemplate()).
 				unless("it has missed its deadline, and says so", s.stuck).
-				unless("a person has removed it, skipped it or broken its glass", w.isTakenOut(s) && !w.isSuspended(s)).
-				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent <= s.wave.MaxUnreachable).
+				unless("a person has removed it, skipped it or broken its glass", isTakenOut).
+				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
+				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
 				orFail("the rollback of %s has passed %s, which has %s", after.Attempt, c.name, c.deployment.latest())
 		}
 	}
 }
 
-// isSilent reports whether the hub has no answer from a member, or expects none.
+func (w *world) isOnlySuspended(s *seat) bool {
+	_, exists := w.ledger.shown.Clusters[s.cluster.name]
+	return exists && w.isSuspended(s) && !s.cluster.isSkippedIn(s.attempt)
+}
+
+// isSilent reports whether the hub has no answer from a member to its present Assignment.
 func (w *world) isSilent(s *seat) bool {
-	return !w.ledger.shown.Clusters[s.cluster.name].Live || w.isSuspended(s) || w.shownReport(s).State == ""
+	report := w.shownReport(s)
+	return !w.ledger.shown.Clusters[s.cluster.name].Live || report.State == "" || report.ObservedGeneration != w.ledger.shown.Assignments[s.cluster.name].Generation
 }

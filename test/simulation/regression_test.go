@@ -308,6 +308,24 @@ var regressions = map[string]func(*world){
 		w.settle()
 		w.decideAndSettle(fleet.ActionRetry)
 	},
+	"an abort on a restored hub rolls back all but the member that is ahead": func(w *world) {
+		a, b := w.atRest(approveStep)
+		w.releaseAndSettle("v1")
+		for range 2 {
+			w.approve()
+			w.settle()
+		}
+		w.hub.takeBackup()
+		toggleLink(w, a)
+		w.releaseAndSettle("v2")
+		w.hub.restore()
+		w.reconnect(a)
+		w.settle()
+		w.decideAndSettle(fleet.ActionAbort)
+		w.expectStatus(fleet.PhasePaused, fleet.ReasonClusterAhead)
+		a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s, and b %s", a.deployment.latest(), b.deployment.latest())
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {
