@@ -40,6 +40,9 @@ func TestWhichChangeStartsAnAttempt(t *testing.T) {
 	}
 	amending := holdingChange("app:v2", "r3")
 	amending.Change.Amends = true
+	aborted := func() *fixture {
+		return adopted().report(holdingChange("", "r2"), "a").apply().report(idle(), "a", "b", "c").decide(fleet.ActionAbort).apply().apply()
+	}
 	running := idle()
 	running.Running = []string{"app:v2", "proxy:1"}
 
@@ -66,6 +69,8 @@ func TestWhichChangeStartsAnAttempt(t *testing.T) {
 		"one that was completed before the latest is": {
 			taking().complete().release("v3").complete().report(holdingChange("app:v2", "r2"), "a", "b"), named("app:v2"),
 		},
+		"not one with no name that was aborted, in a cluster that gets it late": {aborted().report(holdingChange("", "r2"), "c"), nil},
+		"but the next such":                    {aborted().report(holdingChange("", "r3"), "c"), unnamed("config-r2")},
 		"none while spec.release is in flight": {releasing(0, timedStep).report(holdingChange("proxy:2", "r3"), "c"), nil},
 		"none while a member is ahead":         {taking().report(holdingChange("app:v3", "r3"), "a", "b").report(saying(fleet.MemberAhead, ""), "c"), nil},
 	} {

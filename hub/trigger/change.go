@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,6 +25,7 @@ func heldChange(s *snapshot.Snapshot, h history.History) *Result {
 		return nil
 	}
 	var unnamed snapshot.Members
+	rolledBack := rolledBackRevisions(s, latest)
 	for _, group := range s.Reporting(h.Attempt()) {
 		for _, m := range group {
 			// A change that was held before the latest attempt began starts nothing.
@@ -33,13 +35,26 @@ func heldChange(s *snapshot.Snapshot, h history.History) *Result {
 			if isNewName(h, m.Report.Change.Name) {
 				return namedChange(s, h, m.Report.Change.Name, group)
 			}
-			unnamed = append(unnamed, m)
+			if !rolledBack.Has(m.Report.HeldRevision) {
+				unnamed = append(unnamed, m)
+			}
 		}
 	}
 	if len(unnamed) == 0 || isRunning && !isReplaced(s, h, unnamed) {
 		return nil
 	}
 	return unnamedChange(s, h, unnamed)
+}
+
+// rolledBackRevisions returns those of a change with no new name that was rolled back. A slow tool may yet bring one to more clusters.
+func rolledBackRevisions(s *snapshot.Snapshot, latest *fleet.Plan) sets.Set[string] {
+	change := latest.Spec.Change
+	// One that was withdrawn before it began may be committed again.
+	wasRejected := history.Taken(latest.Status, fleet.ActionAbort) != nil || s.Gate.TurnsBack(latest.Spec.Attempt) && s.Gate.Opened > 0
+	if change == nil || !change.Unnamed || !wasRejected {
+		return nil
+	}
+	return sets.New(slices.Collect(maps.Values(latest.Spec.EarlierChanges))...)
 }
 
 // isNewName is also true of a release that completed before the latest, so that a revert in Git needs no approval.

@@ -326,6 +326,16 @@ var regressions = map[string]func(*world){
 		a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s, and b %s", a.deployment.latest(), b.deployment.latest())
 		w.seeThrough()
 	},
+	"an abort of a change with no name starts no other attempt at it": func(w *world) {
+		a, b := w.atRest()
+		a.write("tool", "v0-c")
+		w.settle()
+		b.write("tool", "v0-d")
+		w.settle()
+		w.decideAndSettle(fleet.ActionAbort)
+		w.expectStatus(fleet.PhaseRolledBack, fleet.ReasonAborted)
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

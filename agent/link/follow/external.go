@@ -161,11 +161,18 @@ func (f facts) hasChange() bool {
 	case s.Attempt.ID == f.spec.Attempt && (s.Phase == state.Finished || s.Phase == state.Completed):
 		// The member had nothing to release at its turn, so this change came too late for the attempt.
 		return false
-	case change.Unnamed && (external == s.Claim.Template && !change.Retry || f.hasAttemptEnded()):
+	case change.Unnamed && (external == s.Claim.Template && !change.Retry || f.hasAttemptEnded() && !f.wasRolledBackWith(external)):
 		return false
 	default:
 		return slices.Contains(change.Names, f.nameOf(external, s.Baseline(0).Revision))
 	}
+}
+
+// wasRolledBackWith reports whether the member had offered a template to an attempt that the fleet now rolls back.
+// Before any step has opened there is no claim, so only its last report tells that from a later commit.
+func (f facts) wasRolledBackWith(template string) bool {
+	last := &f.LastReport
+	return f.isFleetRollingBack() && last.Attempt == f.spec.Attempt && last.HeldRevision == template && last.Change == nil
 }
 
 // runsChange reports whether the member runs the Assignment's change already.
