@@ -81,6 +81,9 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 			return paused(fleet.ReasonClusterAhead, "release %s may still run in %s, which holds as the hub seems restored from an older copy; the others are back; skip it, or check spec.release, and then: %s",
 				release, nameOne(about), command(s, "retry"))
 		}
+		if a.Stage() == waves.Progressing && !s.CanStart() {
+			return paused(fleet.ReasonClusterAhead, "the hub seems restored from an older copy, says %s; waiting for: %s", nameOne(about), command(s, "abort"))
+		}
 		return paused(fleet.ReasonClusterAhead, "the hub seems restored from an older copy, says %s; check spec.release, and then: %s", nameOne(about), command(s, "retry"))
 	case waves.AnalysisFailed:
 		return paused(fleet.ReasonAnalysisFailed, "%s; waiting for a person to retry, or roll back: %s", wait.Detail, command(s, "abort"))

@@ -135,7 +135,7 @@ func (w *world) answer() bool {
 	case status.Reason == fleet.ReasonPausedByDecision:
 		w.decide(fleet.DecisionSpec{Action: fleet.ActionResume})
 	case status.Reason == fleet.ReasonClusterAhead || status.Reason == fleet.ReasonWaveUnproven:
-		return w.startOver(status.Reason)
+		return w.startOver(&status)
 	case status.Reason == fleet.ReasonClusterFailed && status.Phase == fleet.PhasePaused:
 		w.answerFailure(status.Blockers[0].Cluster)
 	case status.Reason == fleet.ReasonAnalysisFailed && status.Phase == fleet.PhasePaused:
@@ -151,13 +151,15 @@ func (w *world) answer() bool {
 	return true
 }
 
-// startOver retries or, with no cluster left to release to, aborts. It reports whether either can be done.
-func (w *world) startOver(reason string) bool {
+// startOver retries. With no cluster left to release to, it aborts, and skips those that hold that up. It reports whether any can be done.
+func (w *world) startOver(status *fleet.FleetRolloutStatus) bool {
 	switch {
 	case w.hasWaves():
 		w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
-	case reason == fleet.ReasonClusterAhead:
+	case w.ledger.attempts[status.Attempt].status.Outcome != "":
 		return false
+	case w.hub.gate.latest().TurnsBack(status.Attempt):
+		w.skip(status.Blockers[0].Cluster)
 	default:
 		w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
 	}

@@ -336,6 +336,64 @@ var regressions = map[string]func(*world){
 		w.expectStatus(fleet.PhaseRolledBack, fleet.ReasonAborted)
 		w.seeThrough()
 	},
+	"a member that has missed a restore does not catch up with an older release": func(w *world) {
+		a, b := w.atRest()
+		w.release("v1")
+		w.seeThrough()
+		w.hub.takeBackup()
+		w.release("v2")
+		w.seeThrough()
+		w.away(func() {
+			w.hub.restore()
+			for range 2 {
+				w.releaseAndSettle(w.fresh("x"))
+				w.decideAndSettle(fleet.ActionAbort)
+			}
+		}, a, b)
+	},
+	"members do not run a release that was rolled back, though a restored hub completes it": func(w *world) {
+		a, b := w.atRest()
+		w.releaseAndSettle("v1")
+		w.hub.takeBackup()
+		w.decideAndSettle(fleet.ActionAbort)
+		w.away(func() {
+			w.hub.restore()
+			w.settle()
+			w.approve()
+		}, a, b)
+		w.decideAndSettle(fleet.ActionRetry)
+		w.decideAndSettle(fleet.ActionAbort)
+	},
+	"a restored hub's abort leaves a later release of the same template": func(w *world) {
+		a, b := w.atRest()
+		w.releaseAndSettle("v1")
+		w.hub.takeBackup()
+		w.seeThrough()
+		w.release("v1")
+		w.seeThrough()
+		w.away(func() {
+			w.hub.restore()
+			w.settle()
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+		}, a, b)
+		w.seeThrough()
+	},
+	"with no cluster in any wave, an abort and a skip let a member go that is ahead": func(w *world) {
+		a, b := w.atRest(approveStep)
+		w.release("v1")
+		w.stepUntil(func() bool { return w.hub.gate.latest() != nil })
+		w.hub.takeBackup()
+		w.settle()
+		w.approve()
+		w.stepUntil(func() bool { return a.rollout.latest().Spec.Grant.Step > 1 })
+		abortLocally(w, a)
+		w.hub.restore()
+		w.settle()
+		w.join(a, labels.Set{"env": "test"})
+		w.join(b, labels.Set{"env": "test"})
+		w.decideAndSettle(fleet.ActionRetry)
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

@@ -12,6 +12,10 @@ import (
 // followFleetRollback remembers the fleet's rollback, which a restored hub may forget, and widens the member's own to it.
 func followFleetRollback(f facts) state.Target {
 	s := f.State
+	if s.Hub.RolledBack != "" && s.Hub.RolledBack == f.lastCompleted() {
+		// A restored hub has completed it after all. That is no reason to catch up with it.
+		s.Hub.UpToDateWith = s.Hub.RolledBack
+	}
 	if f.isFleetRollingBack() {
 		s.Hub.RolledBack = f.spec.Attempt
 	}
@@ -44,12 +48,17 @@ func (f facts) isBaselineUndone() bool {
 // To catch up with the last release that the hub knows would be to replay an older one.
 func followHubRestore(f facts) state.Target {
 	s := f.State
-	if !s.Hub.Restored {
+	if !s.Hub.Restored && !f.hasMissedRestore() {
 		return s
 	}
 	s.Hub.Restored = false
 	if s.Hub.UpToDateWith != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) == "" {
 		s.Hub.UpToDateWith = f.lastCompleted()
+		if baseline := s.Baseline(0); f.spec.OutcomeOf(baseline.Attempt).TurnedBack() {
+			// The lost release had the same template, and the hub's abort of an earlier one does not undo that.
+			baseline.Attempt = ""
+			s = s.WithBaseline(baseline)
+		}
 	}
 	if f.isForgotten(s.Claim.Attempt) && s.Claim.Attempt != rollouts.BreakGlassAttempt && !s.Claim.RolledBack {
 		// The change has lost its attempt, so it may start another.
@@ -60,6 +69,13 @@ func followHubRestore(f facts) state.Target {
 		s.Phase, s.Attempt = state.Idle, state.Attempt{ID: f.spec.Attempt}
 	}
 	return s
+}
+
+// hasMissedRestore reports whether the hub knows an earlier release of the member, and not its last.
+// History drops the oldest first, so the hub was restored, and has counted past the member's serial while that was away.
+func (f facts) hasMissedRestore() bool {
+	isKnown := func(baseline state.Baseline) bool { return f.spec.OutcomeOf(baseline.Attempt) != "" }
+	return f.isForgotten(f.State.Hub.UpToDateWith) && slices.ContainsFunc(f.State.Baselines, isKnown)
 }
 
 // followHistory names the last completed attempt while the member has it, as the hub's history never drops that one.

@@ -141,6 +141,10 @@ func TestUndo(t *testing.T) {
 			undone().rollsBack(1).remembers(completed, func(s *state.Target) { s.Baselines[0].Attempt = "earlier" }),
 			decision{Phase: state.Completed, Grant: nothing, Report: fleet.MemberReturned},
 		},
+		"or if a restored hub has lost a later release of the same template": {
+			undone().rollsBack(1).remembers(completed, func(s *state.Target) { s.Hub.UpToDateWith = "lost" }),
+			decision{Phase: state.Completed, Grant: nothing, Report: fleet.MemberReturned},
+		},
 		"it has not rolled back while it cannot see the workload": {
 			undone().rollsBack(1).unreadable(), decision{Phase: state.Completed, Report: fleet.MemberReturning, Wait: deadline},
 		},
@@ -163,7 +167,13 @@ func TestBehind(t *testing.T) {
 		"not one that has":                            {after(fleet.OutcomePartial, promoted()), false},
 		"nor one whose last attempt was undone":       {after(fleet.OutcomeRolledBack, promoted().remembers(completed).next()), false},
 		"one whose last release has left the history": {after(fleet.OutcomeRolledBack, unknown(false)), true},
-		"but not if a restored hub has lost it":       {after(fleet.OutcomeRolledBack, unknown(true)), false},
+		"nor if the hub knows only an earlier one of its releases": {
+			after(fleet.OutcomeRolledBack, unknown(false).with(func(f *fixture) { f.State.Baselines[0].Attempt = "first" })), false,
+		},
+		"nor one that saw the completed attempt rolled back": {
+			after(fleet.OutcomeRolledBack, waiting().remembers(idle, func(s *state.Target) { s.Hub.RolledBack = "first" }).rollsBack(0)), false,
+		},
+		"but not if a restored hub has lost it": {after(fleet.OutcomeRolledBack, unknown(true)), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := test.member.decide().Report.Behind; got != test.want {
