@@ -214,3 +214,50 @@ func TestABadTemplateStalls(t *testing.T) {
 		})
 	}
 }
+
+func TestAMemberCatchesUpUnderTheFleetsGates(t *testing.T) {
+	// leftBehind has b excluded, and back.
+	leftBehind := func(gate fleet.Analysis, group, step int32) *fixture {
+		f := gated(gate, promotion).report(done(), "a", "c").report(idle(), "b")
+		f.Gate = new(gateWith(forward(group, step), holding(1)))
+		return f
+	}
+	admitted := func(gate fleet.Analysis) *fixture {
+		return leftBehind(gate, 2, 0).apply().report(done(), "a", "c").report(idle(), "b").apply()
+	}
+	at := func(step int32, gate fleet.Analysis) *fixture {
+		f := admitted(gate)
+		f.Gate.Step = step
+		return f.report(ready(step), "b").apply()
+	}
+	afterRollback := func() *fixture {
+		behind := saying(fleet.MemberReturned, "")
+		behind.Behind = true
+		f := admitted(queried).release("v3").apply().decide(fleet.ActionAbort).apply().apply().report(behind, "b").apply().apply()
+		return f.report(idle(), "b").apply().report(ready(timedStep), "b").apply()
+	}
+	for name, want := range map[string]struct {
+		hub  *fixture
+		step int32
+	}{
+		"not while the attempt runs":     {leftBehind(queried, 1, timedStep).report(saying(fleet.MemberProgressing, ""), "c").apply(), 0},
+		"it gets the first step alone":   {admitted(queried), timedStep},
+		"which the gate holds":           {at(timedStep, queried).after(time.Minute).measured(0), timedStep},
+		"and the timed pause":            {at(timedStep, queried).measured(0).measured(0), timedStep},
+		"until both have passed":         {at(timedStep, queried).after(time.Minute).measured(0).measured(0), approvedStep},
+		"an approval is taken as given":  {at(approvedStep, queried).measured(0).measured(0), fullStep},
+		"the last step is measured too":  {at(fullStep, queried).measured(0), fullStep},
+		"before the promotion":           {at(fullStep, queried).measured(0).measured(0), promotion},
+		"a bad value takes it out":       {at(timedStep, queried).measured(0.5).report(idle(), "b").apply(), 0},
+		"so does its silence":            {at(timedStep, queried).cut("b").apply(), 0},
+		"its wave makes up the minTotal": {at(approvedStep, pooled).sampled("0", "60", "a", "b").nextRound().sampled("0", "60", "a", "b"), fullStep},
+		"also after a later rollback":    {afterRollback().after(time.Minute).measured(0).measured(0), approvedStep},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := want.hub
+			if step := f.Gate.For("try-v2").OpenStep(*f.Assignments["b"].Spec.Seat, fullStep); step != want.step {
+				t.Errorf("step %d is open to it: %s", step, f.FleetRollout.Status.Message)
+			}
+		})
+	}
+}

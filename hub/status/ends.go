@@ -135,6 +135,9 @@ func withCatchUp(sum summary, a *waves.Attempt, followers members) summary {
 	if len(moving) > 0 && a.Gate.Paused {
 		sum.message += text.InBrackets(obstacle(moving[0]).Message)
 	}
+	if note := a.AnalysisNote(); note != "" {
+		sum.message += "; " + note
+	}
 	sum = sum.naming("waiting to catch up with "+a.Spec.Release.ID+":", queued, obstacle)
 	if len(queued) > 0 {
 		sum.message += text.InBrackets(obstacle(queued[0]).Message)
@@ -148,6 +151,8 @@ func describeAdmission(a waves.Attempt, w *waves.Wave) string {
 		return "the FleetRollout is paused"
 	case waves.ClusterFailed:
 		return "more clusters have failed than maxFailed allows"
+	case waves.Analysis:
+		return "the fleet's analysis is measuring " + nameFew(wait.Members)
 	case waves.Window:
 		return fmt.Sprintf("the window of wave %s opens at %s", w.Name, timestamp(wait.Until))
 	default:

@@ -91,6 +91,11 @@ func admit(a Attempt) (_ Attempt, nextWindow time.Duration) {
 			starting, nextWindow = nil, timing.Sooner(nextWindow, max(0, closed.Until.Sub(a.hub.Now)))
 		}
 		starting = starting[:max(0, min(length(starting), a.room(w)))]
+		if len(a.Gate.Measured) > 0 {
+			starting = nil
+		} else if len(starting) > 0 && a.hasAnalysis() && a.Stage() == Succeeded {
+			a = startMeasuring(a, starting)
+		}
 		if starting.Any(func(m *member) bool { return m.Position.Group == a.Gate.Group }) && a.Gate.Step < w.Promotion() {
 			// It will wait at this step with the others, and must have the whole pause and analysis.
 			a.Gate.PauseStartTime = nil
@@ -134,6 +139,9 @@ func (a Attempt) mayFollow(m *member) bool {
 	switch w := a.Waves[m.Wave]; {
 	case !a.isOpenTo(m):
 		return false
+	case a.hasAnalysis() && a.Stage() == Progressing && !m.IsDone():
+		// The fleet's gates measure only at the cursor.
+		return len(w.Groups) > 0 && m.Position.Group == a.Gate.Group && !a.isAtPromotion()
 	case a.Gate.Group > w.lastGroup:
 		return true
 	case len(w.Groups) == 0:
@@ -151,7 +159,7 @@ func (a Attempt) mayFollow(m *member) bool {
 
 // AdmissionWait says what keeps the members of a wave from catching up with a completed release.
 func (a Attempt) AdmissionWait(w *Wave) *Wait {
-	return cmp.Or(first(a, stopRules), checkClusterFailures(a), a.closedWindow(w), &Wait{Reason: Concurrency})
+	return cmp.Or(first(a, stopRules), checkClusterFailures(a), a.closedWindow(w), waitFor(Analysis, a.Members.Where(a.isMeasured)), &Wait{Reason: Concurrency})
 }
 
 // catchUp admits members to a completed release. A failure now rolls nobody else back, but past the budget it stops admissions.
@@ -159,12 +167,14 @@ func catchUp(a Attempt) Result {
 	a = addLateJoiners(a)
 	// Reports are about the latest attempt only, and members return to this one if a later one is rolled back.
 	a.Status.Failed = a.Members.Where(func(m *member) bool { return m.Failed && m.Exempt != snapshot.Suspended }).Names()
-	a = excludeAbsent(a)
-	if first(a, stopRules) != nil || checkClusterFailures(a) != nil {
-		return result(a, nil)
+	a, wait := advanceMeasured(excludeAbsent(a))
+	var nextWindow time.Duration
+	if first(a, stopRules) == nil && checkClusterFailures(a) == nil {
+		a, nextWindow = admit(a)
 	}
-	a, nextWindow := admit(a)
-	return Result{Attempt: &a, RequeueAfter: nextWindow}
+	r := result(a, wait)
+	r.Wait, r.RequeueAfter = nil, timing.Sooner(r.RequeueAfter, nextWindow)
+	return r
 }
 
 // catchUpAfterRollback admits members to the last completed release. Say that c missed v2, and v3 was
@@ -188,8 +198,11 @@ func catchUpAfterRollback(a Attempt, succeeded *fleet.Plan) Result {
 	}
 	r := catchUp(earlier)
 	r.Attempt.Status.Skipped = succeeded.Status.Skipped
-	a.Gate.CatchUp = &fleet.CatchUp{Attempt: attempt, Held: r.Attempt.Gate.Held, Latecomers: r.Attempt.Gate.Latecomers}
-	return Result{Attempt: &a, CatchUp: r.Attempt, RequeueAfter: r.RequeueAfter}
+	next := &r.Attempt.Gate
+	a.Gate.CatchUp = &fleet.CatchUp{Attempt: attempt, Held: next.Held, Latecomers: next.Latecomers}
+	a.Gate.Measured, a.Gate.Step, a.Gate.PauseStartTime, a.Gate.Sampling = next.Measured, next.Step, next.PauseStartTime, next.Sampling
+	r.Attempt, r.CatchUp = &a, r.Attempt
+	return r
 }
 
 func isBehind(m *member) bool {

@@ -39,7 +39,7 @@ func (a Attempt) Analysis() fleet.AnalysisRecord {
 
 // needsAnalysis is false where there are no new pods to measure, or the wave is done and has no pause.
 func (a Attempt) needsAnalysis() bool {
-	return len(a.Spec.Analysis) > 0 && a.pause() != nil && a.HasVerifyingCluster()
+	return a.hasAnalysis() && a.pause() != nil && a.HasVerifyingCluster()
 }
 
 func editAnalysis(a Attempt, edit func([]rollouts.AnalysisStatus)) Attempt {
@@ -48,32 +48,40 @@ func editAnalysis(a Attempt, edit func([]rollouts.AnalysisStatus)) Attempt {
 	return a
 }
 
-// measure judges the fleet's metric gates, from when the group at the cursor is first ready until the
-// cursor moves. So a gate can fail while the attempt is paused, or after a member has turned unready.
+// measure judges the fleet's metric gates for the group at the cursor.
 func measure(a Attempt) Attempt {
+	switch {
+	case a.Gate.Step == 0 || a.Wave() == nil || a.Analysis().Failure != "":
+		return a
+	case a.needsAnalysis():
+		return judge(a, a.Wave(), a.reached(), first(a, readyRules) == nil)
+	case a.isRecordAtCursor():
+		return editAnalysis(a, analysis.Suspend)
+	default:
+		return a
+	}
+}
+
+func (a Attempt) isRecordAtCursor() bool {
+	return a.Analysis().Group == a.Gate.Group && a.Analysis().Step == a.Gate.Step
+}
+
+// judge measures some members of a wave, from when they are first ready at a step until the cursor
+// moves. So a gate can fail while the attempt is paused, or after a member has turned unready.
+func judge(a Attempt, w *Wave, reached members, isReady bool) Attempt {
 	record := new(a.Analysis()).DeepCopy()
-	if a.Gate.Step == 0 || a.Wave() == nil || record.Failure != "" {
-		return a
-	}
-	isAtCursor := record.Group == a.Gate.Group && record.Step == a.Gate.Step
-	if !a.needsAnalysis() {
-		if isAtCursor {
-			return editAnalysis(a, analysis.Suspend)
-		}
-		return a
-	}
-	a.Status.Analysis = record
-	if !isAtCursor {
+	if !a.isRecordAtCursor() {
 		record.Group, record.Step = a.Gate.Group, a.Gate.Step
 		analysis.Reset(record.Gates)
 	}
-	isReady, hasBegun := first(a, readyRules) == nil, len(record.Gates) > 0 && record.Gates[0].NextTime != nil
-	if !isReady && !hasBegun {
+	a.Status.Analysis = record
+	if hasBegun := len(record.Gates) > 0 && record.Gates[0].NextTime != nil; !isReady && !hasBegun {
 		return a
 	}
 
-	cache, samples := &analysis.QueryCache{Results: a.hub.Results}, &sampler{attempt: a, sampling: a.Gate.Sampling.DeepCopy()}
-	values := snapshot.QueryVariables(a.hub.FleetRollout, a.Spec, a.Wave().Name, a.reached().Names())
+	cache := &analysis.QueryCache{Results: a.hub.Results}
+	samples := &sampler{attempt: a, wave: w, reached: reached, sampling: a.Gate.Sampling.DeepCopy()}
+	values := snapshot.QueryVariables(a.hub.FleetRollout, a.Spec, w.Name, reached.Names())
 	gates := make([]analysis.Gate, len(a.Spec.Analysis))
 	for i, spec := range a.Spec.Analysis {
 		if spec.Ratio != nil {
@@ -86,7 +94,7 @@ func measure(a Attempt) Attempt {
 	verdict := analysis.Judge(analysis.Input{
 		Gates: gates, Stored: record.Gates, Step: a.Gate.Step, Now: a.hub.Now, DeadlineSeconds: a.Spec.Rollout.ProgressDeadlineSeconds,
 		// Data may be missing because members are unreachable, which status says instead.
-		Partial: !isReady || !a.reached().Any(hasPods),
+		Partial: !isReady || !reached.Any(hasPods),
 	})
 	record.Gates, a.Gate.Sampling = verdict.Statuses, samples.sampling
 	if verdict.Failure != nil {
@@ -111,6 +119,8 @@ func (a Attempt) Ratios() (pooled []fleet.Analysis) {
 // hub's time at which they began. So a sample counts once, at the step that asked for it, and no member's clock matters.
 type sampler struct {
 	attempt      Attempt
+	wave         *Wave
+	reached      members
 	sampling     *fleet.Sampling
 	requeueAfter time.Duration
 }
@@ -121,12 +131,12 @@ func (s *sampler) gate(spec fleet.Analysis) analysis.Gate {
 	index := slices.IndexFunc(pooled, func(other fleet.Analysis) bool { return other.Name == spec.Name })
 	sample := func(due time.Time) *analysis.Result {
 		if s.sampling == nil || len(s.sampling.Rounds) != len(pooled) {
-			s.sampling = &fleet.Sampling{FromGroup: a.Wave().lastGroup + 1 - length(a.Wave().Groups), Rounds: make([]int64, len(pooled))}
+			s.sampling = &fleet.Sampling{FromGroup: s.wave.lastGroup + 1 - max(1, length(s.wave.Groups)), Rounds: make([]int64, len(pooled))}
 		}
 		round := &s.sampling.Rounds[index]
 		if began := time.UnixMicro(*round); !began.Before(due) {
 			left := began.Add(analysis.LongestWait).Sub(now)
-			switch sum, silent := pool(spec, a.reached(), *round); {
+			switch sum, silent := pool(spec, s.reached, *round); {
 			case len(silent) == 0 && left > 0:
 				return &sum
 			case left > 0:

@@ -58,11 +58,11 @@ func (a Attempt) isOpenTo(m *member) bool {
 func (a Attempt) isInFlight(m *member) bool { return a.Includes(m) && a.isOpenTo(m) && !m.IsDone() }
 
 // NotReady returns the included members of the group at the cursor that lack the ready pods of its step.
-func (a Attempt) NotReady() snapshot.Members {
-	return a.Group().Where(func(m *member) bool {
-		isReady := m.Report.State == fleet.MemberReady && m.Report.Step >= a.Gate.Step
-		return !isReady && m.Report.State != fleet.MemberDone && a.Includes(m)
-	})
+func (a Attempt) NotReady() snapshot.Members { return a.Group().Where(a.isShortOfStep) }
+
+func (a Attempt) isShortOfStep(m *member) bool {
+	isReady := m.Report.State == fleet.MemberReady && m.Report.Step >= a.Gate.Step
+	return !isReady && m.Report.State != fleet.MemberDone && a.Includes(m)
 }
 
 // reached returns the included members of the wave at the cursor, in the groups up to it.

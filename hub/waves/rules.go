@@ -272,10 +272,14 @@ func awaitPause(a Attempt) *Wait {
 	if duration < 0 {
 		return nil
 	}
+	return a.awaitPauseOf(a.Group(), duration)
+}
+
+func (a Attempt) awaitPauseOf(group members, duration time.Duration) *Wait {
 	if end := a.pauseStart().Add(duration); a.hub.Now.Before(end) {
-		return &Wait{Reason: Pause, Members: a.NotReady(), Until: end}
+		return &Wait{Reason: Pause, Members: group.Where(a.isShortOfStep), Until: end}
 	}
-	return waitFor(RestartedPauses, a.Group().Where(a.hasRestartedPause))
+	return waitFor(RestartedPauses, group.Where(a.hasRestartedPause))
 }
 
 // pause returns the pause at the cursor, if there is one.

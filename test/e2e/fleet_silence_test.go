@@ -88,6 +88,22 @@ var _ = Describe("A fleet's metric gate that cannot be measured", onFleet, func(
 		Consistently(s.pods).Should(Equal([]census{{"v2": 1, "v3": 1}, {"v2": 1, "v3": 1}, {"v1": 1, "v3": 1}}))
 	})
 
+	It("also holds a cluster that catches up, and a bad value fails that alone", func() {
+		s.adopt(canary("{replicas: 1, pause: {duration: 0}}"), `analysis: [{name: errors, max: '0.05', interval: 1s, successes: 1, ratio: {bad: 'count(up{cluster="us-1"}) or vector(0)', total: 'sum(up)', minTotal: 1}}]`)
+		resume := s.editCluster("us-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
+		s.release("v2")
+		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonPartial))
+		history := s.us.recordPods()
+		resume()
+		Eventually(s.status).Should(mention("errors", "connection refused"))
+		Expect(s.us.pods()).To(Equal(census{"v1": 1, "v2": 1}))
+
+		s.us.monitor(s.us)
+		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), HaveField("Clusters.Failed", int32(1)), mention("0.05")))
+		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v2": 2}, {"v1": 2}}))
+		Expect(history.mostOf("v2")).To(Equal(1))
+	})
+
 	It("pauses for a member's own gate that has no data", nightly, func() {
 		s.us.monitor(s.us)
 		s.adopt(canary("{replicas: 1, pause: {duration: 0}}", "analysis: ["+errorGate("query: no_such_series")+"]"), twoWaves, shortDeadline)

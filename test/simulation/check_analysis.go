@@ -58,3 +58,28 @@ func (w *world) checkGroupWasMeasured(a *attempt, g *group, step int32, gate *fl
 			orFail("the Gate passed step %d without the good measurements of the fleet's gate for %s", step, s.cluster.name)
 	}
 }
+
+// checkCatchUpWasMeasured judges the steps that a write opens to members which the cursor has passed.
+func (w *world) checkCatchUpWasMeasured(a *attempt, gate *fleet.GateSpec) {
+	for _, c := range w.clusters {
+		s := a.seats[c.name]
+		if len(a.spec.Analysis) == 0 || s == nil || s.done || s.Group >= gate.Group {
+			continue
+		}
+		for step := max(1, s.openStep); step < s.stepIn(gate); step++ {
+			at, spec := cursor{gate.Group, step}, a.spec.Analysis[0]
+			good := a.measured[at]
+			if spec.Ratio != nil {
+				good = s.sampled[at]
+			}
+			s.expectMeasured(good, spec.MetricGate).
+				unless(noNewPods, s.had(atZeroReplicas)).
+				orFail("%s catches up past step %d without the good measurements of the fleet's gate", c.name, step)
+		}
+	}
+}
+
+// checkCatchUpFailure judges a member that a Plan calls failed, although it has not said so itself.
+func (s *seat) checkCatchUpFailure() {
+	s.expect(failureHasCause, s.attempt.hasFailedItsGate()).orFail("the hub has failed %s, though the fleet's gate had no bad value", s.cluster.name)
+}

@@ -89,6 +89,8 @@ func (w *world) checkOpenings(a *attempt, gate *fleet.GateSpec) {
 		isPaused := w.ledger.shown.FleetRollout.Spec.Paused || isPausedByDecision(a)
 		lacksApproval := a.spec.Change != nil && a.spec.Change.Unnamed && !a.spec.Change.Retry && !w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove})
 		isInWindow := w.isInWindow(s.wave) || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionExpedite})
+		// One that catches up needs the window only to begin.
+		isInWindow = isInWindow || s.open && s.Group < gate.Group
 		isIdlePromotion := step == s.wave.promotion() && s.open && s.wave.style == rollouts.StylePartition && steps[len(steps)-1].Replicas.StrVal == "100%"
 		s.expect(openingIsDue, !isPaused && !lacksApproval && isInWindow).
 			unless("a promotion outside the window changes no pod", isIdlePromotion && !isPaused && !lacksApproval).

@@ -72,6 +72,12 @@ func (w *world) notePlan(before, after *fleet.Plan) {
 			a.seatLatecomer(w.cluster(late.Cluster), late.Wave, int32(i))
 		}
 	}
+	for _, failed := range after.Status.Failed {
+		if s := a.seats[failed]; !s.failed {
+			s.checkCatchUpFailure()
+			s.failed = true
+		}
+	}
 	if after.Status.Outcome.Kept() && !a.completed {
 		a.completed = true
 		for _, s := range a.seats {
@@ -98,6 +104,7 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 	for _, s := range a.seats {
 		step := s.stepIn(after)
 		s.held, s.open, s.opened = s.isHeldBy(after), step > 0, max(s.opened, step)
+		s.openStep = step
 		s.wasHeld, s.wasTakenOut = s.wasHeld || s.held, s.wasTakenOut || s.held && w.isTakenOut(s)
 		if !s.recalled && after.Direction == fleet.DirectionBack && s.Group >= after.Group {
 			s.recalled, s.recalledAt = true, w.now
@@ -116,7 +123,7 @@ func (w *world) noteRestore() {
 	}
 	if gate := w.hub.gate.latest(); gate != nil {
 		for _, s := range w.ledger.attempts[gate.Attempt].seats {
-			s.held, s.open = s.isHeldBy(gate), s.stepIn(gate) > 0
+			s.held, s.open, s.openStep = s.isHeldBy(gate), s.stepIn(gate) > 0, s.stepIn(gate)
 		}
 	}
 }

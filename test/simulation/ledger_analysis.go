@@ -60,6 +60,9 @@ func (c *cluster) sample(probe analysis.Query) analysis.Result {
 // measureFleet runs the hub's probes for the Gate that it has decided on.
 func (w *world) measureFleet(gate *fleet.GateSpec) func(analysis.Query) analysis.Result {
 	return func(probe analysis.Query) analysis.Result {
+		if gate.CatchUp != nil {
+			gate = gate.For(gate.CatchUp.Attempt)
+		}
 		a := w.ledger.attempts[gate.Attempt]
 		if a == nil {
 			// Its Plan was never stored.

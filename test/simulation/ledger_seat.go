@@ -17,6 +17,8 @@ type seat struct {
 	fleet.Seat
 	// opened is the last step that any Gate has opened to it.
 	opened int32
+	// openStep is the last that the latest Gate has open to it.
+	openStep int32
 	// recalled is true once a Gate has given it its turn to go back.
 	recalled   bool
 	recalledAt time.Time
@@ -51,7 +53,7 @@ func (s *seat) stepIn(gate *fleet.GateSpec) int32 {
 	switch {
 	case gate.Direction == fleet.DirectionBack || s.isHeldBy(gate) || s.Group > gate.Group:
 		return 0
-	case s.Group < gate.Group:
+	case s.Group < gate.Group && !gate.Measures(s.Index):
 		return s.wave.promotion()
 	default:
 		return gate.Step

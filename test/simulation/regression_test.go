@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -392,6 +393,13 @@ var regressions = map[string]func(*world){
 		w.join(a, labels.Set{"env": "test"})
 		w.join(b, labels.Set{"env": "test"})
 		w.decideAndSettle(fleet.ActionRetry)
+		w.seeThrough()
+	},
+	"a cluster that catches up is failed by the fleet's gate": func(w *world) {
+		_, b := w.atRest(pooled, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+		w.makeErr("v1", b)
+		w.away(func() { w.releaseAndSettle("v1") }, b)
+		w.expectStatus(fleet.PhaseHealthy, fleet.ReasonPartial)
 		w.seeThrough()
 	},
 }

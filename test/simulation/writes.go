@@ -51,6 +51,7 @@ func (w *world) onCursor(before, after *fleet.GateSpec) {
 			w.checkBudgets(a, g, step, after)
 			w.checkWaveIsProven(a, g, step)
 		}
+		w.checkCatchUpWasMeasured(a, after)
 		w.checkOpenings(a, after)
 		w.checkConcurrency(a, after)
 	} else {

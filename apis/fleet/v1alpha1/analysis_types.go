@@ -81,7 +81,7 @@ type AnalysisRecord struct {
 	// +optional
 	// +listType=atomic
 	Gates []rollouts.AnalysisStatus `json:"gates,omitempty"`
-	// failure says which gate failed, and why. It stays for the rest of the attempt.
+	// failure says which gate failed, and why. It stays until the attempt has ended and another cluster catches up.
 	// +optional
 	Failure string `json:"failure,omitempty"`
 }

@@ -55,7 +55,7 @@ type GateSpec struct {
 	// +required
 	Group int32 `json:"group"`
 	// step is the last open step of the group at the cursor, or 0 for none. One
-	// more than the number of steps is the promotion.
+	// more than the number of steps is the promotion. Past the last group, it is that of the measured members.
 	// +required
 	Step int32 `json:"step"`
 	// opened is the number of groups that have had a step opened.
@@ -72,6 +72,9 @@ type GateSpec struct {
 	// member that is excluded, but it may roll back.
 	// +optional
 	Held []byte `json:"held,omitempty"`
+	// measured has a bit for each member that catches up under the fleet's metric gates, and so may go only as far as step.
+	// +optional
+	Measured []byte `json:"measured,omitempty"`
 	// latecomers is the number of late joiners that held covers. All others are excluded.
 	// +optional
 	Latecomers int32 `json:"latecomers,omitempty"`
@@ -118,6 +121,7 @@ func (g *GateSpec) For(attempt string) *GateSpec {
 	return &GateSpec{
 		Serial: g.Serial, Attempt: attempt, Direction: DirectionForward, Group: math.MaxInt32, Opened: math.MaxInt32,
 		Paused: g.Paused, Held: g.CatchUp.Held, Latecomers: g.CatchUp.Latecomers,
+		Measured: g.Measured, Step: g.Step, PauseStartTime: g.PauseStartTime, Sampling: g.Sampling,
 	}
 }
 
@@ -127,7 +131,7 @@ func (g *GateSpec) OpenStep(seat Seat, steps int32) int32 {
 	switch {
 	case g.Direction != DirectionForward || g.Holds(seat.Index) || seat.Latecomer > g.Latecomers || seat.Group > g.Group:
 		return 0
-	case seat.Group == g.Group:
+	case seat.Group == g.Group || g.Measures(seat.Index):
 		return g.Step
 	default:
 		return steps + 1
@@ -150,16 +154,27 @@ func (g *GateSpec) Recalls(seat Seat) bool {
 }
 
 // Holds reports whether the member with this index is excluded.
-func (g *GateSpec) Holds(index int32) bool {
-	return index >= 0 && int(index/8) < len(g.Held) && g.Held[index/8]&(1<<(index%8)) != 0
-}
+func (g *GateSpec) Holds(index int32) bool { return hasBit(g.Held, index) }
 
 // Hold excludes the member with this index, by setting its bit.
-func (g *GateSpec) Hold(index int32) {
-	for int(index/8) >= len(g.Held) {
-		g.Held = append(g.Held, 0)
+func (g *GateSpec) Hold(index int32) { g.Held = setBit(g.Held, index) }
+
+// Measures reports whether the member with this index catches up step by step.
+func (g *GateSpec) Measures(index int32) bool { return hasBit(g.Measured, index) }
+
+// Measure has the member with this index catch up step by step.
+func (g *GateSpec) Measure(index int32) { g.Measured = setBit(g.Measured, index) }
+
+func hasBit(bits []byte, index int32) bool {
+	return index >= 0 && int(index/8) < len(bits) && bits[index/8]&(1<<(index%8)) != 0
+}
+
+func setBit(bits []byte, index int32) []byte {
+	for int(index/8) >= len(bits) {
+		bits = append(bits, 0)
 	}
-	g.Held[index/8] |= 1 << (index % 8)
+	bits[index/8] |= 1 << (index % 8)
+	return bits
 }
 
 // Admit includes the member with this index again, by clearing its bit.

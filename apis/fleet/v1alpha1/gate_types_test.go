@@ -17,10 +17,11 @@ func TestWhatAGateSaysToEachGroup(t *testing.T) {
 		gate GateSpec
 		want orders
 	}{
-		"at the start all are closed":       {GateSpec{Direction: DirectionForward}, orders{}},
-		"groups before the cursor are open": {GateSpec{Direction: DirectionForward, Group: 1, Step: 2}, orders{Open: [3]int32{4, 2, 0}}},
-		"at the end all are open":           {GateSpec{Direction: DirectionForward, Group: 3}, orders{Open: [3]int32{4, 4, 4}}},
-		"an excluded member stays closed":   {GateSpec{Direction: DirectionForward, Group: 3, Held: []byte{0b010}}, orders{Open: [3]int32{4, 0, 4}}},
+		"at the start all are closed":            {GateSpec{Direction: DirectionForward}, orders{}},
+		"groups before the cursor are open":      {GateSpec{Direction: DirectionForward, Group: 1, Step: 2}, orders{Open: [3]int32{4, 2, 0}}},
+		"at the end all are open":                {GateSpec{Direction: DirectionForward, Group: 3}, orders{Open: [3]int32{4, 4, 4}}},
+		"an excluded member stays closed":        {GateSpec{Direction: DirectionForward, Group: 3, Held: []byte{0b010}}, orders{Open: [3]int32{4, 0, 4}}},
+		"a measured one goes as far as the step": {GateSpec{Direction: DirectionForward, Group: 3, Step: 2, Measured: []byte{0b010}}, orders{Open: [3]int32{4, 2, 4}}},
 		"a rollback closes all, and recalls from the cursor on": {
 			GateSpec{Direction: DirectionBack, Group: 1, Step: 2}, orders{Recalled: [3]bool{false, true, true}},
 		},

@@ -773,6 +773,11 @@ func (in *GateSpec) DeepCopyInto(out *GateSpec) {
 		*out = make([]byte, len(*in))
 		copy(*out, *in)
 	}
+	if in.Measured != nil {
+		in, out := &in.Measured, &out.Measured
+		*out = make([]byte, len(*in))
+		copy(*out, *in)
+	}
 	if in.CatchUp != nil {
 		in, out := &in.CatchUp, &out.CatchUp
 		*out = new(CatchUp)
