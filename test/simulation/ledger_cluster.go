@@ -144,7 +144,9 @@ func (c *cluster) noteAdoption() {
 	if s == nil || !s.wasWithdrawn {
 		return
 	}
-	s.returned = false
+	for _, earlier := range c.facts.seats {
+		earlier.returned = false
+	}
 	if s.attempt.status.Outcome != "" {
 		for _, t := range c.deployment.latest().running() {
 			c.noteArrival(t, nil)

@@ -137,11 +137,12 @@ func TestASourceThatIsDownFailsItsMember(t *testing.T) {
 		member *fixture
 		want   fleet.MemberState
 	}{
-		"at the deadline":                    {downFor(deadline).with(round(8, "503")), fleet.MemberFailed},
-		"not before":                         {downFor(deadline - time.Second).with(round(8, "503")), fleet.MemberReady},
-		"nor while the hub asks for nothing": {downFor(deadline), fleet.MemberReady},
-		"nor if it has no data":              {downFor(deadline).with(round(8, "")), fleet.MemberReady},
-		"nor if it has answered in between":  {downFor(0).with(round(8, "")).waited(0).waited(deadline).with(round(9, "503")), fleet.MemberReady},
+		"at the deadline":                              {downFor(deadline).with(round(8, "503")), fleet.MemberFailed},
+		"not before":                                   {downFor(deadline - time.Second).with(round(8, "503")), fleet.MemberReady},
+		"nor while the hub asks for nothing":           {downFor(deadline), fleet.MemberReady},
+		"nor at zero replicas, where no sample counts": {downFor(deadline).with(round(8, "503")).with(func(f *fixture) { f.Workload.Replicas = 0 }), fleet.MemberReady},
+		"nor if it has no data":                        {downFor(deadline).with(round(8, "")), fleet.MemberReady},
+		"nor if it has answered in between":            {downFor(0).with(round(8, "")).waited(0).waited(deadline).with(round(9, "503")), fleet.MemberReady},
 	} {
 		if got := test.member.decide().Report; got.State != test.want {
 			t.Errorf("%s: the report is %+v", name, got)

@@ -71,7 +71,7 @@ func (f facts) waitInPhase() wait {
 		return waitToWrite
 	case isRollingUnheld && !f.gate.Paused, f.isDegraded() && !f.spec.Suspended:
 		return waitForPods
-	case slices.ContainsFunc(f.LastReport.Samples, hasError):
+	case f.Workload.Replicas > 0 && slices.ContainsFunc(f.LastReport.Samples, hasError):
 		return waitForSource
 	default:
 		return noWait
