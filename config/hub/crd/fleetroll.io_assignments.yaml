@@ -1227,7 +1227,7 @@ spec:
               reason:
                 description: |-
                   reason sets some members apart from others of their state: WorkloadMissing,
-                  AwaitingChange, Diverged, BrokeGlass or PauseRestarted.
+                  AwaitingChange, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
                 maxLength: 63
                 type: string
               replicas:

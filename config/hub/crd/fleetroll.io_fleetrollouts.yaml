@@ -1645,7 +1645,7 @@ spec:
                       - type: string
                       description: |-
                         maxUnreachable is how many of the wave's clusters may be left behind, to catch
-                        up when they return. A percentage rounds down. The default is 0.
+                        up or roll back when they return. A percentage rounds down. The default is 0.
                       maxLength: 4
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:

@@ -1591,7 +1591,7 @@ spec:
                 properties:
                   failure:
                     description: failure says which gate failed, and why. It stays
-                      for the rest of the attempt.
+                      until the attempt has ended and another cluster catches up.
                     type: string
                   gates:
                     description: gates are in the order of the spec.

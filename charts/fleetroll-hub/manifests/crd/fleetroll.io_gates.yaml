@@ -109,6 +109,11 @@ spec:
                   All others are excluded.
                 format: int32
                 type: integer
+              measured:
+                description: measured has a bit for each member that catches up under
+                  the fleet's metric gates, and so may go only as far as step.
+                format: byte
+                type: string
               opened:
                 description: opened is the number of groups that have had a step opened.
                 format: int32
@@ -151,7 +156,7 @@ spec:
               step:
                 description: |-
                   step is the last open step of the group at the cursor, or 0 for none. One
-                  more than the number of steps is the promotion.
+                  more than the number of steps is the promotion. Past the last group, it is that of the measured members.
                 format: int32
                 type: integer
             required:
