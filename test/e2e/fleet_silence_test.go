@@ -89,7 +89,9 @@ var _ = Describe("A fleet's metric gate that cannot be measured", onFleet, func(
 	})
 
 	It("also holds a cluster that catches up, and a bad value fails that alone", func() {
-		s.adopt(canary("{replicas: 1, pause: {duration: 0}}"), `analysis: [{name: errors, max: '0.05', interval: 1s, successes: 1, ratio: {bad: 'count(up{cluster="us-1"}) or vector(0)', total: 'sum(up)', minTotal: 1}}]`)
+		// Only us-1 has bad requests. A source that has yet to scrape gives no count, which passes nothing.
+		gate := errorGate(`ratio: {bad: 'count(up{cluster="us-1"}) or 0 * sum(up)', total: vector(1), minTotal: 1}`)
+		s.adopt(canary("{replicas: 1, pause: {duration: 0}}"), "analysis: ["+gate+"]")
 		resume := s.editCluster("us-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
 		s.release("v2")
 		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonPartial))
