@@ -88,14 +88,17 @@ func (w *world) checkOpenings(a *attempt, gate *fleet.GateSpec) {
 		}
 		isPaused := w.ledger.shown.FleetRollout.Spec.Paused || isPausedByDecision(a)
 		lacksApproval := a.spec.Change != nil && a.spec.Change.Unnamed && !a.spec.Change.Retry && !w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove})
-		isInWindow := w.isInWindow(s.wave) || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionExpedite})
-		// One that catches up needs the window only to begin.
-		isInWindow = isInWindow || s.open && s.Group < gate.Group
+		isInWindow := w.isInWindow(s.wave) || s.needsNoWindow(gate)
 		isIdlePromotion := step == s.wave.promotion() && s.open && s.wave.style == rollouts.StylePartition && steps[len(steps)-1].Replicas.StrVal == "100%"
 		s.expect(openingIsDue, !isPaused && !lacksApproval && isInWindow).
 			unless("a promotion outside the window changes no pod", isIdlePromotion && !isPaused && !lacksApproval).
 			orFail("step %d opened to %s: paused %t, lacks approval %t, in its window %t", step, c.name, isPaused, lacksApproval, isInWindow)
 	}
+}
+
+// needsNoWindow is also true of a member that is catching up, which needs the window only to begin.
+func (s *seat) needsNoWindow(gate *fleet.GateSpec) bool {
+	return s.open && s.Group < gate.Group || s.cluster.world.hasDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionExpedite})
 }
 
 // isPausedByDecision goes by the latest attempt alone, since a new one ends such a pause.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )

@@ -172,14 +172,15 @@ func stepSummary(f facts) fleet.AssignmentStatus {
 		return r
 	}
 	r.Step, r.UpdatedReplicas, r.UpdatedReadyReplicas, r.Message = release.CurrentStepIndex, release.Replicas, release.ReadyReplicas, release.Message
-	if release.FinalisingStep != "" {
+	switch {
+	case release.FinalisingStep != "":
 		r.Step = f.promotionStep()
-	} else if f.isStepReady(release) {
+	case f.isStepReady(release):
 		r.State, r.Message = fleet.MemberReady, ""
 		if f.restartedPauseLeft() > 0 {
 			r.Reason = fleet.MemberPauseRestarted
 		}
-	} else if slices.ContainsFunc(release.Analysis, f.isOverdue) {
+	case slices.ContainsFunc(release.Analysis, f.isOverdue):
 		r.Reason = fleet.MemberAnalysisInconclusive
 	}
 	return r

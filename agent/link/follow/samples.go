@@ -42,6 +42,11 @@ func samples(f facts, report fleet.AssignmentStatus) ([]fleet.Sample, []analysis
 
 func hasError(sample fleet.Sample) bool { return sample.Error != "" }
 
+// isSourceDown is false at zero replicas, where the hub counts no sample.
+func (f facts) isSourceDown() bool {
+	return f.Workload.Replicas > 0 && slices.ContainsFunc(f.LastReport.Samples, hasError)
+}
+
 // failedToSample takes a member whose source is down out of the pool, at the cost of the wave's maxFailed.
 // It takes a new error, since the last one also stays while the hub is down and asks for nothing.
 func failedToSample(f facts) string {

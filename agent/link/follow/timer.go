@@ -1,7 +1,6 @@
 package follow
 
 import (
-	"slices"
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -71,7 +70,7 @@ func (f facts) waitInPhase() wait {
 		return waitToWrite
 	case isRollingUnheld && !f.gate.Paused, f.isDegraded() && !f.spec.Suspended:
 		return waitForPods
-	case f.Workload.Replicas > 0 && slices.ContainsFunc(f.LastReport.Samples, hasError):
+	case f.isSourceDown():
 		return waitForSource
 	default:
 		return noWait
