@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"slices"
-	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -98,8 +97,6 @@ var knownFaults = []knownFault{
 			return v.attempt.spec.Change != nil && s.done && !s.began && c.strayTemplate() != "" && c.incidents.sinceAbout(v.attempt.startedAt, podsBroken, isBrokenRelease)
 		},
 	},
-
-	// Narrowing a Service never empties it.
 
 	// A restored hub replays nothing.
 	{
