@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
-	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // knownFaults are the product's faults that the simulation shows. docs/testing.md says how to keep this list.
@@ -44,9 +43,6 @@ var knownFaults = []knownFault{
 				isSubject := a.template == contentOf(v.template) || v.check == groupIsReady && imageOf(a.template) == v.attempt.image
 				return isSubject && a.seat == nil && !a.isWhole && v.cluster.incidents.sinceAbout(epoch, adopted, func(t template) bool { return t == a.template })
 			})
-		},
-	},
-
 		},
 	},
 
