@@ -36,6 +36,10 @@ func (a arrival) isFirm() bool {
 // recentArrivals returns the last firm one, and those since.
 func (c *cluster) recentArrivals() []arrival {
 	for i, a := range slices.Backward(c.facts.arrivals) {
+		// A workload that is made anew with a release's template still runs that release, which a rollback may take back.
+		if a.seat == nil && i > 0 && c.facts.arrivals[i-1].seat != nil && c.facts.arrivals[i-1].seat.hasClosed && c.facts.arrivals[i-1].template == a.template {
+			continue
+		}
 		// A member that had nothing to do may have had pods of several templates.
 		if a.isFirm() && (a.seat == nil || a.seat.began || c.facts.arrivals[i-1].seat != a.seat) {
 			return c.facts.arrivals[i:]

@@ -14,8 +14,9 @@ func (f facts) mayBegin() bool {
 	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle
 }
 
+// isEngineReady also waits for the workload's controller. A workload that was just made has no revision yet, and a release would get all its pods.
 func (f facts) isEngineReady() bool {
-	return (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen()
+	return (f.Workload.Observed || f.Workload.Hold != nil) && (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen()
 }
 
 // isPluginCreating reports whether a plugin waits for the first pods of its resource. They may never turn ready, and the release may be the fix.

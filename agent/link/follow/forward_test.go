@@ -181,3 +181,12 @@ func TestAnInterruptedPause(t *testing.T) {
 		}
 	}
 }
+
+func TestAReleaseWaitsForTheWorkloadsController(t *testing.T) {
+	cases{
+		"of a workload that was just made": {
+			waiting().open(1).with(func(f *fixture) { f.Workload.Observed = false }),
+			decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberProgressing, Wait: deadline},
+		},
+	}.run(t)
+}
