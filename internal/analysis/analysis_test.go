@@ -193,7 +193,7 @@ func TestValidate(t *testing.T) {
 		`min: "200ms"`:                     "must be a number with no unit",
 		`min: "2", max: "1"`:               "must not be above max",
 		`max: "1", interval: 10ms`:         "must be a time from 1s to 24h",
-		`max: "1", interval: "30 s"`:         "analysis[0].interval",
+		`max: "1", interval: "30 s"`:       "analysis[0].interval",
 		`max: "1", initialDelay: -1s`:      "analysis[0].initialDelay",
 		`max: "1", query: "{{.Cluster}}"`:  "analysis[0].query: Invalid value: {{.Cluster}} is none of the variables Name, Namespace,",
 		`max: "1", query: "{{.Namespace}"`: "is not a variable",
