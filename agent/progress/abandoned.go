@@ -42,19 +42,17 @@ func mustReplaceAbandonedFirst(in Input, s stage.State) bool {
 
 // isStableDown reports whether stable pods fail to take over from abandoned ones. That is plain if only those
 // serve, and too few of them. Otherwise the stable pods may just be slow, so they get half the deadline.
+// That also covers those that cannot be created, as when a policy now refuses their image.
 func isStableDown(in Input, s stage.State) bool {
 	w := in.Workload
 	if w.Reverted {
 		w.StablePods = w.UpdatedPods
 	}
-	if len(w.StablePods) <= int(w.StableReady) {
-		return false
-	}
-	isOutage := !w.Serving && w.StableReady == 0 && w.Available >= w.Abandoned
+	isOutage := !w.Serving && len(w.StablePods) > 0 && w.StableReady == 0 && w.Available >= w.Abandoned
 	return isOutage || s.NotReadySince != nil && untilStableIsDown(in, s) == 0
 }
 
 func untilStableIsDown(in Input, s stage.State) time.Duration {
-	patience := cmp.Or(seconds(in.Rollout.Spec.ProgressDeadlineSeconds), defaultDeadline) / 2
-	return timeUntil(in, s.NotReadySince.Add(patience))
+	timeout := cmp.Or(seconds(in.Rollout.Spec.ProgressDeadlineSeconds), defaultDeadline) / 2
+	return timeUntil(in, s.NotReadySince.Add(timeout))
 }

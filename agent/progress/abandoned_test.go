@@ -46,3 +46,18 @@ func TestAbandonedPods(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixShipsIfStablePodsCannotBeCreated(t *testing.T) {
+	w := newWorld(t, 4, canary("{replicas: 1}")+"progressDeadlineSeconds: 600\ngrant: {attempt: a, revision: v3, step: 1}")
+	w.write("v3")
+	in := w.observe()
+	in.Workload.Abandoned, in.Workload.StableReady, in.Workload.StablePods = 4, 0, nil
+	w.rollout.Status = Decide(in).Status
+	if plan := Decide(in); plan.Ensure.Updated != 0 || plan.Wait != 5*time.Minute {
+		t.Errorf("at first it asks for %+v, and looks again in %s", plan.Ensure, plan.Wait)
+	}
+	in.Now = in.Now.Add(5 * time.Minute)
+	if plan := Decide(in); plan.Ensure.Updated != 1 {
+		t.Errorf("after half the deadline it asks for %+v", plan.Ensure)
+	}
+}

@@ -81,3 +81,15 @@ func TestZeroReplicas(t *testing.T) {
 		},
 	})
 }
+
+func TestAChangeIsWithdrawnBehindAnEmptyWave(t *testing.T) {
+	f := adopted().edit(func(s *fleet.FleetRolloutSpec) {
+		s.Waves = slices.Insert(s.Waves, 0, fleet.Wave{Name: "typo", ClusterSelector: &fleet.ClusterSelector{MatchLabels: map[string]fleet.LabelValue{"teir": "canary"}}})
+	}).report(holdingChange("app:v2", "r2"), "a", "b").apply().report(idle(), "a", "b", "c").apply()
+	if reason := f.FleetRollout.Status.Reason; reason != fleet.ReasonAwaitingApproval {
+		t.Fatalf("at the empty wave the reason is %s", reason)
+	}
+	if reason := f.report(lackingChange(), "a", "b", "c").apply().FleetRollout.Status.Reason; reason != fleet.ReasonChangeWithdrawn {
+		t.Errorf("after a revert the reason is %s", reason)
+	}
+}

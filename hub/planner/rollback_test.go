@@ -25,6 +25,10 @@ func TestARollbackWaitsForSilentMembers(t *testing.T) {
 	}
 	suspendedAllAlong := completed().cut("c").suspend("c", true).release("v3").apply().report(done(), "a", "b")
 	suspendedAllAlong.Gate.Group, suspendedAllAlong.Gate.Step, suspendedAllAlong.Gate.Opened = 1, timedStep, 2
+	undoneWithoutC := completed().cut("c").suspend("c", true).release("v3").apply().report(idle(), "a", "b").apply().
+		report(done(), "a", "b").decide(fleet.ActionApprove).apply().apply().report(done(), "a", "b").after(time.Hour).apply().after(time.Hour).apply().apply()
+	undoneWithoutC.decide(fleet.ActionUndo).apply().FreshAttempt = "undo"
+	undoneWithoutC.apply().report(returned, "a", "b")
 
 	for name, want := range map[string]struct {
 		hub   *fixture
@@ -43,6 +47,7 @@ func TestARollbackWaitsForSilentMembers(t *testing.T) {
 		"not for one that went silent once it was back":      {undoing().report(returned, "a", "b", "c").cut("c"), ended, -1},
 		"nor in a wave that was never reached":               {aborted(releasing(0, timedStep).cut("c")), ended, -1},
 		"nor for one that was down and suspended throughout": {aborted(suspendedAllAlong), ended, -1},
+		"nor in an undo of a release that it never had":      {undoneWithoutC, ended, -1},
 		"but for one that may run a superseded release":      {aborted(releasing(1, timedStep).cut("c").release("v3").apply()), waiting, 1},
 	} {
 		t.Run(name, func(t *testing.T) {

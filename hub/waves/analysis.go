@@ -132,6 +132,9 @@ func (s *sampler) gate(spec fleet.Analysis) analysis.Gate {
 	sample := func(due time.Time) *analysis.Result {
 		if s.sampling == nil || len(s.sampling.Rounds) != len(pooled) {
 			s.sampling = &fleet.Sampling{FromGroup: s.wave.lastGroup + 1 - max(1, length(s.wave.Groups)), Rounds: make([]int64, len(pooled))}
+			if s.wave.lastGroup < a.Gate.Group {
+				s.sampling.EndGroup = s.wave.lastGroup + 1
+			}
 		}
 		round := &s.sampling.Rounds[index]
 		if began := time.UnixMicro(*round); !began.Before(due) {

@@ -127,9 +127,24 @@ func openLatest(s *snapshot.Snapshot, h history.History) Attempt {
 		a.Gate.Direction, a.Gate.Group = fleet.DirectionBack, -1
 	case plan.Spec.IsUndo():
 		a.Gate.Opened = length(a.groups)
-		return startRollback(a)
+		return startRollback(exclude(a, a.absentFromUndone(h)))
 	}
 	return a
+}
+
+// absentFromUndone returns the members that were excluded from the undone attempt, and never reported on it. The stored Gate has their bits.
+func (a Attempt) absentFromUndone(h history.History) members {
+	gate := a.hub.Gate.For(a.Spec.Undoes[0])
+	plan := h.Of(gate)
+	if plan == nil || !gate.IsOf(a.Spec.Undoes[0]) {
+		return nil
+	}
+	undone := Open(a.hub, plan, *gate)
+	absent := sets.New(undone.Members.Where(func(m *member) bool {
+		stored := a.hub.Assignments[m.Name]
+		return !undone.Includes(m) && stored != nil && !slices.Contains(a.Spec.Undoes, stored.Status.Attempt)
+	}).Names()...)
+	return a.Members.Where(func(m *member) bool { return absent.Has(m.Name) })
 }
 
 // firstSerial returns the serial from which the Gate of a new attempt counts: after 100,007 it is 200,000.
@@ -208,7 +223,7 @@ func (a Attempt) RollbackReason() string {
 		return fleet.ReasonClusterFailed
 	case a.isAborted():
 		return fleet.ReasonAborted
-	case a.Spec.Change != nil && a.Gate.Opened == 0:
+	case a.Spec.Change != nil && !a.hasOpenedToAny():
 		return fleet.ReasonChangeWithdrawn
 	default:
 		return fleet.ReasonClusterFailed
@@ -224,7 +239,12 @@ func (a Attempt) IsUnnamed() bool { return a.Spec.Change != nil && a.Spec.Change
 func (a Attempt) IsChangeWithdrawn() bool {
 	canHaveIt := func(m *member) bool { return m.Exempt != snapshot.Removed && m.Exempt != snapshot.WorkloadMissing }
 	mayHaveIt := func(m *member) bool { return canHaveIt(m) && m.Report.Reason != fleet.MemberAwaitingChange }
-	return a.Gate.Opened == 0 && a.Members.Any(canHaveIt) && !a.Members.Any(mayHaveIt)
+	return !a.hasOpenedToAny() && a.Members.Any(canHaveIt) && !a.Members.Any(mayHaveIt)
+}
+
+// hasOpenedToAny is still false after a wave with no cluster.
+func (a Attempt) hasOpenedToAny() bool {
+	return a.Members.Any(func(m *member) bool { return m.Position.Group < a.Gate.Opened })
 }
 
 // Wave returns the wave at the cursor, or nil at either end.

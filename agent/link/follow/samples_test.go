@@ -74,14 +74,15 @@ func TestSamples(t *testing.T) {
 		member *fixture
 		want   result
 	}{
-		"a round is measured":                {asked(), result{Queries: 2}},
-		"half an answer is not reported":     {asked().hears("total", 40), result{Queries: 2}},
-		"series are summed":                  {heard(), result{2, sample("3", "40", "")}},
-		"the next round needs new answers":   {heard().with(func(f *fixture) { f.Gate.Sampling.Rounds[0]++ }), result{Queries: 2}},
-		"no traffic adds nothing":            {asked().hears("bad_abc").hears("total"), result{2, sample("0", "0", "")}},
-		"an earlier wave is not asked":       {heard().with(func(f *fixture) { f.Gate.Group, f.Gate.Sampling.FromGroup = 2, 2 }), result{}},
-		"pods on their way are not measured": {heard().engineAt(rollouts.StepUpgrade), result{}},
-		"nor is a rollback":                  {heard().rollsBack(1), result{}},
+		"a round is measured":                         {asked(), result{Queries: 2}},
+		"half an answer is not reported":              {asked().hears("total", 40), result{Queries: 2}},
+		"series are summed":                           {heard(), result{2, sample("3", "40", "")}},
+		"the next round needs new answers":            {heard().with(func(f *fixture) { f.Gate.Sampling.Rounds[0]++ }), result{Queries: 2}},
+		"no traffic adds nothing":                     {asked().hears("bad_abc").hears("total"), result{2, sample("0", "0", "")}},
+		"a later wave is not asked during a catch-up": {heard().with(func(f *fixture) { f.Gate.Sampling.FromGroup, f.Gate.Sampling.EndGroup = 0, 1 }), result{}},
+		"an earlier wave is not asked":                {heard().with(func(f *fixture) { f.Gate.Group, f.Gate.Sampling.FromGroup = 2, 2 }), result{}},
+		"pods on their way are not measured":          {heard().engineAt(rollouts.StepUpgrade), result{}},
+		"nor is a rollback":                           {heard().rollsBack(1), result{}},
 		"a member that is done measures the pods that it runs now": {
 			heard().hears("bad_own", 5).open(promotion).remembers(finished).runs("v2").with(func(f *fixture) { f.RunningHash = "own" }), result{2, sample("5", "40", "")},
 		},

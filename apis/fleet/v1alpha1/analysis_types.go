@@ -39,6 +39,9 @@ type Sampling struct {
 	// fromGroup is the first group that is asked. The last is the one at the cursor.
 	// +optional
 	FromGroup int32 `json:"fromGroup,omitempty"`
+	// endGroup is one past the last group that is asked, if that comes before the cursor, as while a cluster catches up.
+	// +optional
+	EndGroup int32 `json:"endGroup,omitempty"`
 	// rounds has a number for each of an Assignment's ratios. A member measures
 	// once for each new number but 0.
 	// +optional
@@ -88,7 +91,10 @@ type AnalysisRecord struct {
 
 // Asks reports whether there is a Gate, and it asks the members of a group for samples.
 func (g *GateSpec) Asks(group int32) bool {
-	return g != nil && g.Sampling != nil && g.Direction == DirectionForward && group >= g.Sampling.FromGroup && group <= g.Group
+	if g == nil || g.Sampling == nil || g.Direction != DirectionForward {
+		return false
+	}
+	return group >= g.Sampling.FromGroup && group <= g.Group && (g.Sampling.EndGroup == 0 || group < g.Sampling.EndGroup)
 }
 
 // CanSample reports whether a member has pods of the release that are fit to be measured.
