@@ -110,11 +110,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 		return
 	}
 	s := c.facts.current
-	if s == nil || !s.done || !s.templates.Has(contentOf(before)) || isRestartOf(after, c.facts.wanted) && c.facts.wantedAt.After(s.beganAt) {
-		return
-	}
-	if isOwn := settingsOf(after) != settingsOf(before) && settingsOf(after) == settingsOf(c.facts.applied); isOwn && imageOf(after) == imageOf(before) {
-		// Another tool's settings have waited for the release, and keep its image.
+	if s == nil || !s.done || !s.templates.Has(contentOf(before)) || s.isToolsTemplate(before, after) {
 		return
 	}
 	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
@@ -129,6 +125,14 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || s.attempt != c.world.ledger.latest).
 			orFail("%s went from %s to %s before its turn", c.name, before, after)
 	}
+}
+
+// isToolsTemplate reports whether the link puts back what another tool wrote after the release began,
+// or settings that have waited for the release, with its image.
+func (s *seat) isToolsTemplate(before, after template) bool {
+	facts := &s.cluster.facts
+	hasWaited := settingsOf(after) != settingsOf(before) && settingsOf(after) == settingsOf(facts.applied) && imageOf(after) == imageOf(before)
+	return hasWaited || isRestartOf(after, facts.wanted) && facts.wantedAt.After(s.beganAt)
 }
 
 func (s *seat) isSince(other *seat) bool {

@@ -132,6 +132,12 @@ spec:
                 description: sampling is set once the pooled gates are measured at
                   the cursor.
                 properties:
+                  endGroup:
+                    description: endGroup is one past the last group that is asked,
+                      if that comes before the cursor, as while a cluster catches
+                      up.
+                    format: int32
+                    type: integer
                   fromGroup:
                     description: fromGroup is the first group that is asked. The last
                       is the one at the cursor.
