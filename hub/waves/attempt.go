@@ -132,14 +132,14 @@ func openLatest(s *snapshot.Snapshot, h history.History) Attempt {
 	return a
 }
 
-// absentFromUndone returns the members that were excluded from the undone attempt, and never reported on it. The stored Gate has their bits.
+// absentFromUndone returns the members that were excluded from the undone attempt, and never reported on it.
+// Only that attempt's own Gate can tell. Once a later attempt has replaced it, any member may have the release.
 func (a Attempt) absentFromUndone(h history.History) members {
-	gate := a.hub.Gate.For(a.Spec.Undoes[0])
-	plan := h.Of(gate)
-	if plan == nil || !gate.IsOf(a.Spec.Undoes[0]) {
+	plan := h.Of(a.hub.Gate)
+	if plan == nil || plan.Spec.Attempt != a.Spec.Undoes[0] {
 		return nil
 	}
-	undone := Open(a.hub, plan, *gate)
+	undone := Open(a.hub, plan, *a.hub.Gate)
 	absent := sets.New(undone.Members.Where(func(m *member) bool {
 		stored := a.hub.Assignments[m.Name]
 		return !undone.Includes(m) && stored != nil && !slices.Contains(a.Spec.Undoes, stored.Status.Attempt)
