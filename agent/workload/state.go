@@ -84,8 +84,6 @@ type Progress struct {
 	Updated, UpdatedReady, UpdatedAvailable int32
 	// Outdated counts all other pods, and Abandoned those of them that are not stable.
 	Outdated, Abandoned int32
-	// OtherRevisionPods counts the pods of other revisions than the stable one that no Ensure takes away.
-	OtherRevisionPods int32
 	// StableReady counts the ready pods of the stable revision.
 	StableReady int32
 	// UpdatedPods and StablePods are those that are not leaving.

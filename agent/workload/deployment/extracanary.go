@@ -140,11 +140,6 @@ func (d *canaryDriver) Progress() workload.Progress {
 		own := d.sets.Progress()
 		progress.StableHash, progress.Reverted, progress.Leftover = own.StableHash, own.Reverted, own.Leftover
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
-		// A hold that begins in the middle of a rolling update leaves that where it is.
-		progress.OtherRevisionPods = own.Abandoned
-		if own.StableHash != own.UpdatedHash {
-			progress.OtherRevisionPods += own.Updated
-		}
 	} else if held != nil {
 		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(held.From, d.state.Template), held.From == d.state.Template
 		progress.StableReady = kube.Int(d.owned, "status.readyReplicas")
