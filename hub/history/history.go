@@ -112,17 +112,21 @@ func Record(s *snapshot.Snapshot, progress Progress) History {
 			plan.Status = withOutcome(plan.Status, progress.Outcome, s.Now)
 		}
 	}
-	return End(s, h, len(h)-1)
+	return end(s, h, len(h)-1)
 }
 
 // Start adds a new attempt, which ends the one before it.
 func Start(s *snapshot.Snapshot, h History, spec fleet.PlanSpec) History {
-	return End(s, append(slices.Clip(h), fleet.Plan{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(s.Now)}, Spec: spec}), len(h))
+	return end(s, append(slices.Clip(h), fleet.Plan{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(s.Now)}, Spec: spec}), len(h))
 }
 
 // End ends the first count attempts wherever they are, and marks those that an undo names as rolled back.
 func End(s *snapshot.Snapshot, h History, count int) History {
-	h = slices.Clone(h)
+	return end(s, slices.Clone(h), count)
+}
+
+// end is End in place.
+func end(s *snapshot.Snapshot, h History, count int) History {
 	for i := range h {
 		plan := &h[i]
 		isUndone := h.Last(func(undo *fleet.Plan) bool { return slices.Contains(undo.Spec.Undoes, plan.Spec.Attempt) }) != nil
@@ -175,6 +179,9 @@ func WithEntry(status fleet.PlanStatus, entry fleet.Entry, at time.Time) fleet.P
 // Expire trims the history. It spares the release that members catch up with, the
 // undo that forbids another, and what that undoes, which is how members learn of it.
 func Expire(h History) (remaining, expired History) {
+	if len(h) <= limit {
+		return h, nil
+	}
 	succeeded, undo := h.LastSucceeded(), cmp.Or(h.LastUndo(), &fleet.Plan{})
 	for i := range h {
 		if plan := &h[i]; i >= len(h)-limit || plan == succeeded || plan == undo || slices.Contains(undo.Spec.Undoes, plan.Spec.Attempt) {

@@ -25,11 +25,16 @@ func changedAssignments(s *snapshot.Snapshot, specs map[string]fleet.AssignmentS
 		if seat := next.stored.Seat; seat != nil && wanted.Seat != nil && *seat == *wanted.Seat {
 			group, next.stored.Seat, next.wanted.Seat = seat.Group, nil, nil
 		}
-		isEqual := reflect.DeepEqual(equal[group], next) || equality.Semantic.DeepEqual(&next.stored, &next.wanted)
+		isEqual := reflect.DeepEqual(equal[group], next) || isSame(&next.stored, &next.wanted)
 		if isEqual {
 			equal[group] = next
 		}
 		return isEqual
 	})
 	return specs
+}
+
+// isSame is equality.Semantic, after a try with reflect, which is quicker and skips what the two share.
+func isSame[T any](a, b *T) bool {
+	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
 }

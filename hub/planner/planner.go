@@ -5,10 +5,7 @@ package planner
 
 import (
 	"cmp"
-	"reflect"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/history"
@@ -69,7 +66,7 @@ func Decide(in snapshot.Input) Changes {
 
 // nextGate returns nil unless the cursor has changed.
 func nextGate(s *snapshot.Snapshot, a *waves.Attempt) *fleet.GateSpec {
-	if a == nil || equality.Semantic.DeepEqual(s.Gate, &a.Gate) {
+	if a == nil || isSame(s.Gate, &a.Gate) {
 		return nil
 	}
 	gate := a.Gate.DeepCopy()
@@ -99,8 +96,7 @@ func changedStatuses(s *snapshot.Snapshot, h history.History) map[int64]fleet.Pl
 	for i := range s.Plans {
 		stored := &s.Plans[i]
 		next := h.Last(func(plan *fleet.Plan) bool { return plan.Spec.Sequence == stored.Spec.Sequence })
-		// reflect skips what the two share, which is nearly all of a long history.
-		if next != nil && !reflect.DeepEqual(&stored.Status, &next.Status) && !equality.Semantic.DeepEqual(stored.Status, next.Status) {
+		if next != nil && !isSame(&stored.Status, &next.Status) {
 			statuses[stored.Spec.Sequence] = next.Status
 		}
 	}
