@@ -30,7 +30,8 @@ type deferral struct {
 // deferralOf returns the zero value if an object has no mark, or a void one.
 func deferralOf(object *unstructured.Unstructured) deferral {
 	var mark deferral
-	if err := json.Unmarshal([]byte(object.GetAnnotations()[rollouts.DeferredAnnotation]), &mark); err != nil || mark.RolloutID != RolloutID(object) {
+	encoded := kube.Annotation(object, rollouts.DeferredAnnotation)
+	if encoded == "" || json.Unmarshal([]byte(encoded), &mark) != nil || mark.RolloutID != RolloutID(object) {
 		return deferral{}
 	}
 	return mark

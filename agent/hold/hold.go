@@ -80,8 +80,12 @@ var (
 
 // Of returns an object's hold, or nil if it has none, or a damaged one.
 func Of(object *unstructured.Unstructured) *Record {
+	encoded := kube.Annotation(object, rollouts.HoldAnnotation)
+	if encoded == "" {
+		return nil
+	}
 	record := &Record{}
-	if err := json.Unmarshal([]byte(object.GetAnnotations()[rollouts.HoldAnnotation]), record); err != nil || !record.isValid() {
+	if err := json.Unmarshal([]byte(encoded), record); err != nil || !record.isValid() {
 		return nil
 	}
 	return record
@@ -109,6 +113,20 @@ func AsOwnerWrote(object *unstructured.Unstructured) *unstructured.Unstructured 
 	}
 	dropHoldKeys(owned)
 	return owned
+}
+
+// OwnersView is AsOwnerWrote for one who has the object's hold, which may be nil, and
+// only reads the spec and status. It shares memory with the object.
+func (r *Record) OwnersView(object *unstructured.Unstructured) *unstructured.Unstructured {
+	if r == nil {
+		return object
+	}
+	owners := kube.Fields{"metadata.annotations": nil}
+	maps.Copy(owners, r.Saved)
+	if r.Swap != nil {
+		owners["spec.template"] = map[string]any(r.Swap.Template)
+	}
+	return owners.Overlay(object)
 }
 
 // Apply returns an intent in its held form, ready to replace stored. Claim gives
@@ -191,4 +209,12 @@ func TemplateOf(object *unstructured.Unstructured) workload.Template {
 		return record.Swap.Template
 	}
 	return workload.TemplateInForce(object)
+}
+
+// TemplateDigest is the digest of TemplateOf, for one who has the object's hold, which may be nil.
+func (r *Record) TemplateDigest(object *unstructured.Unstructured) string {
+	if r != nil && r.Swap != nil {
+		return r.Swap.Template.Digest()
+	}
+	return workload.DigestInForce(object)
 }

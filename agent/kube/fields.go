@@ -2,6 +2,7 @@ package kube
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"strings"
 
@@ -19,6 +20,24 @@ func (f Fields) ApplyTo(object *unstructured.Unstructured) {
 	}
 }
 
+// Overlay returns an object as ApplyTo would leave it. That shares all else with the original, so it is only for reading.
+func (f Fields) Overlay(object *unstructured.Unstructured) *unstructured.Unstructured {
+	content := maps.Clone(object.Object)
+	for path, value := range f {
+		keys, parent := strings.Split(path, "."), content
+		for _, key := range keys[:len(keys)-1] {
+			shared, isMap := parent[key].(map[string]any)
+			if !isMap {
+				break
+			}
+			child := maps.Clone(shared)
+			parent[key], parent = child, child
+		}
+		set(content, keys, value)
+	}
+	return &unstructured.Unstructured{Object: content}
+}
+
 // MatchedBy reports whether an object has all the values.
 func (f Fields) MatchedBy(object *unstructured.Unstructured) bool {
 	for path, value := range f {
@@ -31,7 +50,11 @@ func (f Fields) MatchedBy(object *unstructured.Unstructured) bool {
 
 // Field returns the value at a dotted path, or nil. It is not a copy.
 func Field(object *unstructured.Unstructured, path string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, strings.Split(path, ".")...)
+	var value any = object.Object
+	for key := range strings.SplitSeq(path, ".") {
+		parent, _ := value.(map[string]any)
+		value = parent[key]
+	}
 	return value
 }
 
@@ -98,6 +121,12 @@ func set(object map[string]any, path []string, value any) {
 		return
 	}
 	object[key] = value
+}
+
+// Annotation returns an annotation, or nothing. Unlike GetAnnotations, it does not copy them all.
+func Annotation(object *unstructured.Unstructured, key string) string {
+	value, _, _ := unstructured.NestedString(object.Object, "metadata", "annotations", key)
+	return value
 }
 
 // SetAnnotation sets an annotation, or removes it if the value is empty.

@@ -30,6 +30,12 @@ func TemplateInForce(object *unstructured.Unstructured) Template {
 	return Template(template).without("metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey)
 }
 
+// DigestInForce returns the digest of TemplateInForce, and spares the copy.
+func DigestInForce(object *unstructured.Unstructured) string {
+	template, _ := lookup(object.Object, "spec.template").(map[string]any)
+	return Template(template).without("metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey).Digest()
+}
+
 // ApplyTo makes the template an object's spec.template.
 func (t Template) ApplyTo(object *unstructured.Unstructured) {
 	// It fails only if spec is not a map, and such an object is no workload.

@@ -25,7 +25,7 @@ func (c Counts) Summarize(object *unstructured.Unstructured) workload.Summary {
 	return workload.Summary{
 		Replicas:   c.Replicas,
 		Available:  c.Available,
-		Revision:   hold.TemplateOf(object).Digest(),
+		Revision:   hold.Of(object).TemplateDigest(object),
 		Observed:   observed,
 		AllUpdated: allUpdated,
 		Complete:   allUpdated && c.Available == c.Replicas,

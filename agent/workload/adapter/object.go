@@ -27,14 +27,14 @@ type Object struct {
 
 // State returns what the object alone tells the planner.
 func (o *Object) State() workload.State {
+	record := hold.Of(o.Unstructured)
 	state := workload.State{
 		Found:      true,
 		Generation: o.GetGeneration(),
-		Template:   hold.TemplateOf(o.Unstructured).Digest(),
+		Template:   record.TemplateDigest(o.Unstructured),
 		RolloutID:  hold.RolloutID(o.Unstructured),
-		Summary:    o.Adapter.Summarize(hold.AsOwnerWrote(o.Unstructured)),
+		Summary:    o.Adapter.Summarize(record.OwnersView(o.Unstructured)),
 	}
-	record := hold.Of(o.Unstructured)
 	if record == nil {
 		return state
 	}
@@ -104,6 +104,14 @@ func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (chang
 
 // ShowRelease labels the workload with its stable revision, if it has one, and sets the annotations that Kruise's clients read.
 func (o *Object) ShowRelease(ctx context.Context, stable string, annotations map[string]string) error {
+	// Most passes find it shown, and need no copy of the workload.
+	isShown := stable != "" && o.GetLabels()[rollouts.StableRevisionLabel] == stable
+	for key, value := range annotations {
+		isShown = isShown && value != "" && kube.Annotation(o.Unstructured, key) == value
+	}
+	if isShown {
+		return nil
+	}
 	return o.Edit(ctx, func(object *unstructured.Unstructured) {
 		kube.SetLabel(object, rollouts.StableRevisionLabel, stable)
 		for key, value := range annotations {

@@ -47,6 +47,9 @@ type Kind struct {
 	adapters adapters
 }
 
+// knownKinds is never changed.
+var knownKinds = Kinds()
+
 // Kinds returns the kinds that are known without a label. The cluster may not serve them all.
 func Kinds() []Kind {
 	cloneSets := canary(cloneset.Partition())
@@ -73,7 +76,7 @@ func canary(adapter adapter.Adapter) adapters {
 
 // Lookup returns a known kind or a custom one. It refuses Kubernetes' other kinds.
 func Lookup(groupKind schema.GroupKind) (Kind, error) {
-	for _, kind := range Kinds() {
+	for _, kind := range knownKinds {
 		if kind.GroupKind == groupKind {
 			return kind, nil
 		}

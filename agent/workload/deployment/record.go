@@ -14,7 +14,7 @@ import (
 func (d *driver) record(ctx context.Context, target workload.Target) error {
 	annotations := d.display(target)
 	// Each write raises the generation, so pods that are on their way are not counted one by one.
-	if strategy := rollouts.DeploymentStrategyAnnotation; d.object.GetAnnotations()[strategy] == annotations[strategy] && d.updated.ready != target.Updated {
+	if strategy := rollouts.DeploymentStrategyAnnotation; kube.Annotation(d.object.Unstructured, strategy) == annotations[strategy] && d.updated.ready != target.Updated {
 		delete(annotations, rollouts.DeploymentExtraStatusAnnotation)
 	}
 	return d.object.ShowRelease(ctx, d.stableLabel(), annotations)
@@ -29,7 +29,7 @@ func (d *driver) stableLabel() string {
 }
 
 func (d *driver) display(target workload.Target) map[string]string {
-	owned := hold.AsOwnerWrote(d.object.Unstructured)
+	owned := hold.Of(d.object.Unstructured).OwnersView(d.object.Unstructured)
 	if d.keepOld {
 		return map[string]string{rollouts.OriginalStrategyAnnotation: kube.JSON(map[string]any{
 			"maxSurge":                kube.Field(owned, maxSurgeField),
