@@ -22,7 +22,9 @@ var stepStages = map[rollouts.StepState]Stage{
 // Decode reads a Rollout's status. Clients write to it too, so a step that makes no sense starts anew.
 func Decode(rollout *rollouts.Rollout, now time.Time) State {
 	status := &rollout.Status
-	s := State{Stage: Of(status), Phase: status.Phase, CanaryStatus: status.Release(), Traffic: status.Traffic}
+	s := State{Stage: Of(status), Phase: status.Phase, Traffic: status.Traffic}
+	release := status.Release()
+	release.DeepCopyInto(&s.CanaryStatus)
 	if !s.Stage.InRelease() {
 		return s
 	}

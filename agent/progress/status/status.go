@@ -3,10 +3,13 @@ package status
 
 import (
 	"cmp"
+	"reflect"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -117,20 +120,23 @@ func LeftToKruise(rollout *rollouts.Rollout, why string, now time.Time) rollouts
 // IsMinorChange reports whether two statuses differ only in the pods' progress and in
 // messages, so that writing the later one can wait.
 func IsMinorChange(before, after *rollouts.RolloutStatus) bool {
-	return equality.Semantic.DeepEqual(withoutCounters(before), withoutCounters(after))
+	before, after = withoutCounters(before), withoutCounters(after)
+	// reflect is quicker, and skips what the two share.
+	return reflect.DeepEqual(before, after) || equality.Semantic.DeepEqual(before, after)
 }
 
 func withoutCounters(status *rollouts.RolloutStatus) *rollouts.RolloutStatus {
 	release := status.Release()
 	release.Message, release.Replicas, release.ReadyReplicas, release.ObservedWorkloadGeneration, release.BestProgress = "", 0, 0, 0, nil
 	if release.NotReadySince != nil {
-		release.NotReadySince.Reset()
+		release.NotReadySince = &metav1.Time{}
 	}
+	release.ResourcePluginStatus = slices.Clone(release.ResourcePluginStatus)
 	for i := range release.ResourcePluginStatus {
 		release.ResourcePluginStatus[i].Message = ""
 	}
-	rest := status.DeepCopy()
-	rest.Message, rest.CanaryStatus, rest.BlueGreenStatus = "", &release, nil
+	rest := new(*status)
+	rest.Message, rest.CanaryStatus, rest.BlueGreenStatus, rest.Conditions = "", &release, nil, slices.Clone(status.Conditions)
 	for i := range rest.Conditions {
 		rest.Conditions[i].Message = ""
 	}

@@ -40,14 +40,14 @@ type RolloutStatus struct {
 	Conditions []Condition `json:"conditions,omitempty"`
 }
 
-// Release returns a copy of whichever sub-status is set, under the canary
-// names, or an empty one.
+// Release returns whichever sub-status is set, under the canary names, or an
+// empty one. The copy is shallow: DeepCopy it to change what it points to.
 func (s *RolloutStatus) Release() CanaryStatus {
 	switch {
 	case s.CanaryStatus != nil:
-		return *s.CanaryStatus.DeepCopy()
+		return *s.CanaryStatus
 	case s.BlueGreenStatus != nil:
-		return CanaryStatus(*s.BlueGreenStatus.DeepCopy())
+		return CanaryStatus(*s.BlueGreenStatus)
 	default:
 		return CanaryStatus{}
 	}
