@@ -48,6 +48,9 @@ func (s *RolloutSpec) Validate(path *field.Path) field.ErrorList {
 
 // ValidateChange refuses the edits that a release in flight could not follow.
 func (r *Rollout) ValidateChange(old *Rollout) field.ErrorList {
+	if !old.isFrozen() {
+		return r.validatePluginChange(old)
+	}
 	spec := field.NewPath("spec")
 	return slices.Concat(
 		old.freeze(!r.Spec.WorkloadRef.SameObject(old.Spec.WorkloadRef), spec.Child("workloadRef"), "the workload"),
@@ -94,10 +97,14 @@ func (s Step) equalButForPause(other Step) bool {
 }
 
 func (r *Rollout) freeze(changed bool, path *field.Path, what string) field.ErrorList {
-	if phase := r.Status.Phase; changed && (phase == PhaseProgressing || phase == PhaseDisabling || phase == PhaseTerminating) {
-		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("%s cannot change while the Rollout is %s", what, phase))}
+	if changed && r.isFrozen() {
+		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("%s cannot change while the Rollout is %s", what, r.Status.Phase))}
 	}
 	return nil
+}
+
+func (r *Rollout) isFrozen() bool {
+	return r.Status.Phase == PhaseProgressing || r.Status.Phase == PhaseDisabling || r.Status.Phase == PhaseTerminating
 }
 
 func (r *Rollout) progressionPath() *field.Path {

@@ -1,6 +1,7 @@
 package v1beta1
 
 import (
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -49,8 +50,10 @@ func ValidateTrafficRoutings(routings []TrafficRouting, path *field.Path) field.
 func (r *Rollout) validateRoutingChange(old *Rollout) field.ErrorList {
 	block := r.progressionPath()
 	now, before := r.Spec.Strategy.Progression(), old.Spec.Strategy.Progression()
+	// reflect is quicker, and most edits leave the routing as it is.
+	isSame := reflect.DeepEqual(now.TrafficRoutings, before.TrafficRoutings) || equality.Semantic.DeepEqual(now.TrafficRoutings, before.TrafficRoutings)
 	errs := slices.Concat(
-		old.freeze(!equality.Semantic.DeepEqual(now.TrafficRoutings, before.TrafficRoutings), block.Child("trafficRoutings"), "traffic routing"),
+		old.freeze(!isSame, block.Child("trafficRoutings"), "traffic routing"),
 		old.freeze(r.SharedRouting() != old.SharedRouting(), block.Child("trafficRoutingRef"), "traffic routing"),
 	)
 	if len(errs) > 0 || !old.RoutesTraffic() {
