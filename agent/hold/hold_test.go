@@ -92,6 +92,11 @@ func TestWritesDuringAHold(t *testing.T) {
 			}).To(Equal(test.want))
 			g.Expect(workload.TemplateInForce(owned)).To(Equal(hold.TemplateOf(held)))
 			g.Expect(hold.Of(held).From).To(Equal(template("v1").Digest()))
+
+			before := held.DeepCopy()
+			g.Expect(hold.Of(held).OwnersView(held)).To(Equal(owned))
+			g.Expect(hold.Of(held).TemplateDigest(held)).To(Equal(hold.TemplateOf(held).Digest()))
+			g.Expect(held).To(Equal(before), "reading must not change the workload")
 		})
 	}
 }
