@@ -85,6 +85,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 		WatchesRawSource(r.watcher).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(4))
+	hub.rollouts = manager.GetCache()
 	sources, err := hub.sources(ctx)
 	if err != nil {
 		return err
@@ -109,7 +110,8 @@ func (r *Reconciler) assignmentsNear(ctx context.Context, object client.Object) 
 	var requests []ctrl.Request
 	for i := range assignments.Items {
 		spec := &assignments.Items[i].Spec
-		if spec.Namespace == rollout.Namespace && (spec.Name == rollout.Name || spec.Rollout.WorkloadRef.SameObject(rollout.Spec.WorkloadRef)) {
+		isNear := spec.Namespace == rollout.Namespace && (spec.Name == rollout.Name || spec.Rollout.WorkloadRef.SameObject(rollout.Spec.WorkloadRef))
+		if isNear || assignments.Items[i].Name == rollout.Labels[fleet.FleetRolloutLabel] {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&assignments.Items[i])})
 		}
 	}
@@ -126,12 +128,21 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	if assignment == nil {
-		// Only a withdrawal makes the link let go.
+		// Only a withdrawal makes the link let go. The heartbeat asks for one.
 		r.states.Forget(request)
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	}
 	last := r.states.For(request)
+	if assignment.Spec.WithdrawsOrphan() {
+		// Nothing that the hub has said of it before still holds, not even its name.
+		gate, last.store = nil, nil
+		if isFound, err := describeOrphan(ctx, r.direct, assignment); err != nil {
+			return ctrl.Result{}, err
+		} else if !isFound {
+			return reconciling.Retry(r.forgetOrphan(ctx, assignment))
+		}
+	}
 	now := r.clock.Now()
 	last.resume(assignment, now)
 	ctx = ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx, "Rollout", klog.KRef(assignment.Spec.Namespace, assignment.Spec.Name)))

@@ -29,10 +29,16 @@ func (h *Hub) beat(ctx context.Context) {
 			interval = time.Duration(*seconds) * time.Second / 3
 			wait = interval
 		}
+		next := time.After(wait)
+		if err == nil {
+			if err := h.listOrphans(ctx, lease); err != nil {
+				ctrl.LoggerFrom(ctx).Error(err, "Cannot tell the hub of Rollouts that have no Assignment")
+			}
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait):
+		case <-next:
 		}
 	}
 }

@@ -45,6 +45,8 @@ type Hub struct {
 	// client is cached and reads its own writes. direct is not cached.
 	client, direct client.Client
 	informers      []cache.Informer
+	// rollouts is the member's cache.
+	rollouts client.Reader
 	// reporting lets one report be under way at a time. However many FleetRollouts move
 	// at once, a busy hub then has one of each member to answer, before the member gives up on it.
 	reporting *semaphore.Weighted

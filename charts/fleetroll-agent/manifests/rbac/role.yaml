@@ -87,6 +87,7 @@ rules:
   - create
   - delete
   - get
+  - list
   - update
 - apiGroups:
   - apiextensions.k8s.io
