@@ -1,10 +1,11 @@
 // Package membership keeps what the hub has for each member: its namespace, its
-// narrow identity and its Lease, and says in FleetCluster status whether its
-// agent is there.
+// narrow identity and its Lease. It says in FleetCluster status whether its
+// agent is there, and withdraws what a restore of the hub has orphaned.
 package membership
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,7 +48,7 @@ func Kinds() []client.Object {
 // Setup adds the controllers to a manager.
 func Setup(manager ctrl.Manager, heartbeats *Heartbeats) error {
 	status, err := setupStatus(manager, heartbeats)
-	if err != nil {
+	if err := errors.Join(err, setupOrphans(manager, heartbeats), setupGates(manager)); err != nil {
 		return err
 	}
 	controller := ctrl.NewControllerManagedBy(manager).For(&fleet.FleetCluster{}).WithOptions(reconciling.Options(workers))
@@ -98,6 +99,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 // sweep deletes the Assignments that the member has let go of, and counts the rest.
+// Orphans do not count, or a member could make one up to keep its identity after it has left.
 func (r *Reconciler) sweep(ctx context.Context, cluster string) (remaining int, err error) {
 	list := &fleet.AssignmentList{}
 	if err := r.client.List(ctx, list, client.InNamespace(fleet.ClusterNamespace(cluster)), client.UnsafeDisableDeepCopy); err != nil {
@@ -107,7 +109,9 @@ func (r *Reconciler) sweep(ctx context.Context, cluster string) (remaining int, 
 		assignment := &list.Items[i]
 		status := assignment.Status
 		if !assignment.Spec.Withdrawn || status.State != fleet.MemberWithdrawn || status.ObservedGeneration != assignment.Generation {
-			remaining++
+			if !assignment.Spec.WithdrawsOrphan() {
+				remaining++
+			}
 			continue
 		}
 		err := r.client.Delete(ctx, assignment.DeepCopy(), client.Preconditions{ResourceVersion: &assignment.ResourceVersion})

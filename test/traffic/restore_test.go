@@ -11,7 +11,8 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
 
-// The restore is as Velero's: objects are created anew, with no UID, owner or status. The remedy is the runbook's.
+// The restore is as Velero's: objects are created anew, with no UID, owner or status. As the runbook
+// says, spec.release is then set to what the cluster runs.
 func TestRestoreWithNewUIDs(t *testing.T) {
 	t.Parallel()
 	s, hub := newShop(t, gateway), theBench.hub
@@ -53,11 +54,10 @@ func TestRestoreWithNewUIDs(t *testing.T) {
 
 	s.Expect(hub.Patch(t.Context(), lost.DeepCopy(), mergePatch(`{"spec": {"release": {"images": {"app": "shop/app:v3"}}}}`))).To(Succeed())
 	s.Eventually(s.fleetStatus).Should(And(HaveField("Release", "v3"), HaveField("Reason", fleet.ReasonClusterBlocked)))
-	orphans, err := hub.Kubectl(t.Context(), "", "get", "assignments", "-A", "--field-selector", "metadata.name="+string(lost.UID), "-o", "yaml")
-	s.Expect(err).NotTo(HaveOccurred())
-	s.Expect(hub.Kubectl(t.Context(), orphans, "patch", "-f", "-", "--type", "merge", "-p", `{"spec": {"withdrawn": true}}`)).To(ContainSubstring("patched"))
-	s.Expect(hub.Kubectl(t.Context(), "", "delete", "gate", string(lost.UID))).To(ContainSubstring("deleted"))
 	s.Eventually(s.fleetStatus).Should(HaveField("Reason", fleet.ReasonCompleted))
+	s.Eventually(func() (string, error) {
+		return hub.Kubectl(t.Context(), "", "get", "assignments,gates", "-A", "-o", "name")
+	}).ShouldNot(ContainSubstring(string(lost.UID)))
 	s.expectOnly("v3")
 	s.Expect(w.judge().story).To(BeEmpty())
 }
