@@ -15,6 +15,10 @@ import (
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
+// RefreshAnnotation on a FleetRollout has the hub ask every member to report again, once for each new value.
+// The hub removes it when status reflects the answers of all that are reachable.
+const RefreshAnnotation = "fleetroll.io/refresh"
+
 // Read returns the stored part of the planner's input but for the Decisions, and the Gate if there is one.
 // A cache needs an index on the names of Gates and Assignments, and shares its objects with the result.
 func Read(ctx context.Context, reader client.Reader, rollout *fleet.FleetRollout, isLive func(*fleet.FleetCluster) bool, options ...client.ListOption) (snapshot.Input, *fleet.Gate, error) {

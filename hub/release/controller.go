@@ -75,6 +75,8 @@ type Reconciler struct {
 type reconcileState struct {
 	lastError   string
 	statusTimer debounce.Timer
+	// refresh is the request that the members have been asked for.
+	refresh string
 }
 
 // observation is the planner's input, and its Gate. Apart from the FleetRollout, the objects are shared with the cache.
@@ -160,6 +162,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	state := r.states.For(request)
 	seen.LastError, seen.Results = state.lastError, r.runner.Results(request)
+	marked := unmarkReports(seen.Assignments)
 	changes := planner.Decide(seen.Input)
 	isDue := r.pacer.await(request, len(seen.Clusters), changes.Awaited)
 	statusDelay, err := r.apply(reconciling.WithCause(ctx, changes.Status.Attempt, changes.Status.Reason), seen, changes, &state.statusTimer)
@@ -168,10 +171,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	r.runner.Sync(ctx, request, changes.Queries)
 	state.lastError = reconciling.ErrorText(err)
+	var hasAsked bool
+	if err == nil && statusDelay == 0 {
+		hasAsked, err = r.refresh(ctx, seen, marked, state)
+	}
 	switch {
 	case err != nil:
-		return ctrl.Result{}, err
-	case isDue || seen.LastError != "":
+		return reconciling.Retry(err)
+	case isDue || hasAsked || seen.LastError != "":
 		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
 	default:
 		return ctrl.Result{RequeueAfter: timing.Sooner(changes.RequeueAfter, statusDelay)}, nil

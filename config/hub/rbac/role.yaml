@@ -88,6 +88,12 @@ rules:
 - apiGroups:
   - fleetroll.io
   resources:
+  - assignments/status
+  verbs:
+  - patch
+- apiGroups:
+  - fleetroll.io
+  resources:
   - decisions
   verbs:
   - delete

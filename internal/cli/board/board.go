@@ -8,6 +8,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/observe"
 	"github.com/fleetroll/fleetroll/hub/planner"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 	hubstatus "github.com/fleetroll/fleetroll/hub/status"
@@ -62,6 +63,9 @@ func Build(in snapshot.Input) Board {
 	b := Board{Namespace: rollout.Namespace, Name: rollout.Name, Status: *status, Actions: actions(status)}
 	if status.ObservedGeneration != rollout.Generation {
 		b.Notes = append(b.Notes, "the hub has yet to see the latest spec")
+	}
+	if rollout.Annotations[observe.RefreshAnnotation] != "" {
+		b.Notes = append(b.Notes, "the hub has yet to hear from every reachable cluster whether another change is on its way")
 	}
 	// The Plans may have been read later than the status. Those of newer attempts are dropped.
 	in.Plans = in.Plans[:slices.IndexFunc(in.Plans, func(plan fleet.Plan) bool { return plan.Spec.Attempt == status.Attempt })+1]

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -119,7 +120,14 @@ func (f *follower) refresh(ctx context.Context) (*wait.Result, error) {
 		return f.awaited.Rollout(rollout, generation)
 	}
 	rollout := f.object.(*fleet.FleetRollout)
-	return f.awaited.Fleet(rollout, func() ([]fleet.Plan, error) { return observe.Plans(look, f, rollout) })
+	return f.awaited.Fleet(rollout, func() ([]fleet.Plan, error) { return observe.Plans(look, f, rollout) }, func() error { return f.askHub(look, rollout) })
+}
+
+// askHub requests a refresh. Its value is new each time, so that the hub asks the members again after this moment.
+func (f *follower) askHub(ctx context.Context, rollout *fleet.FleetRollout) error {
+	asking := rollout.DeepCopy()
+	metav1.SetMetaDataAnnotation(&asking.ObjectMeta, observe.RefreshAnnotation, rand.Text())
+	return f.Patch(ctx, asking, client.MergeFrom(rollout))
 }
 
 // read gets the object anew. For a wait on a plain Rollout, it returns the generation of the workload.

@@ -12,8 +12,8 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
 
-// Fleet judges a FleetRollout. It asks for the Plans only if status shows another release or attempt.
-func (w *Tracker) Fleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan, error)) (*Result, error) {
+// judgeFleet asks for the Plans only if status shows another release or attempt.
+func (w *Tracker) judgeFleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan, error)) (*Result, error) {
 	status := &rollout.Status
 	w.Release = cmp.Or(w.Release, rollout.Spec.ExpectedRelease)
 	switch isNew := !w.seen && !w.is(status.Release); {
@@ -137,9 +137,9 @@ func doneCode(status *fleet.FleetRolloutStatus) Code {
 // inHistory returns how the release's last attempt ended, or nil if it has not.
 func (w *Tracker) inHistory(plans []fleet.Plan) *Result {
 	var replaced bool
-	for _, plan := range slices.Backward(plans) {
+	for i, plan := range slices.Backward(plans) {
 		switch outcome := plan.Status.Outcome; {
-		case !w.is(plan.Spec.Release.ID):
+		case !w.is(plan.Spec.Release.ID) && (w.seen || keptName(plans[:i+1]) != w.Release):
 			replaced = replaced || !outcome.TurnedBack()
 		case outcome == "":
 			return nil
@@ -154,4 +154,26 @@ func (w *Tracker) inHistory(plans []fleet.Plan) *Result {
 		}
 	}
 	return nil
+}
+
+// keptName returns the name that the last Plan's change was committed under, if the hub had to make up an id for it.
+// Say that app:v2 has completed, and a second commit changes only settings: its id is config-5f1c, and its name still app:v2.
+func keptName(plans []fleet.Plan) string {
+	hasMadeUpID := func(plan fleet.Plan) bool {
+		return plan.Spec.Change != nil && plan.Spec.Change.Unnamed && strings.HasPrefix(plan.Spec.Release.ID, "config-")
+	}
+	if !hasMadeUpID(plans[len(plans)-1]) {
+		return ""
+	}
+	for _, plan := range slices.Backward(plans) {
+		switch {
+		case hasMadeUpID(plan) || !plan.Status.Outcome.Kept():
+		case plan.Spec.Change == nil:
+			// No commit has the id of a spec.release.
+			return ""
+		default:
+			return plan.Spec.Release.ID
+		}
+	}
+	return ""
 }

@@ -56,6 +56,8 @@ type Tracker struct {
 	fullID string
 	// attempt is the last of its attempts that status showed.
 	attempt string
+	// hasLooked is true once a result can no longer be from before the wait, unless the hub has yet to end a refresh.
+	hasLooked, isRefreshing bool
 }
 
 // End returns a result of the awaited release.

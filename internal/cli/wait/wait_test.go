@@ -27,7 +27,7 @@ func describe(end *Result, err error) string {
 }
 
 // look reads "RELEASE[>EXPECTED] PHASE REASON[/RUNNING] RELEASE=OUTCOME...". The reason Stale is a status on an older spec.
-// A release whose id starts with git is another tool's, and so is the lack of one.
+// A release whose id starts with git or config is another tool's, and so is the lack of one.
 func look(line string) (*fleet.FleetRollout, func() ([]fleet.Plan, error)) {
 	words := strings.Split(line, " ")
 	rollout := &fleet.FleetRollout{Status: fleet.FleetRolloutStatus{Phase: fleet.Phase(words[1]), Reason: words[2]}}
@@ -39,8 +39,8 @@ func look(line string) (*fleet.FleetRollout, func() ([]fleet.Plan, error)) {
 		rollout.Status.Reason, rollout.Status.Running = reason, []string{running}
 	}
 	var change *fleet.Change
-	if id := rollout.Status.Release; id == "" || strings.HasPrefix(id, "git") {
-		change = &fleet.Change{}
+	if id := rollout.Status.Release; id == "" || strings.HasPrefix(id, "git") || strings.HasPrefix(id, "config") {
+		change = &fleet.Change{Unnamed: strings.HasPrefix(id, "config")}
 	} else {
 		rollout.Spec.Release = &fleet.Release{}
 	}
@@ -96,6 +96,14 @@ func TestFleet(t *testing.T) {
 		"a revert of a completed one": {
 			"git1", []string{"git2 Healthy Completed/git2 git1=Completed git2=Completed", "git1 Progressing Soaking", "git1 RolledBack Aborted"}, "release git1 was rolled back",
 		},
+		"a second commit under one name, rolled back": {
+			"git1", []string{"config-1 RolledBack Aborted git1=Completed config-1=RolledBack"}, "release git1 was rolled back",
+		},
+		"a third, in flight":          {"git1", []string{"config-2 Progressing Soaking git1=Completed config-1=Completed config-2="}, waiting},
+		"settings under another name": {"git2", []string{"config-1 RolledBack Aborted git1=Completed config-1=RolledBack"}, waiting},
+		"settings after the commit that it has watched": {
+			"git1", []string{"git1 Progressing Soaking", "config-1 Paused AwaitingApproval git1=Completed config-1="}, "release git1 is done",
+		},
 		"yet to begin, with no right to Plans": {"v2", []string{"v1 Healthy Completed Forbidden"}, waiting},
 		"replaced, with no right to Plans": {
 			"v2", []string{flying, "v3 Healthy Completed Forbidden"}, "release v3 has taken the place of v2, and only the Plans say how that ended: Forbidden",
@@ -114,7 +122,7 @@ func TestFleet(t *testing.T) {
 		w, got := Tracker{Release: test.release}, waiting
 		for _, line := range test.looks {
 			if got == waiting {
-				got = describe(w.Fleet(look(line)))
+				got = describe(w.judgeFleet(look(line)))
 			}
 		}
 		if got != test.want {
@@ -136,7 +144,7 @@ func TestALaterAttemptUnderTheSameID(t *testing.T) {
 		done, faltering := look("v2 Healthy Completed Timeout")
 		flying.Status.Attempt, done.Status.Attempt = "a", "b"
 		var w Tracker
-		got := []string{describe(w.Fleet(flying, readable)), describe(w.Fleet(done, faltering)), describe(w.Fleet(done, readable))}
+		got := []string{describe(w.judgeFleet(flying, readable)), describe(w.judgeFleet(done, faltering)), describe(w.judgeFleet(done, readable))}
 		if want := []string{waiting, waiting, want}; !slices.Equal(got, want) {
 			t.Errorf("with %s: got %q, want %q", image, got, want)
 		}
