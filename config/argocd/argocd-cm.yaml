@@ -45,14 +45,16 @@ data:
       local status = obj.status or {}
       local phase, reason = status.phase, status.reason
       local begun = status.attempt ~= nil
-      local running = begun and (phase == "Progressing" or phase == "Paused" or phase == "Pending" and reason ~= "AwaitingChange")
+      -- A cluster that cannot catch up pauses a release that has completed.
+      local completed = reason == "Completed" or reason == "Partial" or reason == "AnalysisInconclusive" and status.wave == nil
+      local running = begun and not completed and (phase == "Progressing" or phase == "Paused" or phase == "Pending" and reason ~= "AwaitingChange")
       return {
         approve = {disabled = reason ~= "AwaitingApproval"},
         pause = {disabled = not running or reason == "PausedByDecision"},
         resume = {disabled = reason ~= "PausedByDecision"},
         abort = {disabled = not running},
         retry = {disabled = not (phase == "RolledBack" or phase == "Failed" or phase == "Paused" or reason == "Partial")},
-        undo = {disabled = reason ~= "Completed" and reason ~= "Partial"},
+        undo = {disabled = not completed},
       }
     definitions:
     - name: approve

@@ -30,7 +30,7 @@ func describeEnd(p Pass, selected members) summary {
 		if len(stuck) > 0 {
 			sum.message += "; waiting for " + nameOne(stuck)
 		}
-		return withCatchUp(sum, p.CatchUp, p.CatchingUp())
+		return withCatchUp(sum, p.Hub, p.CatchUp, p.CatchingUp())
 	case fleet.OutcomeRolledBack:
 		sum := sayRollback(a, fleet.PhaseRolledBack, a.RollbackReason(), nil, "release %s was rolled back%s", a.Spec.Release.ID, because(p))
 		holdsRelease := func(m *member) bool { return a.Spec.Change != nil && holdsChange(m) && m.Last.Change == nil }
@@ -38,13 +38,13 @@ func describeEnd(p Pass, selected members) summary {
 			sum.message += "; its template is kept out: revert it in Git, or retry"
 		}
 		sum = withNotes(sum, selected, func(m *member) bool { return holdsChange(m) && !holdsRelease(m) })
-		return withCatchUp(sum, p.CatchUp, p.CatchingUp())
+		return withCatchUp(sum, p.Hub, p.CatchUp, p.CatchingUp())
 	default:
-		return describeCompleted(a, selected)
+		return describeCompleted(p.Hub, a, selected)
 	}
 }
 
-func describeCompleted(a waves.Attempt, selected members) summary {
+func describeCompleted(s *snapshot.Snapshot, a waves.Attempt, selected members) summary {
 	planned := a.Members.Where(func(m *member) bool { return m.Exempt != snapshot.Removed })
 	updated := planned.Where(IsUpdated)
 	podless := updated.Where(func(m *member) bool { return m.Last.Replicas == 0 })
@@ -68,7 +68,7 @@ func describeCompleted(a waves.Attempt, selected members) summary {
 		sum.message += "; it did not include " + nameFew(others)
 	}
 	sum = withNotes(sum, slices.Concat(planned, others), func(m *member) bool { return holdsChange(m) && a.Includes(m) })
-	return withCatchUp(sum, &a, planned)
+	return withCatchUp(sum, s, &a, planned)
 }
 
 // sayRollback lists the failure that caused a rollback as the first blocker.
@@ -121,7 +121,7 @@ func withNotes(sum summary, all members, holdsOtherChange func(*member) bool) su
 }
 
 // withCatchUp tells of the members that have yet to get a completed release, and what they wait for.
-func withCatchUp(sum summary, a *waves.Attempt, followers members) summary {
+func withCatchUp(sum summary, s *snapshot.Snapshot, a *waves.Attempt, followers members) summary {
 	behind := followers.Where(func(m *member) bool { return m.Live && m.Exempt == "" && !m.IsDone() })
 	if len(behind) == 0 {
 		return sum
@@ -142,6 +142,24 @@ func withCatchUp(sum summary, a *waves.Attempt, followers members) summary {
 	if len(queued) > 0 {
 		sum.message += text.InBrackets(obstacle(queued[0]).Message)
 	}
+	return withoutData(sum, s, a.WithoutData())
+}
+
+// withoutData asks for a person once members have been unable to catch up for a whole deadline.
+func withoutData(sum summary, s *snapshot.Snapshot, starved members) summary {
+	if len(starved) == 0 {
+		return sum
+	}
+	sum.message += "; an analysis has had no data past the deadline for " + nameFew(starved) + "; waiting for data, or for a person to "
+	// After a rollback the FleetRollout is stalled already, and a retry would be of the release that was rolled back.
+	if sum.phase == fleet.PhaseHealthy {
+		names := starved.Names()
+		others := slices.DeleteFunc(sum.blockers, func(b fleet.Blocker) bool { return slices.Contains(names, b.Cluster) })
+		sum.phase, sum.reason = fleet.PhasePaused, fleet.ReasonAnalysisInconclusive
+		sum.blockers = append(blockers(starved, saying("an analysis has had no data past the deadline")), others...)
+		sum.message += "fix the gate and retry, or "
+	}
+	sum.message += fmt.Sprintf("skip: %s -l %s=%s", command(s, "skip"), fleet.ClusterLabel, starved[0].Name)
 	return sum
 }
 
@@ -158,4 +176,9 @@ func describeAdmission(a waves.Attempt, w *waves.Wave) string {
 	default:
 		return "wave " + w.Name + " is at its maxConcurrent"
 	}
+}
+
+// IsCatchUpStalled reports whether status is Paused although its release has completed, for a cluster that cannot catch up.
+func IsCatchUpStalled(status *fleet.FleetRolloutStatus) bool {
+	return status.Reason == fleet.ReasonAnalysisInconclusive && status.Wave == ""
 }

@@ -33,6 +33,7 @@ func TestHealthAndOfferedActions(t *testing.T) {
 		"an approval":           {inFleet("Reconciling", "Paused", "AwaitingApproval"), "Suspended", "abort approve pause retry"},
 		"a pause":               {inFleet("Reconciling", "Paused", "PausedByDecision"), "Suspended", "abort resume retry"},
 		"a pause for a failure": {inFleet("Stalled", "Paused", "ClusterFailed"), "Degraded", "abort pause retry"},
+		"a stalled catch-up":    {inFleet("Stalled", "Paused", "AnalysisInconclusive"), "Degraded", "retry undo"},
 		"a rollback":            {inFleet("Reconciling", "RollingBack", "ClusterFailed"), "Degraded", ""},
 		"its end":               {inFleet("Stalled", "RolledBack", "Aborted"), "Degraded", "retry"},
 		"a new Rollout":         {rollout, "Progressing", "pause"},

@@ -167,7 +167,7 @@ func actions(status *fleet.FleetRolloutStatus) []fleet.Action {
 	switch {
 	case status.Attempt == "" || status.Phase == fleet.PhaseRollingBack:
 		return nil
-	case IsRollback(status.Phase), status.Reason == fleet.ReasonPartial, status.Reason == fleet.ReasonPlanDeleted, status.Reason == fleet.ReasonClusterAhead:
+	case IsRollback(status.Phase), status.Reason == fleet.ReasonPartial, status.Reason == fleet.ReasonPlanDeleted, status.Reason == fleet.ReasonClusterAhead, hubstatus.IsCatchUpStalled(status):
 		return []fleet.Action{fleet.ActionRetry}
 	case status.Reason == fleet.ReasonAwaitingApproval:
 		return []fleet.Action{fleet.ActionApprove, fleet.ActionAbort}

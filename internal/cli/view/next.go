@@ -6,6 +6,7 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	hubstatus "github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
 )
 
@@ -37,7 +38,8 @@ func fleetSuggestions(b board.Board) (suggestions []suggestion) {
 		}
 		suggestions = append(suggestions, s)
 	}
-	if status.Wave != "" && !board.IsRollback(status.Phase) && slices.Contains(skippable, status.Reason) && len(status.Blockers) > 0 {
+	isHeldUp := status.Wave != "" && !board.IsRollback(status.Phase) && slices.Contains(skippable, status.Reason) || hubstatus.IsCatchUpStalled(status)
+	if isHeldUp && len(status.Blockers) > 0 {
 		suggestions = append(suggestions, suggestion{"skip", []string{"-l", fleet.ClusterLabel + "=" + status.Blockers[0].Cluster}})
 	}
 	return suggestions

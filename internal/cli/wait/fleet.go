@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	hubstatus "github.com/fleetroll/fleetroll/hub/status"
 )
 
 // judgeFleet asks for the Plans only if status shows another release or attempt.
@@ -122,13 +123,16 @@ func codeOf(status *fleet.FleetRolloutStatus) (code Code, ended bool) {
 		// The fleet is healthy, as it is back on the expected release. The one that status names was rolled back.
 		return RolledBack, true
 	}
+	if hubstatus.IsCatchUpStalled(status) {
+		return Partial, true
+	}
 	code, ended = map[fleet.Phase]Code{fleet.PhaseHealthy: doneCode(status), fleet.PhaseRolledBack: RolledBack, fleet.PhaseFailed: Failed}[status.Phase]
 	return code, ended
 }
 
 // doneCode returns the code of a release that the clusters run.
 func doneCode(status *fleet.FleetRolloutStatus) Code {
-	if status.Reason == fleet.ReasonPartial || status.Reason == fleet.ReasonDiverged {
+	if status.Reason == fleet.ReasonPartial || status.Reason == fleet.ReasonDiverged || hubstatus.IsCatchUpStalled(status) {
 		return Partial
 	}
 	return Done

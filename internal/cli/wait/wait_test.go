@@ -67,6 +67,7 @@ func TestFleet(t *testing.T) {
 		"done":                                        {"", []string{flying, "v2 Healthy Completed"}, "release v2 is done"},
 		"done in part":                                {"v2", []string{"v2 Healthy Partial"}, "release v2 is done, but not in every cluster"},
 		"done, and a cluster has lost it since":       {"v2", []string{"v2 Healthy Diverged"}, "release v2 is done, but not in every cluster"},
+		"done, and a cluster cannot catch up":         {"v2", []string{"v2 Paused AnalysisInconclusive"}, "release v2 is done, but not in every cluster"},
 		"failed":                                      {"v2", []string{"v2 RollingBack Aborted", "v2 Failed RollbackStuck"}, "release v2 failed, and its rollback could not finish"},
 		"a person is needed":                          {"v2", []string{"v2 Paused ClusterFailed"}, waiting},
 		"the success before, on an older spec":        {"", []string{"v1 Healthy Stale"}, waiting},
