@@ -66,6 +66,13 @@ func TestALateClickApprovesNoStepThatIsUnderWay(t *testing.T) {
 	}
 }
 
+func TestTheApprovalOfAWavesStartHasNoStep(t *testing.T) {
+	impacts, err := Act(parse(t, `{apiVersion: fleetroll.io/v1alpha1, kind: FleetRollout, metadata: {name: web, resourceVersion: "7"}, status: {attempt: a, wave: eu, reason: AwaitingApproval}}`), "approve")
+	if sent := fmt.Sprint(impacts); err != nil || !strings.Contains(sent, "wave:eu") || strings.Contains(sent, "step") {
+		t.Errorf("got %s and %v", sent, err)
+	}
+}
+
 func parse(t *testing.T, manifest string) *unstructured.Unstructured {
 	t.Helper()
 	object := &unstructured.Unstructured{}

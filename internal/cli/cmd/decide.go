@@ -27,7 +27,7 @@ type action struct {
 var actions = []action{
 	{
 		name: fleet.ActionApprove, short: "Approve the pause that a FleetRollout or a Rollout waits at",
-		long:     "On a FleetRollout it holds for the whole wave. It also starts another tool's change that has no new name.",
+		long:     "On a FleetRollout it holds for the whole wave. It also starts another tool's change that has no new name, and a wave that asks before its first step.",
 		examples: []string{"", "--attempt k3x9d --wave canary --step 2   # only if it still waits there"},
 	},
 	{
@@ -98,7 +98,7 @@ func (a action) command(flags *genericclioptions.ConfigFlags) *cobra.Command {
 	}
 	if a.name == fleet.ActionApprove {
 		own.StringVar(&request.Wave, "wave", "", "Do nothing unless a FleetRollout waits in this wave.")
-		own.Int32Var(&request.Step, "step", 0, "Do nothing unless it waits at this step.")
+		own.Func("step", "Do nothing unless it waits at this `step`: a number, or for a FleetRollout start or end, which are before and after the steps.", request.SetStep)
 		own.BoolVar(&request.Early, "early", false, "Also end a FleetRollout's timed pause.")
 	}
 	return command
@@ -108,9 +108,6 @@ func (a action) command(flags *genericclioptions.ConfigFlags) *cobra.Command {
 func (a action) check(command *cobra.Command, request decision.Request, selector string) (*fleet.ClusterSelector, error) {
 	if err := refuseEmpty(command, "attempt", "wave"); err != nil {
 		return nil, err
-	}
-	if command.Flags().Changed("step") && request.Step < 1 {
-		return nil, fmt.Errorf("--step: steps count from 1, not %d", request.Step)
 	}
 	if a.name == fleet.ActionExpedite && strings.TrimSpace(request.Reason) == "" {
 		return nil, errors.New("--reason: say why this release cannot wait")

@@ -67,6 +67,8 @@ func obstacle(rollout *rollouts.Rollout, request decision.Request) error {
 		return fmt.Errorf("%s is a Rollout, and %s is for a FleetRollout: approve ends any pause here", rollout.Name, verb)
 	case request.Wave != "":
 		return errors.New("--wave: a Rollout has no waves")
+	case request.Exact || request.Promotion:
+		return errors.New("--step: a Rollout waits only at its steps, so write a number")
 	}
 	if state := wrongState(rollout, request); state != "" {
 		return fmt.Errorf("the Rollout %s %s: %s", rollout.Name, state, decision.Message(rollout.Status.Message))

@@ -36,12 +36,20 @@ type Request struct {
 	Wave    string `json:"wave"`
 	Step    int32  `json:"step"`
 	Reason  string `json:"reason"`
-	// Exact makes an unset Wave stand for itself: the approval that starts a change with no new name.
+	// Exact makes an unset Wave or Step stand for itself. With no Step an approval starts its wave, and with neither a change with no new name.
 	Exact bool `json:"-"`
+	// Promotion stands for the Step of the pause after a wave.
+	Promotion bool `json:"-"`
 	// Clusters are those to skip.
 	Clusters *fleet.ClusterSelector `json:"-"`
 	// Early lets an approval end a timed pause.
 	Early bool `json:"-"`
+}
+
+// isAt reports whether status waits where the person has seen it wait.
+func (r Request) isAt(status *fleet.FleetRolloutStatus) bool {
+	isWave, isStep := r.Wave == status.Wave || r.Wave == "" && !r.Exact, r.Step == status.Step || r.Step == 0 && !r.Exact
+	return isWave && isStep && (status.Promotion || !r.Promotion)
 }
 
 // UnansweredError says that a request is stored, and has had no effect yet: whoever aborts has to know that the release goes on.
@@ -150,7 +158,7 @@ func checkApproval(rollout *fleet.FleetRollout, request Request) error {
 		return fmt.Errorf("FleetRollout %s is not waiting for approval: %s; --early ends that pause now", rollout.Name, Message(status.Message))
 	case status.Reason != fleet.ReasonSoaking && status.Reason != fleet.ReasonAwaitingApproval:
 		return fmt.Errorf("FleetRollout %s is not waiting for approval: %s", rollout.Name, Message(status.Message))
-	case (request.Exact || request.Wave != "") && request.Wave != status.Wave, request.Step != 0 && request.Step != status.Step:
+	case !request.isAt(status):
 		return fmt.Errorf("nothing was approved, as FleetRollout %s waits at another pause: %s", rollout.Name, Message(status.Message))
 	default:
 		return nil

@@ -33,3 +33,30 @@ func TestAnApprovalNamesOnlyWhatWasSeen(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepFlagPassesOnlyItsOwnPause(t *testing.T) {
+	type place struct {
+		wave      string
+		step      int32
+		promotion bool
+	}
+	places := []place{{}, {wave: "eu"}, {wave: "eu", step: 1}, {"eu", 4, true}, {wave: "us"}, {"us", 4, true}}
+	waitingAt := func(at place) *fleet.FleetRollout {
+		return &fleet.FleetRollout{Status: fleet.FleetRolloutStatus{Attempt: "k3x9d", Reason: fleet.ReasonAwaitingApproval, Wave: at.wave, Step: at.step, Promotion: at.promotion}}
+	}
+	for _, seen := range places {
+		typed, flag := Request{Action: fleet.ActionApprove, Wave: seen.wave}, StepOf(&waitingAt(seen).Status)
+		if err := typed.SetStep(flag); err != nil || flag == "4" {
+			t.Fatalf("%+v has --step %s: %v", seen, flag, err)
+		}
+		clicked := Request{Action: fleet.ActionApprove, Wave: seen.wave, Step: seen.step, Exact: true}
+		for _, request := range []Request{typed, clicked} {
+			for _, now := range places {
+				decision, err := draft(waitingAt(now), request)
+				if (err == nil) != (now == seen) || err == nil && (decision.Spec.Wave != now.wave || decision.Spec.Step != now.step) {
+					t.Errorf("%+v at %+v: got %+v, %v", request, now, decision, err)
+				}
+			}
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	hubstatus "github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/internal/cli/board"
+	"github.com/fleetroll/fleetroll/internal/cli/decision"
 )
 
 // suggestion is a command to paste. Its flags tie it to what the page shows, so that
@@ -33,8 +34,11 @@ func fleetSuggestions(b board.Board) (suggestions []suggestion) {
 	status := &b.Status
 	for _, action := range b.Actions {
 		s := suggestion{verb: strings.ToLower(string(action))}
-		if action == fleet.ActionApprove && status.Wave != "" {
-			s.flags = []string{"--wave", status.Wave, "--step", number(status.Step)}
+		if action == fleet.ActionApprove {
+			if status.Wave != "" {
+				s.flags = []string{"--wave", status.Wave}
+			}
+			s.flags = append(s.flags, "--step", decision.StepOf(status))
 		}
 		suggestions = append(suggestions, s)
 	}

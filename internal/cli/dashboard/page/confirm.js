@@ -19,9 +19,12 @@ const effects = {
  * @type {(action: Action, board: Board, done: (message: string) => void) => void}
  */
 export function confirmAction(action, { namespace, name, status: { release, attempt, wave, step, promotion } }, done) {
-  const pause = action === "Approve" && wave ? `${promotion ? "the pause after" : `step ${step} of`} wave ${wave} for ` : "";
+  const isStart = action === "Approve" && !step;
+  const place = isStart ? "the start of" : promotion ? "the pause after" : `step ${step} of`;
+  const pause = action === "Approve" && wave ? `${place} wave ${wave} for ` : "";
+  const effect = isStart ? "The change that the clusters hold goes to its first step." : effects[action];
   show(byID("confirm-title", HTMLElement), `${action} ${pause}release ${release}?`);
-  show(byID("confirm-effect", HTMLElement), `${effects[action]} This is attempt ${attempt} of ${namespace}/${name}.`);
+  show(byID("confirm-effect", HTMLElement), `${effect} This is attempt ${attempt} of ${namespace}/${name}.`);
   show(refusal);
   show(go, action);
   go.className = action;
