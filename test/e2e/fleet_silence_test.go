@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
@@ -104,6 +105,30 @@ var _ = Describe("A fleet's metric gate that cannot be measured", onFleet, func(
 		Eventually(s.status).Should(And(beIn(fleet.PhaseHealthy, fleet.ReasonPartial), HaveField("Clusters.Failed", int32(1)), mention("0.05")))
 		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v2": 2}, {"v1": 2}}))
 		Expect(history.mostOf("v2")).To(Equal(1))
+	})
+
+	It("stalls on a cluster that has no data to catch up with, and lets another wave past it", func() {
+		s.us.monitor(s.us)
+		gate := errorGate(`ratio: {bad: vector(0), total: 'count(up{cluster!="eu-1"})', minTotal: 1}`)
+		s.adopt(canary("{replicas: 1, pause: {duration: 0}}"), "analysis: ["+gate+"]", shortDeadline,
+			"waves: [{name: canary, clusterSelector: {matchLabels: {tier: canary}}}, {name: regions, splitBy: region}]")
+		resumeEU := s.editCluster("eu-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
+		resumeUS := s.editCluster("us-1", "{spec: {suspended: true}}", "{spec: {suspended: null}}")
+		s.release("v2")
+		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonPartial))
+
+		resumeEU()
+		beStalled := And(beIn(fleet.PhasePaused, fleet.ReasonAnalysisInconclusive), haveCondition(fleet.ConditionStalled, metav1.ConditionTrue))
+		Eventually(s.status).Should(And(beStalled, haveBlockers(blocker("eu-1"), blocker("us-1"))))
+		Expect(s.pods()).To(Equal([]census{{"v2": 2}, {"v1": 1, "v2": 1}, {"v1": 2}}))
+
+		resumeUS()
+		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v1": 1, "v2": 1}, {"v2": 2}}))
+		Eventually(s.status).Should(beStalled)
+
+		s.order("skip", "-l", fleet.ClusterLabel+"=eu-1")
+		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonPartial))
+		Eventually(s.pods).Should(Equal([]census{{"v2": 2}, {"v1": 2}, {"v2": 2}}))
 	})
 
 	It("pauses for a member's own gate that has no data", nightly, func() {

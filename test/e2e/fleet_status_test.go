@@ -47,9 +47,13 @@ var _ = Describe("A FleetRollout's mistakes and status", onFleet, func() {
 		Expect(s.status()).To(And(HaveField("Promotion", true), HaveField("Waves", ContainElement(fleet.WaveStatus{Name: "canary"}))))
 		Consistently(s.pods).Should(Equal(everywhere(census{"v1": 2})))
 
-		s.approve("canary", 2)
+		Expect(s.hub.typed("status")).To(mention("--wave canary --step end"))
+		s.order("approve", "--wave", "canary", "--step", "end")
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
+
+		By("refusing a pause that would not stop the next release")
+		Expect(s.hub.typed("pause")).Error().To(exitWith(1, "spec.paused"))
 
 		By("not counting a Deployment that is made anew with a broken image")
 		Expect(s.eu.Delete(ctx, s.eu.deployment())).To(Succeed())

@@ -34,15 +34,32 @@ var _ = Describe("A good release does not fail", func() {
 		Expect(w.pods()).To(Equal(census{"v2": 2, "v2 unready": 1}))
 	})
 
-	It("for a StatefulSet whose pods together take longer than the deadline", nightly, func() {
-		w := newSpecimen(newApp(solo()), aStatefulSet.with("in parallel", "podManagementPolicy: Parallel"))
+	It("for a StatefulSet whose pods together take longer than the deadline", onFleet, nightly, func() {
+		s := newService()
+		w := newSpecimen(s.canary, aStatefulSet.with("in parallel", "podManagementPolicy: Parallel"))
 		w.scale(6)
 		Eventually(w.pods).Should(Equal(census{"v1": 6}))
 		Expect(w.Patch(ctx, w.stub(), mergePatch("{spec: {minReadySeconds: 2}}"))).To(Succeed())
-		w.guard(aStatefulSet.rollout("{replicas: 100%}"))
-		Expect(w.patchRollout("{spec: {progressDeadlineSeconds: 8, onFailure: Rollback}}")).To(Succeed())
-		w.setVersion("v2")
-		w.awaitEnd(true)
+		s.adopt(aStatefulSet.rollout("{replicas: 100%}"), "clusterSelector: {matchLabels: {tier: canary}}", shortDeadline)
+		s.release("v2")
+		Eventually(s.status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonCompleted))
 		Expect(w.pods()).To(Equal(census{"v2": 6}))
+	})
+
+	It("for an agent that is down for longer than the deadline, while its new pod turns ready", onFleet, nightly, func() {
+		s := newService()
+		s.deploy(4)
+		s.adopt(canary(twoSteps), twoWaves, shortDeadline)
+		uncordon := s.canary.cordon()
+		s.release("v2")
+		Eventually(s.canary.pods).Should(HaveKey("v2 unready"))
+		restart := s.canary.crash()
+		uncordon()
+		Eventually(s.canary.pods).Should(HaveKey("v2"))
+		Consistently(s.status, "10s").Should(HaveField("Phase", BeElementOf(fleet.PhaseProgressing, fleet.PhasePaused)))
+
+		restart()
+		s.awaitApproval("canary", 1)
+		Expect(s.pods()).To(Equal([]census{{"v1": 3, "v2": 1}, {"v1": 4}, {"v1": 4}}))
 	})
 })
