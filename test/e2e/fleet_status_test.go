@@ -42,13 +42,16 @@ var _ = Describe("A FleetRollout's mistakes and status", onFleet, func() {
 		Expect(s.hub.Create(ctx, s.manifest(canary(oneStep), "waves: [{name: regions, splitBy: regoin}]", releaseOf("v2")))).To(Succeed())
 		Eventually(s.status).Should(And(haveCondition(fleet.ConditionStalled, metav1.ConditionTrue), mention("spec.waves[0].splitBy", "regoin")))
 
-		Expect(s.patch("waves: [{name: canary, clusterSelector: {matchLabels: {teir: canary}}}, {name: regions}]")).To(Succeed())
+		Expect(s.patch("waves: [{name: canary, clusterSelector: {matchLabels: {teir: canary}}}, {name: edge, clusterSelector: {matchLabels: {teir: edge}}, pause: {}}, {name: regions}]")).To(Succeed())
 		s.awaitApproval("canary", 2)
 		Expect(s.status()).To(And(HaveField("Promotion", true), HaveField("Waves", ContainElement(fleet.WaveStatus{Name: "canary"}))))
 		Consistently(s.pods).Should(Equal(everywhere(census{"v1": 2})))
 
 		Expect(s.hub.typed("status")).To(mention("--wave canary --step end"))
 		s.order("approve", "--wave", "canary", "--step", "end")
+		s.awaitApproval("edge", 2)
+		Expect(s.pods()).To(Equal(everywhere(census{"v1": 2})))
+		s.approve("edge", 2)
 		s.awaitEnd("v2", fleet.PhaseHealthy)
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
 

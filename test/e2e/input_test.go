@@ -35,7 +35,7 @@ var _ = Describe("What a person types", func() {
 	It("paces a fleet, and its mistakes can be corrected", onFleet, func() {
 		const (
 			steps = "{replicas: 1, pause: {duration: 1h30m}}, {replicas: 100%}"
-			waves = "waves: [{name: canary, clusterSelector: {matchLabels: {tier: canary}}, windows: [{from: '0:00', to: '24:00'}]}, {name: regions}]"
+			waves = "waves: [{name: canary, clusterSelector: {matchLabels: {tier: canary}}, windows: [{from: 0:00, to: 24:00}]}, {name: regions}]"
 		)
 		s := newService()
 		hub := s.hub
