@@ -217,11 +217,10 @@ test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(HELM) ## R
 
 HISTORIES ?= 200000
 FIRST_SEED ?= 1
-SOAK_FLAGS ?= -strict
 
 .PHONY: soak
-soak: ## Play HISTORIES simulated histories from FIRST_SEED, and fail on known faults too
-	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED) $(SOAK_FLAGS)
+soak: ## Play HISTORIES simulated histories from FIRST_SEED
+	go test ./test/simulation -v -count=1 -timeout 0 -run TestHistories -histories $(HISTORIES) -first-seed $(FIRST_SEED)
 
 .PHONY: mutants
 mutants: ## Break each promise on purpose, and see the simulation catch it

@@ -29,8 +29,6 @@ jobs:
       HISTORIES: 100000
       # The run's number and six zeros, so that no night plays the seeds of another.
       FIRST_SEED: ${{ github.run_number }}000000
-      # Known faults would fail every night, and hide the new ones.
-      SOAK_FLAGS: -strict=false
     steps:
     - uses: actions/checkout@v5
       with:

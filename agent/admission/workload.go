@@ -49,7 +49,7 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 	var rollout *rollouts.Rollout
-	if len(claimants) > 0 && claimants[0].IsActive() {
+	if len(claimants) > 0 && Intercepts(&claimants[0]) {
 		rollout = &claimants[0]
 		takeover.Unmark(incoming)
 	}
@@ -89,8 +89,14 @@ func logAnswer(ctx context.Context, stored, admitted *unstructured.Unstructured,
 	}
 }
 
+// Intercepts reports whether writes to a Rollout's workload are held. That lasts until a deleted or disabled
+// Rollout has given its routes back, or a revert could take away the pods that they lead to.
+func Intercepts(rollout *rollouts.Rollout) bool {
+	return rollout.IsActive() || rollout.Status.Traffic != nil
+}
+
 // Admit returns what is to be stored for a write, and any warning for the writer. It may
-// change incoming. Rollout is nil if the workload has no active one.
+// change incoming. Rollout is nil if the workload has none that Intercepts.
 func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (admitted *unstructured.Unstructured, warning string, err error) {
 	written := workload.TemplateInForce(incoming)
 	if hold.AnswerDeferred(stored, incoming) {

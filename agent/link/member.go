@@ -85,6 +85,7 @@ func (m *member) observe(ctx context.Context, in *follow.Input) error {
 		in.Rollout = m.rollout
 		problem, err = m.target.open(ctx)
 	}
+	m.store.coOwners = m.coOwners()
 	stored, stateErr := m.readState(ctx, problem == "" && err == nil)
 	if stateErr != nil {
 		return stateErr
@@ -97,6 +98,22 @@ func (m *member) observe(ctx context.Context, in *follow.Input) error {
 		return err
 	}
 	return m.observeTemplates(ctx, in)
+}
+
+// coOwners returns the workload or, as a plugin's resource is no object, its Rollout.
+func (m *member) coOwners() []metav1.OwnerReference {
+	object := m.target.object()
+	if object == nil {
+		return nil
+	}
+	owner := metav1.OwnerReference{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Name: object.GetName(), UID: object.GetUID()}
+	if owner.UID == "" && m.rollout != nil {
+		owner.UID = m.rollout.UID
+	}
+	if owner.UID == "" {
+		return nil
+	}
+	return []metav1.OwnerReference{owner}
 }
 
 // findRollout reads the link's Rollout, or says which other one is in its way.
@@ -125,7 +142,7 @@ func (m *member) findRollout(ctx context.Context) (conflict string, err error) {
 
 // observeTemplates leaves out a template that someone has deleted. That matters only once it has to be written.
 func (m *member) observeTemplates(ctx context.Context, in *follow.Input) error {
-	digests := without(append(follow.TemplatesInUse(in.State), in.Workload.Template, in.Running), []string{""})
+	digests := without(follow.TemplatesInUse(in), []string{""})
 	maps.DeleteFunc(m.outlines, func(digest string, _ outline) bool { return !slices.Contains(digests, digest) })
 	in.Templates = map[string]follow.Template{}
 	for _, digest := range digests {
@@ -187,7 +204,11 @@ func (m *member) render(ctx context.Context, in *follow.Input, digest string) (s
 }
 
 func outlineOf(template workload.Template) outline {
-	return outline{follow.Template{Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest()}, configref.Of(template)}
+	known := outline{follow.Outline(template), configref.Of(template)}
+	for _, ref := range known.refs {
+		known.Refs = append(known.Refs, ref.String())
+	}
+	return known
 }
 
 // withRelease returns a copy of a template with the images of the Assignment's release.

@@ -44,7 +44,7 @@ func (m *member) migrate(ctx context.Context) error {
 	templates := state.Spec{}.With(target).Templates()
 	if len(m.store.spec().Targets) == 0 {
 		for _, digest := range without(slices.Clone(templates), []string{setAside}) {
-			if _, err := m.store.readTemplate(ctx, m.rollout, digest); client.IgnoreNotFound(err) != nil {
+			if _, err := m.store.readTemplate(ctx, string(m.rollout.UID), digest); client.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}
@@ -55,7 +55,7 @@ func (m *member) migrate(ctx context.Context) error {
 	if err := m.migrateDeferred(ctx); err != nil {
 		return err
 	}
-	if err := m.store.deleteTemplates(ctx, m.rollout, templates); err != nil {
+	if err := m.store.deleteTemplates(ctx, string(m.rollout.UID), templates); err != nil {
 		return err
 	}
 	delete(m.rollout.Annotations, state.RecordAnnotation)

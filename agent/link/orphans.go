@@ -85,8 +85,8 @@ func (r *Reconciler) forgetOrphan(ctx context.Context, assignment *fleet.Assignm
 		return fmt.Errorf("listing ReleaseStates: %w", err)
 	}
 	for _, stored := range slices.DeleteFunc(states.Items, func(s state.ReleaseState) bool { return s.Spec.Assignment != assignment.Name }) {
-		if err := r.direct.Delete(ctx, &stored, client.Preconditions{UID: &stored.UID}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting ReleaseState %s: %w", stored.Name, err)
+		if err := (&store{client: r.direct, name: client.ObjectKeyFromObject(&stored), stored: &stored}).delete(ctx); err != nil {
+			return err
 		}
 	}
 	assignment.Status = fleet.AssignmentStatus{ObservedGeneration: assignment.Generation, State: fleet.MemberWithdrawn}

@@ -31,6 +31,8 @@ type store struct {
 	assignment string
 	// stored has no UID if there is none.
 	stored *state.ReleaseState
+	// coOwners own the templates too, so that those outlast a state that someone deletes.
+	coOwners []metav1.OwnerReference
 	// checked is the attempt and the stable template that update has last made sure of.
 	checked [2]string
 	// inHand holds the templates that this pass has seen or made, by digest.
@@ -64,19 +66,19 @@ func (s *store) isOwn() bool {
 }
 
 // update saves a target's state if it has changed. While the stable template is in hand, it also makes sure, once for each
-// attempt, that a copy is saved. Someone may have deleted that, or restored the state from a backup under another UID.
+// attempt, that a copy is saved. Someone may have deleted that.
 func (s *store) update(ctx context.Context, before, after state.Target) error {
-	if !reflect.DeepEqual(before, after) {
-		if err := s.save(ctx, after); err != nil {
+	check := [2]string{after.Attempt.ID, after.BeforeAttempt().Template}
+	if _, isInHand := s.inHand[check[1]]; isInHand && check != s.checked && slices.Contains(s.spec().Templates(), check[1]) {
+		if err := s.saveTemplate(ctx, check[1]); err != nil {
 			return err
 		}
+		s.checked = check
 	}
-	check := [2]string{after.Attempt.ID, after.BeforeAttempt().Template}
-	if _, isInHand := s.inHand[check[1]]; !isInHand || check == s.checked || !s.isOwn() {
+	if reflect.DeepEqual(before, after) {
 		return nil
 	}
-	s.checked = check
-	return s.saveTemplate(ctx, check[1])
+	return s.save(ctx, after)
 }
 
 // save stores a target's state, after the templates that it names.
@@ -96,7 +98,7 @@ func (s *store) save(ctx context.Context, target state.Target) error {
 		return fmt.Errorf("updating ReleaseState %s: %w", s.name.Name, err)
 	}
 	s.stored = next
-	return s.deleteTemplates(ctx, next, without(before.Templates(), next.Spec.Templates()))
+	return s.deleteTemplates(ctx, s.assignment, without(before.Templates(), next.Spec.Templates()))
 }
 
 // create makes an empty state if there is none, as templates need their owner first.
@@ -115,10 +117,13 @@ func (s *store) create(ctx context.Context) error {
 	return nil
 }
 
-// delete leaves the templates to the garbage collector.
+// delete removes the templates first, as the workload would keep them.
 func (s *store) delete(ctx context.Context) error {
 	if s.stored.UID == "" {
 		return nil
+	}
+	if err := s.deleteTemplates(ctx, s.stored.Spec.Assignment, s.stored.Spec.Templates()); err != nil {
+		return err
 	}
 	if err := s.client.Delete(ctx, s.stored, client.Preconditions{UID: &s.stored.UID}); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting ReleaseState %s: %w", s.name.Name, err)
@@ -139,11 +144,11 @@ func (s *store) template(ctx context.Context, digest string) (workload.Template,
 	if template, found := s.inHand[digest]; found || digest == "" {
 		return template, nil
 	}
-	return s.readTemplate(ctx, s.stored, digest)
+	return s.readTemplate(ctx, s.assignment, digest)
 }
 
-func (s *store) readTemplate(ctx context.Context, owner metav1.Object, digest string) (workload.Template, error) {
-	revision := revisionOf(owner, digest)
+func (s *store) readTemplate(ctx context.Context, uid, digest string) (workload.Template, error) {
+	revision := s.revisionOf(uid, digest)
 	if err := s.client.Get(ctx, client.ObjectKeyFromObject(revision), revision); err != nil {
 		return nil, fmt.Errorf("reading a saved template: %w", err)
 	}
@@ -163,29 +168,31 @@ func (s *store) saveTemplate(ctx context.Context, digest string) error {
 	} else if err != nil {
 		return err
 	}
-	revision := revisionOf(s.stored, digest)
+	revision := s.revisionOf(s.assignment, digest)
 	revision.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: state.Kind.GroupVersion().String(), Kind: state.Kind.Kind, Name: s.stored.Name, UID: s.stored.UID, Controller: new(true),
 	}}
+	revision.OwnerReferences = append(revision.OwnerReferences, s.coOwners...)
 	if revision.Data.Raw, err = json.Marshal(template); err != nil {
 		return err
 	}
 	return client.IgnoreAlreadyExists(s.client.Create(ctx, revision))
 }
 
-func (s *store) deleteTemplates(ctx context.Context, owner metav1.Object, digests []string) error {
+func (s *store) deleteTemplates(ctx context.Context, uid string, digests []string) error {
 	for _, digest := range digests {
-		if err := s.client.Delete(ctx, revisionOf(owner, digest)); client.IgnoreNotFound(err) != nil {
+		if err := s.client.Delete(ctx, s.revisionOf(uid, digest)); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting a saved template: %w", err)
 		}
 	}
 	return nil
 }
 
-// revisionOf has the owner's UID in its name, so that the garbage of a deleted owner is never taken for a template of its successor.
-func revisionOf(owner metav1.Object, digest string) *appsv1.ControllerRevision {
-	name := fmt.Sprintf("%s-%.8s-%s", owner.GetName(), owner.GetUID(), digest)
-	return &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: name}}
+// revisionOf has the FleetRollout's UID in its name, so that the garbage of a deleted one is never
+// taken for a template of its successor. In format 1 it is the local Rollout's.
+func (s *store) revisionOf(uid, digest string) *appsv1.ControllerRevision {
+	name := fmt.Sprintf("%s-%.8s-%s", s.name.Name, uid, digest)
+	return &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{Namespace: s.name.Namespace, Name: name}}
 }
 
 func without(digests, others []string) []string {

@@ -73,7 +73,7 @@ func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
 	if held != nil && held.From != "" {
 		in.Running = in.State.Baseline(0).Template
 	}
-	needsRunning, needsHash := follow.NeedsStableTemplate(in), follow.NeedsRunningHash(in)
+	needsRunning, needsHash := follow.NeedsRunningTemplate(in), follow.NeedsRunningHash(in)
 	if !needsRunning && !needsHash {
 		return nil
 	}
@@ -89,10 +89,10 @@ func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
 	if !needsRunning {
 		return nil
 	}
-	stable, err := driver.StableTemplate(ctx)
-	in.Running = in.Workload.Template
-	if stable != nil {
-		in.Running = t.store.add(stable)
+	running, err := driver.RunningTemplate(ctx, in.State.Baseline(0).Template)
+	in.Running = cmp.Or(in.Running, in.Workload.Template)
+	if running != nil {
+		in.Running = t.store.add(running)
 	}
 	return err
 }
@@ -120,8 +120,10 @@ func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template)
 // tryWrite lets the state name a template as admission will store it before it is written, so that no crash can make it look like another tool's.
 // A refusal is left to the write itself, which comes after the grant: a rollback must abort even if it cannot revert.
 func (t *workloadTarget) tryWrite(ctx context.Context, write *follow.Write) error {
-	template, err := t.store.template(ctx, write.Template)
-	if err == nil && write.Template != t.last.Admitted && write.Template != t.last.Sent {
+	if write.Template == t.last.Admitted || write.Template == t.last.Sent {
+		return nil
+	}
+	if template, err := t.store.template(ctx, write.Template); err == nil {
 		if admitted, err := t.dryRun(ctx, template); err == nil && t.noteAdmission(write.Template, admitted) {
 			return errChangedByAdmission
 		}

@@ -92,7 +92,7 @@ func terminate(in Input, s stage.State) decision {
 	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
 	mustRemovePods := w.PromotesByHandBack || w.Plugin != nil || s.Traffic != nil
 	switch {
-	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil:
+	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || w.Reverted:
 		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
 	case mustRemovePods && w.Problem == "":
 		return dismissIfDone(rollBack(in, s))

@@ -15,7 +15,7 @@ import (
 
 const (
 	// limit is the number of Plans that are kept, besides those that Expire spares.
-	limit = 10
+	limit = fleet.MaxHistory
 	// Past maxEntriesBytes, a Plan stops recording waves and waits. An entry takes at most entryBytes, besides its wave and message.
 	maxEntriesBytes, entryBytes = 64 << 10, 200
 )
@@ -137,6 +137,9 @@ func end(s *snapshot.Snapshot, h History, count int) History {
 			plan.Status = withOutcome(plan.Status, fleet.OutcomeRolledBack, s.Now)
 		case mustEnd:
 			plan.Status = withOutcome(plan.Status, fleet.OutcomeSuperseded, s.Now)
+			if s.Gate.IsOf(plan.Spec.Attempt) {
+				plan.Status.Opened = s.Gate.Opened
+			}
 		}
 	}
 	return h

@@ -109,7 +109,7 @@ func TestFleetGates(t *testing.T) {
 		},
 		"nor does expediting":       {gated(queried, promotion).decide(fleet.ActionExpedite).measured(0), "Progressing/AwaitingAnalysis: all clusters are done in wave canary"},
 		"the pause runs beside it":  {gated(queried, timedStep).measured(0).measured(0), "Progressing/Soaking: all clusters are ready at step 1 of wave canary; pausing until 2030-01-01T09:01:00Z"},
-		"it watches a wave's pause": {gated(queried, promotion).measured(0).measured(0).measured(0.5), rollingBack + "failed at step 4"},
+		"it watches a wave's pause": {gated(queried, promotion).measured(0).measured(0).measured(0.5), rollingBack + "failed in the pause after wave canary"},
 		"each step counts anew": {
 			gated(queried, approvedStep).approve("try-v2", "canary", approvedStep).measured(0).measured(0).report(ready(fullStep), "a", "b").apply(), atFull + "has 0 of 2",
 		},

@@ -66,11 +66,12 @@ func assign(s *snapshot.Snapshot, h history.History, steered waves.Result) map[s
 
 func withAttempt(spec fleet.AssignmentSpec, a *waves.Attempt) fleet.AssignmentSpec {
 	spec.Attempt, spec.Release, spec.Change, spec.Rollout, spec.Ratios = a.Spec.Attempt, &a.Spec.Release, a.Spec.Change, a.Spec.Rollout, a.Ratios()
+	spec.ReleaseSerial = a.Spec.ReleaseSerial
 	return spec
 }
 
 func withPosition(spec fleet.AssignmentSpec, a *waves.Attempt, m *snapshot.Member, stored *fleet.GateSpec) fleet.AssignmentSpec {
-	spec.Rollout = *a.Waves[m.Wave].Rollout
+	spec.Rollout, spec.AllowedRevision = *a.Waves[m.Wave].Rollout, a.AllowedRevision(m)
 	// A late joiner's bit is stored before it is told which bit is its own.
 	if gate := stored.For(spec.Attempt); !m.IsLateJoiner() || gate.IsOf(spec.Attempt) && m.Position.Latecomer <= gate.Latecomers {
 		spec.Seat = &m.Position
@@ -92,7 +93,7 @@ func forCluster(s *snapshot.Snapshot, spec fleet.AssignmentSpec, byCluster map[s
 
 // withdrawn keeps the history current until it has the member's attempt, so that one that returns late learns what became of that.
 func withdrawn(spec fleet.AssignmentSpec, h history.History) fleet.AssignmentSpec {
-	if !spec.Withdrawn || spec.OutcomeOf(spec.Attempt) == "" {
+	if !spec.WithdrawsOrphan() && (!spec.Withdrawn || spec.OutcomeOf(spec.Attempt) == "") {
 		spec.Withdrawn, spec.History = true, h.Ended()
 	}
 	return spec

@@ -74,7 +74,7 @@ func TestOutcomes(t *testing.T) {
 		"failed": {
 			returning(-1).report(saying(fleet.MemberStuck, ""), "a"), fleet.PlanStatus{Outcome: fleet.OutcomeFailed, EndTime: now, Cause: cause},
 		},
-		"superseded": {releasing(1, timedStep).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeSuperseded, EndTime: now}},
+		"superseded": {releasing(1, timedStep).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeSuperseded, EndTime: now, Opened: 2}},
 		"rolled back, if superseded in its rollback": {
 			returning(1).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeRolledBack, EndTime: now, Cause: cause},
 		},

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetroll/fleetroll/hub/history"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 	"github.com/fleetroll/fleetroll/hub/waves"
+	"github.com/fleetroll/fleetroll/internal/imageref"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -30,6 +31,7 @@ func describeEnd(p Pass, selected members) summary {
 		if len(stuck) > 0 {
 			sum.message += "; waiting for " + nameOne(stuck)
 		}
+		sum = sum.naming("still rolling back:", selected.Where(func(m *member) bool { return isRollingBack(m) && !slices.Contains(stuck.Names(), m.Name) }), blocker)
 		return withCatchUp(sum, p.Hub, p.CatchUp, p.CatchingUp())
 	case fleet.OutcomeRolledBack:
 		sum := sayRollback(a, fleet.PhaseRolledBack, a.RollbackReason(), nil, "release %s was rolled back%s", a.Spec.Release.ID, because(p))
@@ -38,6 +40,7 @@ func describeEnd(p Pass, selected members) summary {
 			sum.message += "; its template is kept out: revert it in Git, or retry"
 		}
 		sum = withNotes(sum, selected, func(m *member) bool { return holdsChange(m) && !holdsRelease(m) })
+		sum = sum.naming("it stays in", selected.Where(func(m *member) bool { return keepsUndone(a, m) }), saying("it was adopted with this release, and has none before"))
 		return withCatchUp(sum, p.Hub, p.CatchUp, p.CatchingUp())
 	default:
 		return describeCompleted(p.Hub, a, selected)
@@ -69,6 +72,15 @@ func describeCompleted(s *snapshot.Snapshot, a waves.Attempt, selected members) 
 	}
 	sum = withNotes(sum, slices.Concat(planned, others), func(m *member) bool { return holdsChange(m) && a.Includes(m) })
 	return withCatchUp(sum, s, &a, planned)
+}
+
+// keepsUndone reports whether a member has nothing to go back to, and still runs the images or the name of an undone release.
+func keepsUndone(a waves.Attempt, m *member) bool {
+	runs := a.Spec.Change == nil || !a.IsUnnamed() && fleet.Runs(m.Report.Running, a.Spec.Release.ID)
+	for _, image := range a.Spec.Release.Images {
+		runs = runs && slices.Contains(m.Report.Running, imageref.Base(string(image)))
+	}
+	return runs && a.Spec.IsUndo() && m.Report.State == fleet.MemberReturned && len(m.Report.Baselines) == 1
 }
 
 // sayRollback lists the failure that caused a rollback as the first blocker.
@@ -128,6 +140,8 @@ func withCatchUp(sum summary, s *snapshot.Snapshot, a *waves.Attempt, followers 
 	}
 	sum = sum.naming("failed, and left until a retry or the next release:", behind.Where(func(m *member) bool { return m.Failed }), (*member).Failure)
 	behind = behind.Where(func(m *member) bool { return !m.Failed && !m.Diverged && m.Report.State != fleet.MemberBlocked })
+	sum = sum.naming("left until a retry, as their change differs from what earlier waves run:", behind.Where(a.Differs), differing(*a))
+	behind = behind.Where(func(m *member) bool { return !a.Differs(m) })
 	moving, queued := behind.Where(func(m *member) bool { return !a.AwaitsAdmission(m) }), behind.Where(a.AwaitsAdmission)
 	obstacle := func(m *member) fleet.Blocker { return saying(describeAdmission(*a, a.Waves[m.Wave]))(m) }
 

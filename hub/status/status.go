@@ -59,6 +59,10 @@ func Of(p Pass, before []metav1.Condition) fleet.FleetRolloutStatus {
 	}
 	if p.Attempt != nil {
 		status = withAttempt(status, *p.Attempt)
+		if p.Wait != nil && p.Wait.Reason == waves.DifferenceApproval {
+			// An approval names what status shows, and this one is of no step.
+			status.Step, status.Promotion = 0, false
+		}
 	} else if p.Trigger.Reason == trigger.PlanDeleted {
 		status.Release, status.Attempt = p.Trigger.Release, s.Gate.Attempt
 	}
@@ -67,14 +71,18 @@ func Of(p Pass, before []metav1.Condition) fleet.FleetRolloutStatus {
 	}
 	status.Containers = containers(s)
 	missing, config := configCondition(s)
+	edited := editedCondition(s)
 	status.Message = sum.message + warnings(p, sum, missing, config)
+	if edited.Message != "" && p.Attempt != nil && p.Attempt.Gate.Direction == fleet.DirectionBack {
+		status.Message += "; " + edited.Message
+	}
 
 	state := stateOf(status)
 	if state == kstatus.Stalled && isAboutToBeSuperseded(p, status.Reason) {
 		state = kstatus.Reconciling
 	}
 	kstatus.Summary{State: state, Reason: sum.reason, Message: status.Message}.Set(&status.Conditions, status.ObservedGeneration, s.Now)
-	for _, condition := range []metav1.Condition{config, armedCondition(s, selected)} {
+	for _, condition := range []metav1.Condition{config, edited, armedCondition(s, selected)} {
 		condition.ObservedGeneration, condition.LastTransitionTime = status.ObservedGeneration, metav1.NewTime(s.Now)
 		if condition.Message == "" {
 			meta.RemoveStatusCondition(&status.Conditions, condition.Type)
@@ -160,6 +168,15 @@ func configCondition(s *snapshot.Snapshot) (cluster string, _ metav1.Condition) 
 		condition.Status, condition.Reason = metav1.ConditionUnknown, fleet.ReasonUnchecked
 	}
 	return cluster, condition
+}
+
+// editedCondition warns of a ConfigMap or a Secret that stays as it is, whatever is rolled back.
+func editedCondition(s *snapshot.Snapshot) metav1.Condition {
+	condition := metav1.Condition{Type: fleet.ConditionConfigEdited, Status: metav1.ConditionTrue, Reason: fleet.ReasonChecksumChanged}
+	if cluster, sentence := gather(s, func(report *fleet.AssignmentStatus) string { return report.EditedConfig }); cluster != "" {
+		condition.Message = "a checksum has changed, and a rollback does not undo an edit in place: " + sentence
+	}
+	return condition
 }
 
 // gather returns the first cluster that has a warning in its last report on any attempt, and a sentence that names all such.

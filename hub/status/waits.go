@@ -111,6 +111,11 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 			holders, text.Count(len(a.Members), "cluster"), command(s, "approve"))
 	case waves.Change:
 		return progressing(fleet.ReasonAwaitingChange, "wave %s is waiting for release %s to be applied to %s", w.Name, release, nameOne(about))
+	case waves.DifferenceApproval:
+		sum := paused(fleet.ReasonAwaitingApproval, "wave %s would run what earlier waves did not: the change in %s differs in %s; make the changes alike, or: %s",
+			w.Name, about[0].Name, paths(a.Differences(about[0])), command(s, "approve"))
+		sum.blockers = blockers(about, differing(a))
+		return sum
 	case waves.Window:
 		if wait.Until.IsZero() {
 			return paused(fleet.ReasonInvalidSpec, "this hub cannot read the windows of wave %s; fix them, and then: %s", w.Name, command(s, "retry"))
@@ -153,6 +158,10 @@ func describeWait(p Pass, a waves.Attempt, wait waves.Wait) summary {
 	default:
 		return progressing(fleet.ReasonAwaitingClusters, "release %s is waiting: %s", release, wait.Reason)
 	}
+}
+
+func differing(a waves.Attempt) func(*member) fleet.Blocker {
+	return func(m *member) fleet.Blocker { return saying("its change differs in " + paths(a.Differences(m)))(m) }
 }
 
 func stepReason(a waves.Attempt, late members) string {

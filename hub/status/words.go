@@ -93,6 +93,9 @@ func nameOne(about members) string {
 
 func nameFew(about members) string { return text.Few(about.Names()) }
 
+// paths names a few of the fields that a member has reported.
+func paths(reported []string) string { return text.Line(text.Few(reported), fleet.MaxReportLength) }
+
 // command returns what a person types to decide.
 func command(s *snapshot.Snapshot, verb string) string {
 	return fmt.Sprintf("kubectl fleetroll %s %s -n %s", verb, s.FleetRollout.Name, s.FleetRollout.Namespace)
@@ -100,10 +103,14 @@ func command(s *snapshot.Snapshot, verb string) string {
 
 // PauseName names the pause at a step of a wave. That at the promotion is no step to the reader, who wrote one fewer.
 func PauseName(wave string, step int32, isPromotion bool) string {
-	if isPromotion {
+	switch {
+	case isPromotion:
 		return "the pause after wave " + wave
+	case step == 0:
+		return "the start of wave " + wave
+	default:
+		return fmt.Sprintf("step %d of wave %s", step, wave)
 	}
-	return fmt.Sprintf("step %d of wave %s", step, wave)
 }
 
 // ApprovedPause names the pause that a Decision of a Plan has approved, if it names one.

@@ -29,7 +29,7 @@ func heldChange(s *snapshot.Snapshot, h history.History) *Result {
 	for _, group := range s.Reporting(h.Attempt()) {
 		for _, m := range group {
 			// A change that was held before the latest attempt began starts nothing.
-			if m.Report.Change == nil || len(h) > 0 && latest.Spec.EarlierChanges[m.Name] == m.Report.HeldRevision {
+			if m.Report.Change == nil || m.Report.Change.Rolling || len(h) > 0 && latest.Spec.EarlierChanges[m.Name] == m.Report.HeldRevision {
 				continue
 			}
 			if isNewName(h, m.Report.Change.Name) {
@@ -114,7 +114,7 @@ func earlierChanges(s *snapshot.Snapshot, change *fleet.Change) map[string]strin
 	for name, assignment := range s.Assignments {
 		report := &assignment.Status
 		isReleased := change != nil && !change.Unnamed && report.Change != nil && slices.Contains(change.Names, report.Change.Name)
-		if report.HeldRevision != "" && !isReleased {
+		if report.HeldRevision != "" && !isReleased && !assignment.Spec.WithdrawsOrphan() {
 			held[name] = report.HeldRevision
 		}
 	}

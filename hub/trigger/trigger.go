@@ -13,6 +13,7 @@ import (
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/history"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
+	"github.com/fleetroll/fleetroll/hub/waves"
 	"github.com/fleetroll/fleetroll/internal/imageref"
 )
 
@@ -148,6 +149,9 @@ func retry(s *snapshot.Snapshot, h history.History) *Result {
 	spec := fleet.PlanSpec{Release: h.Latest().Spec.Release, Change: h.Latest().Spec.Change.DeepCopy()}
 	if spec.Change != nil {
 		spec.Change.Retry = true
+	} else {
+		// A restored hub's spec.release may be older than what the members run, and a retry does not make it new.
+		spec.ReleaseSerial = h.Latest().Spec.ReleaseSerial
 	}
 	return start(s, h, Retry, spec)
 }
@@ -164,9 +168,11 @@ func start(s *snapshot.Snapshot, h history.History, reason Reason, spec fleet.Pl
 	spec.Rollout, spec.Waves, spec.Overrides = s.MemberRollout(), s.Placed.Waves, s.Placed.Overrides
 	spec.Analysis, spec.EarlierChanges = s.Spec.Analysis, earlierChanges(s, spec.Change)
 	if len(h) == 0 {
+		spec.ReleaseSerial = waves.FirstSerial(s, h, spec) + 1
 		return &Result{Reason: reason, Start: &spec}
 	}
 	spec.Sequence = h.Latest().Spec.Sequence + 1
+	spec.ReleaseSerial = cmp.Or(spec.ReleaseSerial, waves.FirstSerial(s, h, spec)+1)
 	// With spec.release at v2, a tool's change v3 starts an attempt. Its Plan must remember v2, or v2 would look new and start again.
 	observed, asked := observedRelease(h.Latest()), askedRelease(s, h)
 	isAsked := asked != nil && isSameRelease(*asked, spec.Release) && !spec.IsUndo()

@@ -63,7 +63,7 @@ func excludeAbsent(a Attempt) Attempt {
 		for _, m := range w.Members {
 			isCatchingUp := m.Position.Group < a.Gate.Group && !m.IsDone()
 			lacksChange, isLeftBehind := a.LacksChange(m) && !a.IsUnnamed(), !m.Live && mayLeaveBehind
-			hasStopped := m.Report.State == fleet.MemberBlocked || lacksChange || isLeftBehind
+			hasStopped := m.Report.State == fleet.MemberBlocked || lacksChange || isLeftBehind || a.Differs(m)
 			switch {
 			case m.Exempt != "", m.Failed, isCatchingUp && hasStopped, m.IsLateJoiner() && !a.isOpenTo(m):
 				absent = append(absent, m)
@@ -130,7 +130,7 @@ func (a Attempt) AwaitsAdmission(m *snapshot.Member) bool {
 		return false
 	}
 	hasRelease := m.Report.Reason != fleet.MemberAwaitingChange || a.IsUnnamed()
-	canStart := m.Report.State == fleet.MemberIdle && m.Report.Armed && hasRelease
+	canStart := m.Report.State == fleet.MemberIdle && m.Report.Armed && hasRelease && !a.Differs(m)
 	return (canStart || m.Report.State == fleet.MemberDone) && a.hub.Assignments[m.Name].Spec.Seat != nil
 }
 

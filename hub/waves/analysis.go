@@ -91,8 +91,12 @@ func judge(a Attempt, w *Wave, reached members, isReady bool) Attempt {
 		}
 		gates[i].Query = text.Line(gates[i].Query, maxStoredQuery)
 	}
+	var place string
+	if a.Gate.Step == w.Promotion() {
+		place = "in the pause after wave " + w.Name
+	}
 	verdict := analysis.Judge(analysis.Input{
-		Gates: gates, Stored: record.Gates, Step: a.Gate.Step, Now: a.hub.Now, DeadlineSeconds: a.Spec.Rollout.ProgressDeadlineSeconds,
+		Gates: gates, Stored: record.Gates, Step: a.Gate.Step, Place: place, Now: a.hub.Now, DeadlineSeconds: a.Spec.Rollout.ProgressDeadlineSeconds,
 		// Data may be missing because members are unreachable, which status says instead.
 		Partial: !isReady || !reached.Any(hasPods),
 	})

@@ -82,8 +82,7 @@ func withMembers(a Attempt) Attempt {
 			m.Exempt = snapshot.Skipped
 		}
 		m.Failed = m.Failed || failed.Has(name) && m.Exempt != snapshot.Suspended
-		missedChange := a.Status.Outcome.Kept() && !a.IsUnnamed() && m.Last.Reason == fleet.MemberAwaitingChange
-		m.Diverged = m.Diverged || missedChange
+		m.Diverged = m.Diverged || a.hasMissedChange(m)
 		a.Members, w.Members, g.members = append(a.Members, m), append(w.Members, m), append(g.members, m)
 	}
 	for i, planned := range slices.Concat(a.Spec.Waves, a.Status.LateWaves) {
@@ -107,6 +106,14 @@ func withMembers(a Attempt) Attempt {
 	return a
 }
 
+// hasMissedChange reports whether a member lacks a completed change, or still holds the one that it had at the start.
+func (a Attempt) hasMissedChange(m *member) bool {
+	if a.IsUnnamed() {
+		return a.Status.Outcome.Kept() && m.Last.Change != nil && m.Last.HeldRevision == a.Spec.EarlierChanges[m.Name]
+	}
+	return a.Status.Outcome.Kept() && m.Last.Reason == fleet.MemberAwaitingChange
+}
+
 func (a Attempt) waveIndex(name string) int {
 	return slices.IndexFunc(a.Waves, func(w *Wave) bool { return w.Name == name })
 }
@@ -117,7 +124,7 @@ func openLatest(s *snapshot.Snapshot, h history.History) Attempt {
 	if s.Gate.IsOf(plan.Spec.Attempt) {
 		return Open(s, plan, *s.Gate)
 	}
-	a := Open(s, plan, fleet.GateSpec{Attempt: plan.Spec.Attempt, Direction: fleet.DirectionForward, Serial: firstSerial(s, h)})
+	a := Open(s, plan, fleet.GateSpec{Attempt: plan.Spec.Attempt, Direction: fleet.DirectionForward, Serial: FirstSerial(s, h, plan.Spec)})
 	// A lost Gate must not start an ended attempt again, nor admit anyone to it.
 	switch outcome := plan.Status.Outcome; {
 	case outcome.Kept():
@@ -147,22 +154,22 @@ func (a Attempt) absentFromUndone(h history.History) members {
 	return a.Members.Where(func(m *member) bool { return absent.Has(m.Name) })
 }
 
-// firstSerial returns the serial from which the Gate of a new attempt counts: after 100,007 it is 200,000.
-func firstSerial(s *snapshot.Snapshot, h history.History) int64 {
+// FirstSerial returns the serial from which the Gate of a new attempt counts: after 100,007 it is 200,000.
+func FirstSerial(s *snapshot.Snapshot, h history.History, plan fleet.PlanSpec) int64 {
 	serial := cmp.Or(s.Gate, &fleet.GateSpec{}).Serial
 	// Once people have been told of a restore, a new attempt is their answer, and overtakes the members.
 	// Until then it may be one that the backup was about to start.
 	if limit := serial + maxLead; h.RestoreDetected(s.Gate) {
 		for _, assignment := range s.Assignments {
-			if assignment.Status.Attempt != h.Attempt() {
+			if assignment.Status.Attempt != plan.Attempt && !assignment.Spec.WithdrawsOrphan() {
 				serial = max(serial, min(assignment.Status.Serial, limit))
 			}
 		}
 	}
 	// An attempt that was superseded before its first Gate has its own stride too, as a backup may hold its Plan.
-	strides := h.Latest().Spec.Sequence - 1
+	strides := plan.Sequence - 1
 	if last := h.Of(s.Gate); last != nil {
-		strides = h.Latest().Spec.Sequence - last.Spec.Sequence
+		strides = plan.Sequence - last.Spec.Sequence
 	} else if serial > 0 {
 		strides = 1
 	}

@@ -92,7 +92,7 @@ func (a Attempt) lacksData(m *member) bool {
 
 // WithoutData returns the members that cannot catch up, as the fleet's metric gates or their own have had no data for a whole deadline.
 func (a Attempt) WithoutData() snapshot.Members {
-	return a.Members.Where(func(m *member) bool { return a.lacksData(m) || a.isSetAside(m) })
+	return a.Members.Where(func(m *member) bool { return a.lacksData(m) || a.isSetAside(m) && checkClusterFailures(a) == nil })
 }
 
 // advanceMeasured opens the next step to the measured members, once they have passed the gates and the timed pause.

@@ -81,7 +81,9 @@ func isAhead(m *member) bool     { return m.Last.State == fleet.MemberAhead }
 func hasAnswered(m *member) bool { return m.Report.State != "" }
 
 // countsInRollback includes a suspended member, since its pods may still serve the release.
-func countsInRollback(m *member) bool { return m.Exempt == "" || m.Exempt == snapshot.Suspended }
+func countsInRollback(m *member) bool {
+	return m.Exempt == "" || m.Exempt == snapshot.Suspended && m.Last.Reason != fleet.MemberBrokeGlass
+}
 
 // isDueToRollBack reports whether a member has had its turn, and is still waited for.
 func (a Attempt) isDueToRollBack(m *member) bool {
@@ -98,6 +100,25 @@ func (a Attempt) mayRunRelease(m *member) bool {
 	}
 	stored := cmp.Or(a.hub.Assignments[m.Name], &fleet.Assignment{})
 	report, outcome := &stored.Status, stored.Spec.OutcomeOf(stored.Status.Attempt)
-	isOnBaseline := report.State == "" || report.OnBaseline || report.State == fleet.MemberDone && outcome.Kept()
-	return !isOnBaseline || outcome == fleet.OutcomeSuperseded
+	isUndone := len(report.Baselines) > 0 && stored.Spec.OutcomeOf(report.Baselines[0].Attempt).TurnedBack()
+	isOnBaseline := report.State == "" || report.OnBaseline && !isUndone || report.State == fleet.MemberDone && outcome.Kept()
+	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || m.Exempt != snapshot.Suspended && a.mayHaveBegunSince(m, report.Attempt)
+}
+
+// mayHaveBegunSince reports whether a superseded attempt has opened a step to a member, after the one that it last reported on.
+func (a Attempt) mayHaveBegunSince(m *member, reported string) bool {
+	for _, plan := range slices.Backward(a.hub.Plans) {
+		if plan.Spec.Attempt == reported {
+			break
+		}
+		var group int32
+		for _, w := range plan.Spec.Waves {
+			for _, g := range w.Groups {
+				if group++; group <= plan.Status.Opened && slices.Contains(g.Members, m.Name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

@@ -20,29 +20,30 @@ type Reason string
 
 // The reasons. Each comes from the rule of its name.
 const (
-	Adoption        Reason = "Adoption"
-	RestoreAnswer   Reason = "RestoreAnswer"
-	NextAttempt     Reason = "NextAttempt"
-	AnalysisFailed  Reason = "AnalysisFailed"
-	ClusterFailed   Reason = "ClusterFailed"
-	Resume          Reason = "Resume"
-	Unblocked       Reason = "Unblocked"
-	Startup         Reason = "Startup"
-	Concurrency     Reason = "Concurrency"
-	ChangeApproval  Reason = "ChangeApproval"
-	Change          Reason = "Change"
-	Window          Reason = "Window"
-	Step            Reason = "Step"
-	Verification    Reason = "Verification"
-	EarlierGroups   Reason = "EarlierGroups"
-	Analysis        Reason = "Analysis"
-	Data            Reason = "Data"
-	MeasurablePods  Reason = "MeasurablePods"
-	Approval        Reason = "Approval"
-	Pause           Reason = "Pause"
-	RestartedPauses Reason = "RestartedPauses"
-	Rollback        Reason = "Rollback"
-	Answers         Reason = "Answers"
+	Adoption           Reason = "Adoption"
+	RestoreAnswer      Reason = "RestoreAnswer"
+	NextAttempt        Reason = "NextAttempt"
+	AnalysisFailed     Reason = "AnalysisFailed"
+	ClusterFailed      Reason = "ClusterFailed"
+	Resume             Reason = "Resume"
+	Unblocked          Reason = "Unblocked"
+	Startup            Reason = "Startup"
+	Concurrency        Reason = "Concurrency"
+	ChangeApproval     Reason = "ChangeApproval"
+	Change             Reason = "Change"
+	DifferenceApproval Reason = "DifferenceApproval"
+	Window             Reason = "Window"
+	Step               Reason = "Step"
+	Verification       Reason = "Verification"
+	EarlierGroups      Reason = "EarlierGroups"
+	Analysis           Reason = "Analysis"
+	Data               Reason = "Data"
+	MeasurablePods     Reason = "MeasurablePods"
+	Approval           Reason = "Approval"
+	Pause              Reason = "Pause"
+	RestartedPauses    Reason = "RestartedPauses"
+	Rollback           Reason = "Rollback"
+	Answers            Reason = "Answers"
 )
 
 // Wait says why the cursor stays where it is.
@@ -66,9 +67,9 @@ var (
 	// stopRules open no step, and admit no cluster.
 	stopRules = []rule{awaitResume}
 	// openingRules come before a group's first step.
-	openingRules = []rule{awaitUnblocked, awaitStartup, awaitConcurrency, awaitChangeApproval, awaitChange, awaitWindow}
+	openingRules = []rule{awaitUnblocked, awaitStartup, awaitConcurrency, awaitChangeApproval, awaitChange, awaitDifferenceApproval, awaitWindow}
 	// readyRules come before a step's pause and analysis begin.
-	readyRules = []rule{awaitData, awaitStep, awaitVerification, awaitEarlierGroups}
+	readyRules = []rule{awaitDifferenceApproval, awaitData, awaitStep, awaitVerification, awaitEarlierGroups}
 	// leavingRules come before the next step. The pause runs beside the analysis.
 	leavingRules = []rule{awaitAnalysis, awaitApproval, awaitPause, awaitWindow}
 )

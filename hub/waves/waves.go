@@ -136,7 +136,7 @@ func advance(a Attempt) (Attempt, *Wait) {
 			a = nextStep(a)
 			continue
 		}
-		if a.isAtPromotion() && a.Wave().Members.Any(a.hasRestartedPause) {
+		if a.isAtPromotion() && a.Wave().Members.Where(snapshot.In(fleet.MemberProgressing)).Any(a.hasRestartedPause) {
 			// A cluster that had finished has crashed. At a step, each member restarts the pause itself.
 			a.Gate.PauseStartTime = nil
 		}

@@ -44,6 +44,8 @@ type Input struct {
 	Gates  []Gate
 	Stored []rollouts.AnalysisStatus
 	Step   int32
+	// Place says where the gates are measured, if that is no step to the reader.
+	Place string
 	// DeadlineSeconds is how long a gate may stay inconclusive, or nil for ever.
 	DeadlineSeconds *int32
 	// Partial is true while some of what is measured is known to be missing. A gate can
@@ -228,12 +230,14 @@ func IsOverdue(status rollouts.AnalysisStatus, deadlineSeconds *int32, now time.
 	return !end.IsZero() && !now.Before(end)
 }
 
+func (r *run) place() string { return cmp.Or(r.in.Place, fmt.Sprint("at step ", r.in.Step)) }
+
 func (r *run) failure() *rollouts.Failure {
 	s := r.status
 	if s.Phase != rollouts.AnalysisFailed {
 		return nil
 	}
-	return &rollouts.Failure{Reason: rollouts.ReasonAnalysisFailed, Message: fmt.Sprintf("analysis %s failed at step %d: %s", s.Name, r.in.Step, s.Message)}
+	return &rollouts.Failure{Reason: rollouts.ReasonAnalysisFailed, Message: fmt.Sprintf("analysis %s failed %s: %s", s.Name, r.place(), s.Message)}
 }
 
 func (r *run) overdue() *rollouts.Failure {
@@ -243,7 +247,7 @@ func (r *run) overdue() *rollouts.Failure {
 	}
 	return &rollouts.Failure{
 		Reason:  rollouts.ReasonDeadlineExceeded,
-		Message: fmt.Sprintf("analysis %s was inconclusive for %ds at step %d: %s", s.Name, *r.in.DeadlineSeconds, r.in.Step, s.Message),
+		Message: fmt.Sprintf("analysis %s was inconclusive for %ds %s: %s", s.Name, *r.in.DeadlineSeconds, r.place(), s.Message),
 	}
 }
 

@@ -69,7 +69,7 @@ var _ = Describe("A Decision", onFleet, func() {
 			edit(&refused.Spec)
 			Expect(hub.Create(ctx, refused, client.DryRunAll)).To(beRefusedAt(path, field.ErrorTypeInvalid))
 		},
-		Entry("an approval of a wave with no step", fleet.ActionApprove, func(s *fleet.DecisionSpec) { s.Wave = "all" }, "spec"),
+		Entry("an approval of a step with no wave", fleet.ActionApprove, func(s *fleet.DecisionSpec) { s.Step = 1 }, "spec"),
 		Entry("an abort of one wave", fleet.ActionAbort, func(s *fleet.DecisionSpec) { s.Wave, s.Step = "all", 1 }, "spec.wave"),
 		Entry("a skip of nothing", fleet.ActionSkip, func(s *fleet.DecisionSpec) { s.ClusterSelector = nil }, "spec.clusterSelector"),
 		Entry("an expedite with no reason", fleet.ActionExpedite, func(s *fleet.DecisionSpec) { s.Reason = "" }, "spec.reason"),

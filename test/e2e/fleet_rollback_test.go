@@ -74,6 +74,18 @@ var _ = Describe("A fleet's rollback lands", onFleet, func() {
 		Eventually(s.canary.kubectl).WithArguments("", "get", "-n", s.canary.namespace, "releasestates,rollouts,controllerrevisions", "-o", "name").Should(BeEmpty())
 	})
 
+	It("after the member's state and Rollout were deleted while its agent was down", func() {
+		s.deploy(4)
+		s.adopt(canary("{replicas: 100%, pause: {duration: 0}}"), provenFirst)
+		s.release("v2")
+		finishFirstWave()
+		restart := s.canary.crash()
+		Expect(s.canary.kubectl("", "delete", "-n", s.canary.namespace, "releasestates,rollouts", appName, "--wait=false")).NotTo(BeEmpty())
+		restart()
+		s.order("abort")
+		expectRolledBack(4)
+	})
+
 	It("in a cluster that returns after the attempt has left the history", nightly, func() {
 		s.deploy(4)
 		s.adopt(canary("{replicas: 100%, pause: {duration: 0}}"), provenFirst)

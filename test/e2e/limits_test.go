@@ -161,6 +161,8 @@ var _ = Describe("The limits that the manual states", func() {
 			"failure":         ofText("failure: @"),
 			"missingConfig":   ofText("missingConfig: @"),
 			"uncheckedConfig": ofText("uncheckedConfig: @"),
+			"editedConfig":    ofText("editedConfig: @"),
+			"fields.changed":  ofItems("fields: {changed: [@]}", "{path: a}"),
 			"running":         ofItems("running: [@]", "a"),
 			"containers":      ofItems("containers: [@]", "a"),
 			"samples":         ofItems("samples: [@]", "{name: a, round: 1}"),

@@ -83,10 +83,10 @@ func (v *view) inspect() adapter.Driver {
 	return v.driver
 }
 
-// stableRevision returns the digest of the template that the adapter takes for stable, if any.
-func (v *view) stableRevision() string {
-	if stable := must(v.inspect().StableTemplate(context.Background())); stable != nil {
-		return stable.Digest()
+// runningRevision returns the digest of the adapter's RunningTemplate, if it has one.
+func (v *view) runningRevision(preferred string) string {
+	if running := must(v.inspect().RunningTemplate(context.Background(), preferred)); running != nil {
+		return running.Digest()
 	}
 	return ""
 }
@@ -198,6 +198,9 @@ func (rs replicaSet) listPods() []workload.Pod {
 	}
 	for i, times := range rs.times() {
 		pods[i].Created, pods[i].ReadySince = times.created, times.readySince
+		if pods[i].Exits = exitsOf(times, pods[i].Ready); times.exits > 0 {
+			pods[i].UID = types.UID(pods[i].Name + times.created.String())
+		}
 	}
 	return pods
 }
@@ -214,7 +217,7 @@ func (c *cluster) admitted(t template) *deployment {
 		hold.Defer(incoming, nil)
 	}
 	var active *rollouts.Rollout
-	if rollout := c.rollout.latest(); rollout != nil && rollout.IsActive() {
+	if rollout := c.rollout.latest(); rollout != nil && admission.Intercepts(&rollout.Rollout) {
 		active = &rollout.Rollout
 	}
 	admitted, _, err := admission.Admit(active, stored, incoming)

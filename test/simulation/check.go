@@ -56,16 +56,12 @@ type Score struct {
 type violation struct {
 	check  check
 	detail string
-	// The rest says what it is about, as far as the check knows.
-	world    *world
-	attempt  *attempt
-	cluster  *cluster
-	template template
 }
 
 // occasion is one use of a check. It must end in orFail.
 type occasion struct {
-	violation
+	world     *world
+	check     check
 	isSettled bool
 }
 
@@ -77,27 +73,15 @@ func (w *world) expect(rule check, holds bool) occasion {
 		w.result.Scores[rule] = score
 	}
 	score.Judged++
-	return occasion{violation{check: rule, world: w}, holds}
+	return occasion{w, rule, holds}
 }
 
 func (c *cluster) expect(rule check, holds bool) occasion {
-	o := c.world.expect(rule, holds)
-	o.cluster = c
-	return o
+	return c.world.expect(rule, holds)
 }
 
 func (s *seat) expect(rule check, holds bool) occasion {
-	return s.cluster.expect(rule, holds).in(s.attempt)
-}
-
-func (o occasion) in(a *attempt) occasion {
-	o.attempt = a
-	return o
-}
-
-func (o occasion) of(t template) occasion {
-	o.template = t
-	return o
+	return s.cluster.expect(rule, holds)
 }
 
 // unless counts an excuse only where the check would fail without it.
@@ -111,8 +95,6 @@ func (o occasion) unless(why excuse, applies bool) occasion {
 
 func (o occasion) orFail(format string, args ...any) {
 	if !o.isSettled {
-		failed := o.violation
-		failed.detail = fmt.Sprintf(format, args...)
-		panic(&failed)
+		panic(&violation{o.check, fmt.Sprintf(format, args...)})
 	}
 }

@@ -58,13 +58,13 @@ func (w *world) checkBudgets(a *attempt, g *group, step int32, gate *fleet.GateS
 			newlyLeft++
 		}
 	}
-	w.expect(budgetsAreKept, failed <= int(g.MaxFailed) && (newlyLeft == 0 || left <= g.MaxUnreachable)).in(a).
+	w.expect(budgetsAreKept, failed <= int(g.MaxFailed) && (newlyLeft == 0 || left <= g.MaxUnreachable)).
 		orFail("wave %s passed step %d with %d failed clusters, and %d unreachable ones", g.Name, step, failed, left)
 }
 
 func (w *world) checkWaveIsProven(a *attempt, g *group, step int32) {
 	if step == g.promotion() && a.endsWave(g) && len(g.members) > 0 {
-		w.expect(waveIsProven, slices.ContainsFunc(g.members, func(s *seat) bool { return s.done })).in(a).
+		w.expect(waveIsProven, slices.ContainsFunc(g.members, func(s *seat) bool { return s.done })).
 			unless("each of its clusters is taken out by a person, or at zero replicas", len(w.counted(g.wave, func(s *seat) bool { return s.Latecomer == 0 })) == 0).
 			orFail("wave %s was passed with none of its clusters done", g.Name)
 	}

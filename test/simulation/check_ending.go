@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -64,15 +65,6 @@ func (c *cluster) runsOnly(meets func(template) bool) bool {
 	return pods == all && pods >= d.replicas
 }
 
-// strayTemplate returns one that has pods and is no baseline, if any.
-func (c *cluster) strayTemplate() template {
-	running := c.deployment.latest().running()
-	if i := slices.IndexFunc(running, func(t template) bool { return !c.isBaseline(t) }); i >= 0 {
-		return running[i]
-	}
-	return ""
-}
-
 func (c *cluster) hasBrokenBaseline() bool {
 	return slices.ContainsFunc(c.baselines(), func(t template) bool { return !c.canRun(imageOf(t)) })
 }
@@ -82,7 +74,7 @@ func (c *cluster) checkPodsAreAccountedFor() {
 	d := c.deployment.latest()
 	for _, t := range d.running() {
 		_, s := c.grantOf(t, d.replicas)
-		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).of(t).orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
+		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
 	}
 }
 
@@ -91,14 +83,17 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 	w, d, s := c.world, c.deployment.latest(), a.seats[c.name]
 	c.checkPodsAreAccountedFor()
 	if member, _ := c.member(); s == nil {
-		c.expect(endMatchesStatus, !w.hasWaveFor(member)).in(a).orFail("%s is in a wave, but has no seat in the completed release", c.name)
+		c.expect(endMatchesStatus, !w.hasWaveFor(member)).orFail("%s is in a wave, but has no seat in the completed release", c.name)
 		return
 	}
 	isNamed := c.isNamedIn(status)
-	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(d.template))).of(c.strayTemplate()).
+	s.expect(endMatchesStatus, c.runsOnly(s.isRelease) && (!d.paused || !s.templates.Has(d.template))).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
 		unless("it waits to catch up, and status names it", isNamed && !s.done && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
+		unless("it has missed a change with no name, and status does not call that complete", isNamed && a.image == "" && status.Reason != fleet.ReasonCompleted).
+		unless("it has a later release, which a restore has lost, and status names it", isNamed && !s.done && c.hasLaterRelease(a)).
+		unless("its operator has left a fix unfinished, and status names it", isNamed && c.facts.fixes.Has(d.template)).
 		orFail("%s is complete, but %s has %s", a.spec.Attempt, c.name, d)
 }
 
@@ -107,7 +102,26 @@ func (s *seat) cannotCatchUp() bool {
 	w, d := s.cluster.world, s.cluster.deployment.latest()
 	holdsAnother := d.paused && !s.templates.Has(contentOf(d.template))
 	lacksChange := s.attempt.spec.Change != nil && !s.isRelease(d.template)
-	return w.hub.rollout.latest().Spec.Paused || isPausedByDecision(s.attempt) || s.attempt.exceedsMaxFailed() || holdsAnother || lacksChange
+	return w.hub.rollout.latest().Spec.Paused || isPausedByDecision(s.attempt) || s.attempt.exceedsMaxFailed() || holdsAnother || lacksChange || s.holdsUnprovenChange()
+}
+
+// holdsUnprovenChange reports whether an earlier wave has no member left that runs the tool's template, whole.
+func (s *seat) holdsUnprovenChange() bool {
+	d := s.cluster.deployment.latest()
+	held := cmp.Or(d.deferred, d.template)
+	runsIt := func(other *seat) bool {
+		c := other.cluster
+		running := c.deployment.latest().running()
+		return other.done && c.rollout.latest() != nil && len(running) > 0 && c.runsOnly(func(t template) bool { return withoutRestarts(t) == withoutRestarts(held) })
+	}
+	return s.attempt.spec.Change != nil && slices.ContainsFunc(s.attempt.wavesBefore(s), func(earlier *wave) bool { return !slices.ContainsFunc(earlier.members, runsIt) })
+}
+
+// hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost.
+func (c *cluster) hasLaterRelease(a *attempt) bool {
+	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
+		return s.attempt != a && s.done && s.attempt.completed && s.attempt.spansARestore() && c.runsOnly(s.isRelease)
+	})
 }
 
 func (c *cluster) hasLaterBaseline(s *seat) bool {
@@ -120,13 +134,14 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 	c := s.cluster
 	d, isNamed, wanted := c.deployment.latest(), c.isNamedIn(status), c.facts.wanted
 	isBack := c.runsOnly(c.isBaseline)
-	s.expect(endMatchesStatus, isBack && !s.isLeftHeld()).of(c.strayTemplate()).
+	s.expect(endMatchesStatus, isBack && !s.isLeftHeld()).
 		unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
 		orFail("the baseline of %s is %v, but it has %s", c.name, c.baselines(), d)
 	if wanted != "" {
 		// A template that was rolled back or superseded is not left held, as that would keep its tool from applying the next.
 		isInPlace := isRestartOf(d.template, wanted) && (!d.paused || !c.isRolledBack(wanted))
-		s.expect(lastWriterWins, isInPlace || c.isRightlyDeferred(wanted)).of(wanted).
+		s.expect(lastWriterWins, isInPlace || c.isRightlyDeferred(wanted)).
+			unless("admission would change its stable template, so that to write that would replace its pods", isRestartOf(d.template, wanted) && c.hasOutdatedPods()).
 			orFail("another writer gave %s template %s, but it has %s", c.name, wanted, d)
 	}
 }
@@ -153,7 +168,8 @@ func (c *cluster) isRejected(t template) bool {
 func (c *cluster) isRolledBack(t template) bool {
 	a := c.world.ledger.latest
 	s := a.seats[c.name]
-	return a.rolledBack && s != nil && s.began && s.templates.Has(contentOf(t)) && !c.isBaseline(t)
+	isCatchingUp := c.assignment.latest().Spec.Attempt != a.spec.Attempt
+	return a.rolledBack && !isCatchingUp && s != nil && s.began && s.templates.Has(contentOf(t)) && !c.isBaseline(t)
 }
 
 // isLeftHeld reports whether the workload is held with a template that only the link has written.
@@ -166,14 +182,19 @@ func (s *seat) isLeftHeld() bool {
 
 // checkIsLetGo judges a cluster that the FleetRollout no longer covers. Another writer's template may stay held.
 func (c *cluster) checkIsLetGo() {
+	const stillRollingBack excuse = "its baseline cannot turn ready, and the agent stays to end the rollback"
 	d := c.deployment.latest()
+	isStuck := c.rollout.latest() != nil && (c.plugin != nil || d.paused) && c.hasBrokenBaseline() && len(d.running()) > 1
 	c.expect(endMatchesStatus, c.assignment.latest() == nil && c.rollout.latest() == nil).
 		unless("the hub changes nothing until a person has seen to its restore", !c.world.hub.isDeleted() && c.world.hub.rollout.latest().Status.Reason == fleet.ReasonClusterAhead).
+		unless(stillRollingBack, isStuck).
 		orFail("%s is not covered, but still has its Assignment or its Rollout: %s", c.name, d)
 	if s := c.facts.current; s != nil {
 		isWhole := c.runsOnly(c.isBaseline) || c.runsOnly(func(t template) bool { return isRestartOf(t, d.running()[0]) })
-		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).of(c.strayTemplate()).
-			unless("Kubernetes has it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template))).
+		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).
+			unless("Kubernetes has had it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template)) || c.rollout.latest() == nil && c.incidents.sinceAbout(c.facts.reportedAt, podsBroken, c.isBaseline) && !s.isLeftHeld()).
+			unless(stillRollingBack, isStuck).
+			unless("its operator has left a fix unfinished", c.facts.fixes.Has(d.template)).
 			orFail("%s was left in the middle of a release: %s", c.name, d)
 	}
 }
@@ -186,11 +207,12 @@ func (c *cluster) checkIsHandedBack() {
 		return
 	}
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
+		unless("its plugin cannot end the rollback, and no request goes to the canary Service", c.plugin != nil && c.hasBrokenBaseline() && network == routing{canary: network.canary}).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
 		annotations := d.manifest.GetAnnotations()
-		if c.isRightlyDeferred(c.facts.applied) {
+		if d.deferred != "" && settingsOf(d.deferred) == settingsOf(c.facts.applied) && c.isRightlyDeferred(d.deferred) {
 			delete(annotations, rollouts.DeferredAnnotation)
 		}
 		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).

@@ -63,7 +63,7 @@ func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpe
 	case !a.endsWave(g):
 		return
 	case pause != nil && pause.Duration == nil, w.isUnprovenFirstWave(a, g.wave, gate):
-		w.expect(pausesAreKept, w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: g.Name, Step: step})).in(a).
+		w.expect(pausesAreKept, w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: g.Name, Step: step})).
 			orFail("wave %s was passed with no approval", g.Name)
 		return
 	}
@@ -77,7 +77,7 @@ func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpe
 	if pause.Duration != nil {
 		isKept = isKept || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionExpedite}) || w.now.Sub(a.movedAt) >= time.Duration(*pause.Duration)*time.Second
 	}
-	w.expect(pausesAreKept, isKept).in(a).
+	w.expect(pausesAreKept, isKept).
 		unless(noNewPods, !slices.ContainsFunc(taking, func(s *seat) bool { return s.hasNewPodsAt(step) })).
 		orFail("step %d of wave %s was passed after %s, in spite of its pause %s", step, g.Name, w.now.Sub(a.movedAt), describePause(pause))
 }

@@ -11,7 +11,7 @@ import (
 // These checks judge what a member grants, writes and reports.
 
 const (
-	renumbered       excuse = "a restored hub has sent other steps, in which the same pods have another number"
+	renumbered       excuse = "a restored hub, or a later attempt, has sent other steps, in which the same pods have another number"
 	abandoned        excuse = "status only: the workload was deleted, and giving its network back looks like a promotion"
 	noStableRevision excuse = "no revision has run before, so no pod is left to protect"
 )
@@ -32,7 +32,7 @@ func (c *cluster) checkStepIsOpen(rollout *localRollout) {
 	if s != nil {
 		opened = s.opened
 	}
-	c.expect(stepIsOpen, step <= opened).of(templateOf(release.Revision)).
+	c.expect(stepIsOpen, step <= opened).
 		unless(noStableRevision, c.hasNoStablePods(release)).
 		unless(abandoned, c.isAbandoning(status)).
 		unless(renumbered, s != nil && s.isRenumbered(rollout)).
@@ -51,7 +51,7 @@ func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {
-	return s.attempt.spansARestore() && !slices.EqualFunc(s.wave.steps, rollout.Spec.Strategy.Progression().Steps, func(a, b rollouts.Step) bool { return a.Size() == b.Size() })
+	return (s.attempt.spansARestore() || s.cluster.seatIn(rollout.Spec.Grant.Attempt) != s) && !slices.EqualFunc(s.wave.steps, rollout.Spec.Strategy.Progression().Steps, func(a, b rollouts.Step) bool { return a.Size() == b.Size() })
 }
 
 // stepOf numbers the promotion as one more step.
@@ -99,7 +99,8 @@ func (s *seat) stands() bool {
 func (c *cluster) checkLinksTemplate(before, after template) {
 	rollout := c.rollout.latest()
 	if shown := c.facts.shownRollout; c.facts.fixes.Has(before) && shown != nil {
-		c.expect(fixStays, templateOf(shown.Annotations[rollouts.BreakGlassAnnotation]) != before).of(before).orFail("the link of %s wrote %s over %s", c.name, after, before)
+		c.expect(fixStays, templateOf(shown.Annotations[rollouts.BreakGlassAnnotation]) != before || isRestartOf(after, c.facts.applied)).
+			orFail("the link of %s wrote %s over %s", c.name, after, before)
 	}
 	if rollout == nil {
 		return
@@ -109,8 +110,15 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 		c.expect(templateIsDue, s != nil && s.opened > 0).orFail("%s got template %s in %s, which has opened no step to it", c.name, after, grant.Attempt)
 		return
 	}
-	s := c.facts.current
-	if s == nil || !s.done || !s.templates.Has(contentOf(before)) || s.isToolsTemplate(before, after) {
+	if s := c.facts.current; s != nil && s.done && !s.beganAgain {
+		s.checkLeavingARelease(before, after)
+	}
+}
+
+// checkLeavingARelease judges a template that the link writes in a cluster that has finished.
+func (s *seat) checkLeavingARelease(before, after template) {
+	c := s.cluster
+	if !s.templates.Has(contentOf(before)) || isRestartOf(before, after) || s.isToolsTemplate(before, after) {
 		return
 	}
 	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
@@ -122,7 +130,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 	if isAborted {
 		s.expect(rollbackIsInOrder, slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.recalled && other.isSince(s) })).
 			unless(alone, isAlone).
-			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || s.attempt != c.world.ledger.latest).
+			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || c.isLetGo() || s.attempt != c.world.ledger.latest).
 			orFail("%s went from %s to %s before its turn", c.name, before, after)
 	}
 }
@@ -132,7 +140,12 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 func (s *seat) isToolsTemplate(before, after template) bool {
 	facts := &s.cluster.facts
 	hasWaited := settingsOf(after) != settingsOf(before) && settingsOf(after) == settingsOf(facts.applied) && imageOf(after) == imageOf(before)
-	return hasWaited || isRestartOf(after, facts.wanted) && facts.wantedAt.After(s.beganAt)
+	return hasWaited || isRestartOf(after, facts.applied) && facts.wantedAt.After(s.beganAt)
+}
+
+func (c *cluster) isLetGo() bool {
+	assignment := c.assignment.latest()
+	return assignment == nil || assignment.Spec.Withdrawn
 }
 
 func (s *seat) isSince(other *seat) bool {
@@ -144,10 +157,13 @@ func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
 	if !isFailure(report) || s == nil || s.failed {
 		return
 	}
+	d := c.deployment.latest()
 	s.expect(failureHasCause, s.hasCauseToFail()).
 		unless("its clock has jumped by half the deadline", s.lostHalfItsDeadline(clockJumpedAhead, clockJumpedBack)).
 		unless("its gateway or its plugin has taken half the deadline", s.lostHalfItsDeadline(slowAnswer)).
-		orFail("%s has failed in %s, though nothing was wrong with the release there: %s", c.name, report.Attempt, c.deployment.latest())
+		unless("Kubernetes is stuck on a change of size, in a rolling update that nothing has held", !d.paused && d.isScaled() && d.synced() == nil).
+		unless("its plugin cannot end a rollback, and the style or the routing has been edited", c.plugin != nil && c.hasBrokenBaseline() && c.hasOtherStrategy()).
+		orFail("%s has failed in %s, though nothing was wrong with the release there: %s", c.name, report.Attempt, d)
 }
 
 // hasCauseToFail reports whether the release itself has gone wrong in the cluster, or someone has ended it there.
@@ -180,7 +196,7 @@ func (c *cluster) checkManagesAlone() {
 	s := c.seatIn(grant.Attempt)
 	// The margin is for grace periods, and for measurements of the step before.
 	due := c.world.now.Add(-time.Duration(*rollout.Spec.ProgressDeadlineSeconds)*time.Second - 20*time.Minute)
-	if c.facts.grantAt.Before(due) {
+	if c.facts.grantAt.Before(due) && c.engine.startedAt.Before(due) {
 		hasStep := c.wasSince(due, func(d *deployment) bool {
 			_, available := d.count(s.isRelease)
 			return available >= s.wave.podsAt(grant.Step, d.replicas) || d.forbidden || d.template != templateOf(grant.Revision)

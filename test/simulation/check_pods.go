@@ -26,7 +26,7 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 		// It fills the only one, or gives each its share of a rolling update's size and surge.
 		isScaled := c.plugin == nil && (after.paused && had == all || after.isRollingUpdate() && (after.paused || rs.template != after.template))
 		isStock := c.world.writer == c.name+"/stock"
-		c.expect(podsAreGranted, rs.pods <= granted).of(rs.template).
+		c.expect(podsAreGranted, rs.pods <= granted).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
 			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
 			unless("Kubernetes wakes the newest ReplicaSet before the engine can delete it", isStock && all == 0 && after.paused && c.facts.wokeBeforeEngine).
@@ -50,7 +50,7 @@ func (c *cluster) grantOf(t template, replicas int32) (pods int32, widest *seat)
 // checkTemplateIsProven judges a template's first pod. Clusters may differ, so only what is new to this one must have run before.
 func (s *seat) checkTemplateIsProven(t template) {
 	if s.attempt.image != "" {
-		s.expect(templateIsProven, imageOf(t) == s.attempt.image).of(t).orFail("%s runs %s in a release of %s", s.cluster.name, t, s.attempt.image)
+		s.expect(templateIsProven, imageOf(t) == s.attempt.image).orFail("%s runs %s in a release of %s", s.cluster.name, t, s.attempt.image)
 	}
 	isNew := func(part func(template) string) bool {
 		return !slices.ContainsFunc(s.baselinesBefore, func(baseline template) bool { return part(baseline) == part(t) })
@@ -58,13 +58,9 @@ func (s *seat) checkTemplateIsProven(t template) {
 	proves := func(other template) bool {
 		return (!isNew(imageOf) || imageOf(other) == imageOf(t)) && (!isNew(settingsOf) || settingsOf(other) == settingsOf(t))
 	}
-	hasRun := func(earlier *wave) bool {
-		return slices.ContainsFunc(earlier.members, func(other *seat) bool {
-			return other.cluster.wasSince(s.attempt.startedAt, func(d *deployment) bool {
-				_, available := d.count(proves)
-				return available > 0
-			})
-		})
+	hasRun := func(earlier *wave) bool { return earlier.hasRun(proves) }
+	hasRunImage := func(earlier *wave) bool {
+		return earlier.hasRun(func(other template) bool { return !isNew(imageOf) || imageOf(other) == imageOf(t) })
 	}
 	before := s.attempt.wavesBefore(s)
 	isApproved := len(before) > 0 && before[0].isEmpty() &&
@@ -74,11 +70,34 @@ func (s *seat) checkTemplateIsProven(t template) {
 			// It matches no cluster, and checkPause judges its approval.
 			continue
 		}
-		s.expect(templateIsProven, hasRun(earlier)).of(t).
+		s.expect(templateIsProven, hasRun(earlier)).
+			unless("a person has approved that the wave's change differs", s.cluster.world.hasEverDecided(s.attempt, fleet.DecisionSpec{Action: fleet.ActionApprove, Wave: s.wave.Name})).
+			unless("its settings were its own before, so no other cluster could run the new ones", s.attempt.spec.Change != nil && s.hadOwnSettings(earlier) && hasRunImage(earlier)).
 			unless("the earlier wave has no pods to try it on, and a person has approved going on without a first wave", earlier.isEmpty() && isApproved).
 			unless("the earlier wave has no pods to try it on, and another before this one ran it", earlier.isEmpty() && slices.ContainsFunc(before, hasRun)).
 			orFail("%s runs %s, which wave %s did not", s.cluster.name, t, earlier.Name)
 	}
+}
+
+// hasRun reports whether one of the wave's clusters has had a ready pod of such a template during the attempt.
+func (g *wave) hasRun(meets func(template) bool) bool {
+	return slices.ContainsFunc(g.members, func(s *seat) bool {
+		return s.cluster.wasSince(s.attempt.startedAt, func(d *deployment) bool {
+			_, available := d.count(meets)
+			return available > 0
+		})
+	})
+}
+
+// hadOwnSettings reports whether the cluster began from settings that no finished cluster of an earlier wave has now.
+func (s *seat) hadOwnSettings(earlier *wave) bool {
+	return slices.ContainsFunc(s.baselinesBefore, func(own template) bool {
+		isShared := func(t template) bool { return settingsOf(t) == settingsOf(own) }
+		return !slices.ContainsFunc(earlier.members, func(other *seat) bool {
+			before := other.baselinesBefore
+			return other.done && (other.cluster.runsOnly(isShared) || len(before) == 1 && isShared(before[0]))
+		})
+	})
 }
 
 // isEmpty reports whether each of the wave's clusters was taken out by a person, or at zero replicas.

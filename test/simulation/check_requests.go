@@ -29,7 +29,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 	earlier, _ := starved(before, d)
 	service, revision := starved(after, d)
 	_, ready := d.countAll()
-	c.expect(routesFindPods, service == "" || service == earlier).of(d.labelled(revision).template).
+	c.expect(routesFindPods, service == "" || service == earlier).
 		unless("no pod of any revision is ready", ready == 0).
 		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
 		unless(graceCutShort, c.hasJustJumped()).
@@ -44,7 +44,7 @@ func (c *cluster) checkLastPodIsUnused(before, after *deployment) {
 	}
 	earlier, _ := starved(served, before)
 	service, revision := starved(served, after)
-	c.expect(requestsLeaveFirst, service == "" || service == earlier).of(before.labelled(revision).template).
+	c.expect(requestsLeaveFirst, service == "" || service == earlier).
 		unless(graceCutShort, c.hasJustJumped()).
 		orFail("%s took the last ready pod of %s, while the proxies serve %s", c.world.writer, templateOf(revision), served)
 }

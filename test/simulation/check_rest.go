@@ -17,7 +17,7 @@ func (w *world) checkRunHasEnded() {
 	}
 	status := w.hub.rollout.latest().Status
 	hasEnded := slices.Contains([]fleet.Phase{fleet.PhaseHealthy, fleet.PhaseRolledBack, fleet.PhaseFailed}, status.Phase)
-	w.expect(runEnds, hasEnded).in(w.ledger.latest).
+	w.expect(runEnds, hasEnded).
 		unless("no cluster is in any wave", !w.hasWaves() && (status.Reason == fleet.ReasonNoClusters || status.Reason == fleet.ReasonClusterAhead)).
 		unless("a change is held that only some clusters have", status.Reason == fleet.ReasonAwaitingChange && w.holdsAChangeInPart()).
 		orFail("nothing moves, and no person is asked: %s/%s", status.Phase, status.Reason)
@@ -25,7 +25,7 @@ func (w *world) checkRunHasEnded() {
 
 func (w *world) holdsAChangeInPart() bool {
 	changeIn := func(c *cluster) template {
-		if d := c.deployment.latest(); d.paused {
+		if d := c.deployment.latest(); d.paused || len(d.running()) > 1 {
 			return contentOf(d.template)
 		}
 		return contentOf(c.deployment.latest().deferred)

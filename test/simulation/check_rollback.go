@@ -14,7 +14,7 @@ func (w *world) checkRollbackHasCause(a *attempt, before *fleet.GateSpec) {
 	}
 	isAsked := len(a.spec.Undoes) > 0 || w.hasDecided(a, fleet.DecisionSpec{Action: fleet.ActionAbort})
 	isAutomatic := w.ledger.shown.FleetRollout.Spec.OnFailure != rollouts.FailurePolicyPause
-	w.expect(rollbackHasCause, isAsked || isAutomatic && (w.isOverBudget(a) || a.hasFailedItsGate())).in(a).
+	w.expect(rollbackHasCause, isAsked || isAutomatic && (w.isOverBudget(a) || a.hasFailedItsGate())).
 		unless("another tool has taken its change back before any step opened", a.hasLostItsChange()).
 		orFail("%s is rolled back within its budgets, and nobody asked for that", a.spec.Attempt)
 }
@@ -86,11 +86,13 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 			if left > 0 && w.isSilent(s) && !s.stuck && !isTakenOut {
 				silent[s.wave]++
 			}
-			s.expect(rollbackIsInOrder, left == 0).of(c.strayTemplate()).
+			s.expect(rollbackIsInOrder, left == 0).
 				unless("it has missed its deadline, and says so", s.stuck).
 				unless("a person has removed it, skipped it or broken its glass", isTakenOut).
 				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
+				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).
+				unless("a restore has lost its last report, and the hub cannot know that yet", w.hub.incidents.since(c.facts.reportedAt, hubRestored)).
 				orFail("the rollback of %s has passed %s, which has %s", after.Attempt, c.name, c.deployment.latest())
 		}
 	}

@@ -52,10 +52,10 @@ func (w *world) checkCompletionIsTrue() {
 	var updated int32
 	var hasPods bool
 	for _, s := range a.seats {
-		if s.cluster.runsOnly(s.isRelease) {
+		if s.cluster.assignment.latest() != nil && s.cluster.runsOnly(s.isRelease) {
 			updated, hasPods = updated+1, hasPods || len(s.cluster.deployment.latest().running()) > 0
 		}
 	}
-	w.expect(endMatchesStatus, status.Clusters.Updated <= updated).in(a).orFail("status counts %d clusters as updated, but %d are", status.Clusters.Updated, updated)
-	w.expect(endMatchesStatus, hasPods || updated == 0 || status.Reason != fleet.ReasonCompleted).in(a).orFail("%s is complete, but has no pod", a.spec.Attempt)
+	w.expect(endMatchesStatus, status.Clusters.Updated <= updated).orFail("status counts %d clusters as updated, but %d are", status.Clusters.Updated, updated)
+	w.expect(endMatchesStatus, hasPods || updated == 0 || status.Reason != fleet.ReasonCompleted).orFail("%s is complete, but has no pod", a.spec.Attempt)
 }

@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -38,11 +37,16 @@ type cluster struct {
 	link, engine *process
 	// brokenImages are those whose pods are not ready here.
 	brokenImages map[string]bool
+	// crashingImages are those whose pods turn ready, and then crash.
+	crashingImages sets.Set[string]
+	// isWithdrawn is true from when the link has deleted its state and its templates, until it saves them again.
+	isWithdrawn bool
+	// injectorVersion is 0 unless it has a second mutating webhook.
+	injectorVersion int
 
 	// These keep what is costly to make again.
-	outlines map[string]follow.Template
-	views    map[viewKey]*view
-	digests  map[replicaSet]*adapters.ReplicaSet
+	views   map[viewKey]*view
+	digests map[replicaSet]*adapters.ReplicaSet
 
 	// applied is the last apply of the tool that follows Git.
 	applied apply
@@ -97,14 +101,15 @@ func (w *world) addPluginCluster(name string, replicas int32) *cluster {
 func (w *world) newCluster(name string, first *deployment) *cluster {
 	c := &cluster{
 		world: w, name: name, clock: &clock{world: w}, incidents: incidents{world: w}, brokenImages: map[string]bool{},
-		outlines: map[string]follow.Template{}, views: map[viewKey]*view{}, digests: map[replicaSet]*adapters.ReplicaSet{},
+		crashingImages: sets.New[string](),
+		views:          map[viewKey]*view{}, digests: map[replicaSet]*adapters.ReplicaSet{},
 		facts: clusterFacts{first: first.template, fixes: sets.New[template](), accidents: sets.New[string]()},
 	}
 	c.source = newSource(name, &c.incidents)
 	c.noteArrival(first.template, nil)
 	c.deployment = newObject(&kind{name: "workload"}, c.onDeploymentWrite)
 	c.rollout = newObject(&kind{name: "Rollout"}, c.onRolloutWrite)
-	c.state = newObject[state.Target](&kind{name: "state"}, nil)
+	c.state = newObject(&kind{name: "state"}, c.noteState)
 	c.assignment = newObject(w.hub.assignments, c.onAssignmentWrite)
 	c.resource = newObject[resourceRecord](&kind{name: "record"}, nil)
 	c.network = newNetwork(c)
@@ -136,6 +141,9 @@ func (c *cluster) startPods() {
 	d := c.deployment.latest()
 	rs := d.sets[slices.IndexFunc(d.sets, c.canStart)]
 	c.store(c.name+"/kubelet", d.with(rs.ready(c.clock.now().Truncate(time.Second))))
+	if c.crashingImages.Has(imageOf(rs.template)) {
+		c.crashSoon(rs.hash)
+	}
 }
 
 func (c *cluster) canRun(image string) bool {
@@ -144,10 +152,14 @@ func (c *cluster) canRun(image string) bool {
 
 // write is someone else's write of a template.
 func (c *cluster) write(actor string, t template) {
+	if c.refusesChanges() {
+		return
+	}
 	if c.plugin == nil {
+		t = c.injected(t)
 		next := c.admitted(t)
-		// To apply a deferred template once more is no new wish.
-		if next != c.deployment.latest() || !isRestartOf(t, c.facts.wanted) {
+		// To apply a deferred template once more is no new wish, nor is it with the image of a release that it waits for.
+		if next != c.deployment.latest() || !isRestartOf(withImage(c.facts.applied, imageOf(t)), t) || t != next.deferred && !isRestartOf(t, c.facts.wanted) {
 			c.noteWrite(t)
 		}
 		if next != c.deployment.latest() {
@@ -185,6 +197,17 @@ func (c *cluster) style() rollouts.Style {
 		return rollout.Spec.Style()
 	}
 	return ""
+}
+
+// hasOtherStrategy reports whether its Assignment has a style or routing that its Rollout or its hold lacks.
+func (c *cluster) hasOtherStrategy() bool {
+	rollout, assignment := c.rollout.latest(), c.assignment.latest()
+	if rollout == nil || assignment == nil {
+		return false
+	}
+	wanted := &assignment.Spec.Rollout
+	isHeldOtherwise := c.plugin == nil && c.view(c.deployment.latest(), wanted.Style()).style != wanted.Style()
+	return isHeldOtherwise || wanted.Style() != rollout.Spec.Style() || len(wanted.Strategy.Progression().TrafficRoutings) != len(rollout.Spec.Strategy.Progression().TrafficRoutings)
 }
 
 // member returns the cluster's FleetCluster, and whether it has one.

@@ -59,7 +59,8 @@ type replicaSet struct {
 
 // podTimes are by the cluster's clock.
 type podTimes struct {
-	created, readySince time.Time
+	created, readySince, exited time.Time
+	exits                       int32
 }
 
 // times returns those of the pods that are still there.

@@ -36,6 +36,7 @@ var disturbances = []disturbance{
 	{0.4, 4, freezeCache},
 	{0.2, 2, stall},
 	{0.4, 4, toggleLink},
+	{0.2, 3, toggleAgent},
 	{0.15, 5, backUpOrRestore},
 	{0.25, 3, jumpClock},
 	{0.4, 4, reapplyRoute},
@@ -50,12 +51,14 @@ var disturbances = []disturbance{
 	{0.1, 2, breakGlass},
 	{0.1, 1, abortLocally},
 	{0.05, 1, deleteRollout},
+	{0.05, 1, deleteState},
 }
 
 var deploymentDisturbances = []disturbance{
 	{0.1, 2, toggleAccess},
 	{0.3, 3, scale},
 	{0.1, 2, toggleWorkload},
+	{0.1, 2, upgradeInjector},
 }
 
 // deck returns the disturbances of one history.
@@ -122,6 +125,8 @@ func releaseAgain(w *world, _ *cluster) {
 		c := pick(w, w.clusters...)
 		c.brokenImages[image] = true
 		w.tell(c.name, "cannot run %s", image)
+	case w.chance(0.1):
+		w.makeCrash(image, w.clusters[w.random.IntN(len(w.clusters)):]...)
 	case w.isGated() && w.chance(0.2):
 		w.makeErr(image, w.clusters...)
 	case w.isGated() && w.chance(0.15):
@@ -235,7 +240,7 @@ func toggleLink(w *world, c *cluster) {
 func (w *world) reconnect(c *cluster) {
 	w.tell(c.name, "is connected again")
 	c.setCut(false)
-	w.setLive(c, true)
+	w.setLive(c, !c.engine.isDown)
 }
 
 func (w *world) setLive(c *cluster, live bool) {
@@ -298,7 +303,9 @@ func scale(w *world, c *cluster) {
 // scaleTo writes the scale subresource, which the webhook does not see.
 func (c *cluster) scaleTo(replicas int32) {
 	if d := c.deployment.latest(); !d.missing && replicas != d.replicas {
-		c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (c.engine.isDue() || d.synced() != nil)
+		rollout := c.rollout.latest()
+		hasNoEngine := c.engine.isDown || d.forbidden || rollout == nil || !rollout.IsActive()
+		c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (hasNoEngine || c.engine.isDue() || d.synced() != nil)
 		scaled := d.manifest.DeepCopy()
 		kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
 		c.store(c.name+"/scaler", d.withManifest(scaled))
@@ -343,7 +350,7 @@ func toggleWorkload(w *world, c *cluster) {
 }
 
 func (c *cluster) setWorkload(t template, exists bool) {
-	d := c.deployment.latest()
+	d, t := c.deployment.latest(), c.injected(t)
 	next := newDeployment(t, d.replicas, d.limits)
 	if next.missing, next.forbidden, next.incarnation = !exists, d.forbidden, d.incarnation+1; exists {
 		c.noteCreation(t)

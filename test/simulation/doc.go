@@ -14,6 +14,6 @@
 //     and must change when the order or the conditions of their writes do. adapter.go and client.go
 //     put the real webhook and adapters on a model of Kubernetes (deployment.go, stock.go).
 //
-// known_test.go lists the product's faults that histories fail on. A new feature needs a line
-// in scenario.go or a disturbance that uses it, and a check of it. docs/testing.md has the commands.
+// A new feature needs a line in scenario.go or a disturbance that uses it, and a check of it.
+// docs/testing.md has the commands.
 package simulation

@@ -27,6 +27,7 @@ func (w *world) end() {
 	w.tell("world", "all pods recover")
 	for _, c := range w.clusters {
 		clear(c.brokenImages)
+		c.crashingImages.Clear()
 	}
 	w.settle()
 	w.shipFix()
@@ -36,7 +37,7 @@ func (w *world) shipFix() {
 	w.release(w.fresh("good"))
 	w.seeThrough()
 	if status := w.hub.rollout.latest().Status; w.hasWaves() {
-		w.expect(fixShips, status.Phase == fleet.PhaseHealthy).in(w.ledger.latest).orFail("it ended %s/%s", status.Phase, status.Reason)
+		w.expect(fixShips, status.Phase == fleet.PhaseHealthy).orFail("it ended %s/%s", status.Phase, status.Reason)
 	}
 }
 
@@ -46,6 +47,9 @@ func (w *world) stopFaults() {
 	for _, c := range w.clusters {
 		if c.source.outage = ""; c.plugin != nil {
 			c.plugin.isDown = false
+		}
+		if c.engine.isDown {
+			toggleAgent(w, c)
 		}
 		if c.isCut() {
 			w.reconnect(c)
@@ -95,7 +99,7 @@ func (w *world) runUntil(isEnough func() bool) {
 			continue
 		}
 		wait, isSet := w.nextAlarm()
-		if !isSet || w.isGated() && len(w.events) == 0 && (isEnough() || w.now.Sub(w.ledger.progressAt) > longestPause) {
+		if !isSet || w.isGated() && len(w.events) == 0 && (isEnough() || wait < longestPause && w.now.Sub(w.ledger.progressAt) > longestPause) {
 			return
 		}
 		w.wait(wait)

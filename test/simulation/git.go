@@ -64,7 +64,7 @@ func (c *cluster) nextApply() apply {
 // isOutOfSync leaves out the applies that would only repeat the last, so that a history can come to rest.
 func (c *cluster) isOutOfSync() bool {
 	git, d := c.world.git, c.deployment.latest()
-	return !d.missing && (c.applied.commit < git.commits || git.heals && git.commits > 0 && !isRestartOf(d.template, git.template) && c.applied != c.nextApply())
+	return !d.missing && !c.refusesChanges() && (c.applied.commit < git.commits || git.heals && git.commits > 0 && !isRestartOf(d.template, git.template) && c.applied != c.nextApply())
 }
 
 func (c *cluster) sync() {

@@ -59,6 +59,7 @@ func (w *world) addHub() {
 		return before == nil || after == nil || after != h.saved || before.Generation != after.Generation || before.DeletionTimestamp != after.DeletionTimestamp
 	}
 	w.addActor(func() bool { return h.sweepable() != nil }, h.sweep)
+	w.addActor(func() bool { return h.withOrphan() != nil }, h.withdrawOrphan)
 	w.hub = h
 }
 
@@ -215,6 +216,32 @@ func (h *hub) sweep() {
 	c := h.sweepable()
 	h.world.tell("hub", "deletes the Assignment of %s", c.name)
 	c.assignment.set(nil)
+}
+
+// withOrphan returns a member whose Lease lists a Rollout that will never get an Assignment, or nil.
+func (h *hub) withOrphan() *cluster {
+	for _, c := range h.world.clusters {
+		if c.assignment.latest() != nil || c.rollout.latest() == nil || c.isCut() || c.link.isDown {
+			continue
+		}
+		member, _ := c.member()
+		isPlanned := slices.ContainsFunc(h.plans, func(stored *object[fleet.Plan]) bool {
+			plan := stored.latest()
+			return plan != nil && plan.Status.Outcome == "" && h.world.ledger.attempts[plan.Spec.Attempt].seats[c.name] != nil
+		})
+		if h.rollout.latest() == nil || member.Labels == nil || member.Labels["env"] != "prod" && !isPlanned {
+			return c
+		}
+	}
+	return nil
+}
+
+// withdrawOrphan mirrors hub/membership.
+func (h *hub) withdrawOrphan() {
+	c := h.withOrphan()
+	h.world.tell("hub", "withdraws the orphan of %s", c.name)
+	h.world.writer = "hub"
+	c.assignment.set(&fleet.Assignment{Spec: fleet.AssignmentSpec{Withdrawn: true}, ObjectMeta: metav1.ObjectMeta{Namespace: c.name, Generation: 1}})
 }
 
 func (h *hub) editInventory(edit func(map[string]snapshot.Cluster)) {

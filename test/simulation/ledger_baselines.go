@@ -12,6 +12,8 @@ type arrival struct {
 	seat *seat
 	// isWhole is true once such a one has had all the pods, and isSettled once the member has then said that it is on its baseline.
 	isWhole, isSettled bool
+	// isFirst is true if the workload was made with it, and so had no other template to roll back to.
+	isFirst bool
 }
 
 func (c *cluster) noteArrival(t template, s *seat) {
@@ -28,7 +30,7 @@ func (a arrival) mayStay() bool {
 // isFirm reports whether the cluster can no longer be on anything older.
 func (a arrival) isFirm() bool {
 	if s := a.seat; s != nil {
-		return s.attempt.isKept() && !s.attempt.rolledBack && s.done && !s.failed && !s.held && (s.hasClosed || !s.hasCauseToFail())
+		return s.attempt.isKept() && !s.attempt.rolledBack && s.done && !s.beganAgain && !s.failed && !s.held && (s.hasClosed || !s.hasCauseToFail())
 	}
 	return a.isSettled
 }
@@ -53,7 +55,7 @@ func (c *cluster) recentArrivals() []arrival {
 func (c *cluster) baselines() (templates []template) {
 	arrivals := c.recentArrivals()
 	for i, a := range arrivals {
-		isReplaced := a.seat == nil && !a.isWhole && slices.ContainsFunc(arrivals[i:], func(later arrival) bool { return later.isWhole })
+		isReplaced := a.seat == nil && !a.isWhole && !a.isFirst && slices.ContainsFunc(arrivals[i:], func(later arrival) bool { return later.isWhole })
 		if a.mayStay() && !isReplaced {
 			templates = append(templates, a.template)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -24,14 +25,16 @@ type clusterFacts struct {
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
+	// hasState is whether the link's ReleaseState exists.
+	hasState bool
 	// applied is the last template of another tool, whatever has happened since.
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
 	accidents sets.Set[string]
-	// wokeBeforeEngine is true if it was last scaled up from zero while held, before the engine had come to rest there.
+	// wokeBeforeEngine is true if it was last scaled up from zero while held, with no engine that had come to rest there.
 	wokeBeforeEngine bool
-	// grantAt is when the spec of its Rollout last changed, and aheadAt when it last reported a restored hub.
-	grantAt, aheadAt time.Time
+	// grantAt is when the spec of its Rollout last changed, and reportedAt when it last wrote to the hub.
+	grantAt, reportedAt time.Time
 	// shownPods and shownRollout are what the simulation gave to the last pass of the engine, and of the link.
 	shownPods    *deployment
 	shownRollout *rollouts.Rollout
@@ -102,7 +105,7 @@ func (c *cluster) noteWrite(t template) {
 	isLatest := c.isBaseline(t) && facts.arrivals[len(facts.arrivals)-1].template == contentOf(t)
 	// A workload that has no ReplicaSet yet is as good as created with the template.
 	isFirst := c.plugin == nil && len(d.sets) == 0
-	if isFirst || (rollout == nil || !rollout.IsActive()) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
+	if isFirst || (rollout == nil || !rollout.IsActive() && rollout.Status.Traffic == nil) && !d.paused || c.isRevert(t) && !isLatest || facts.fixes.Has(t) {
 		c.noteArrival(t, nil)
 	}
 }
@@ -111,6 +114,7 @@ func (c *cluster) noteWrite(t template) {
 func (c *cluster) noteCreation(t template) {
 	c.facts.wanted = ""
 	c.noteArrival(t, nil)
+	c.facts.arrivals[len(c.facts.arrivals)-1].isFirst = true
 }
 
 // noteFix notes that the operator takes the cluster over, with whatever it runs.
@@ -136,8 +140,9 @@ func (c *cluster) noteRollout(before, after *localRollout) {
 
 // noteAdoption notes a new local Rollout. A cluster that was let go starts from what it runs.
 func (c *cluster) noteAdoption() {
-	if c.incidents.noteAbout(adopted, contentOf(c.deployment.latest().template)); c.plugin != nil {
-		// Its template was in the Rollout.
+	c.incidents.noteAbout(adopted, contentOf(c.deployment.latest().template))
+	if c.plugin != nil || !c.facts.hasState && c.isRejected(c.facts.wanted) {
+		// A plugin's template was in the Rollout. And one that was rolled back is forgotten with the state, until its tool writes it again.
 		c.facts.wanted = ""
 	}
 	s := c.facts.current
@@ -145,7 +150,7 @@ func (c *cluster) noteAdoption() {
 		return
 	}
 	for _, earlier := range c.facts.seats {
-		earlier.returned = false
+		earlier.began = earlier.began && earlier.attempt.image != ""
 	}
 	if s.attempt.status.Outcome != "" {
 		for _, t := range c.deployment.latest().running() {
@@ -154,10 +159,20 @@ func (c *cluster) noteAdoption() {
 	}
 }
 
-func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
-	if report.State == fleet.MemberAhead {
-		c.facts.aheadAt = c.world.now
+// noteState notes that a member has let go, even if the hub never hears of it.
+func (c *cluster) noteState(_, after *state.Target) {
+	c.facts.hasState, c.isWithdrawn = after != nil, after == nil && c.world.writer == c.link.name
+	if !c.isWithdrawn {
+		return
 	}
+	// From now on it is a new member.
+	for _, s := range c.facts.seats {
+		s.returned, s.wasWithdrawn = false, s.wasWithdrawn || s == c.facts.current
+	}
+}
+
+func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
+	c.facts.reportedAt = c.world.now
 	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && slices.Contains(report.Running, imageOf(last.template)) {
 		last.isSettled = true
 	}
@@ -172,6 +187,7 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	if report.State == fleet.MemberDone && !s.done {
 		s.noteDone()
 	}
+	s.beganAgain = s.beganAgain && report.State != fleet.MemberDone
 	s.failed = s.failed || isFailure(report)
 	s.stuck = s.stuck || report.State == fleet.MemberStuck && s.hasHadTimeToReturn()
 	if report.State == fleet.MemberReturned && report.Armed && !s.returned {

@@ -14,8 +14,6 @@ const (
 	clockJumpedAhead
 	clockJumpedBack
 	hubRestored
-	// assignmentLost lasts from a restore that has taken a member's Assignment, until it has another.
-	assignmentLost
 
 	cutOff
 	forbidden

@@ -40,6 +40,8 @@ type seat struct {
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time
+	// beganAgain is true while it runs the attempt once more, as after it has left the fleet and joined again.
+	beganAgain bool
 	// hasClosed is true once it has finished, and then said that it is on its baseline.
 	hasClosed bool
 }
@@ -76,8 +78,12 @@ func (s *seat) isRelease(t template) bool {
 
 func (s *seat) noteGrant(t template) {
 	c, a := s.cluster, s.attempt
-	if a.spec.Change == nil && (isRestartOf(c.facts.wanted, t) || a.isKept()) {
+	if a.spec.Change == nil && (isRestartOf(c.facts.wanted, t) || a.isKept() || c.plugin != nil && c.isBaseline(t)) {
 		c.facts.wanted = ""
+	}
+	if a.spec.Change == nil && c.facts.wanted != "" && !s.began && c.isBaseline(t) && c.runsOnly(func(other template) bool { return isRestartOf(other, t) }) {
+		// The image is spec.release's, and no rollback takes it away.
+		c.facts.wanted = withImage(c.facts.wanted, a.image)
 	}
 	if !s.began {
 		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
@@ -87,6 +93,7 @@ func (s *seat) noteGrant(t template) {
 		c.noteArrival(t, s)
 	}
 	s.templates.Insert(contentOf(t))
+	s.beganAgain = s.done && !c.runsOnly(s.isRelease)
 	c.facts.current, s.wasWithdrawn = s, false
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/podhealth"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -48,6 +50,9 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 		p.catchUp(c.deployment.kind)
 	}
 	l := &linkPass{cluster: c, process: p, seenState: read(p, c.state), seenRollout: read(p, c.rollout), seen: read(p, c.deployment)}
+	if assignment.Spec.WithdrawsOrphan() && l.seenRollout == nil {
+		return 0, l.forgetOrphan(assignment)
+	}
 	l.observe(assignment)
 	plan := follow.Decide(l.in)
 	p.ask(plan.Queries, c.sample)
@@ -57,6 +62,9 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 		return 0, writeErr
 	}
 	p.noteFault(writeErr)
+	if p.crashed {
+		return 0, writeErr
+	}
 	p.link.LastError, p.link.LastReport, p.link.Timer = p.fault, plan.Report, plan.Timer
 	p.retry = p.retry || plan.Again
 	switch {
@@ -73,6 +81,18 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	return 0, writeErr
 }
 
+func (l *linkPass) forgetOrphan(assignment *fleet.Assignment) error {
+	next := *assignment
+	next.Status = fleet.AssignmentStatus{ObservedGeneration: assignment.Generation, State: fleet.MemberWithdrawn}
+	if reflect.DeepEqual(next.Status, assignment.Status) {
+		return nil
+	}
+	if err := update(l.process, l.state, l.seenState, nil); err != nil {
+		return err
+	}
+	return update(l.process, l.assignment, assignment, &next)
+}
+
 func (l *linkPass) observe(assignment *fleet.Assignment) {
 	l.in = follow.Input{
 		Assignment: assignment,
@@ -86,14 +106,27 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	if l.seenRollout != nil {
 		in.Rollout = &l.seenRollout.Rollout
 	}
+	if assignment.Spec.WithdrawsOrphan() {
+		in.Assignment, in.Gate = new(*assignment), nil
+		in.Assignment.Spec = fleet.AssignmentSpec{Namespace: name, Name: name, Rollout: in.Rollout.Spec, Withdrawn: true}
+	}
 	if l.facts.shownRollout = in.Rollout; l.plugin == nil {
 		l.observeDeployment()
 	} else {
 		l.observeResource()
 	}
 	in.Templates = map[string]follow.Template{}
-	for _, digest := range append(follow.TemplatesInUse(in.State), in.Workload.Template, in.Running) {
-		in.Templates[digest] = l.outlineOf(digest)
+	for _, digest := range follow.TemplatesInUse(in) {
+		if !l.isWithdrawn || digest == in.Workload.Template || digest == in.Running {
+			in.Templates[digest] = outlineOf(digest)
+		}
+	}
+	if in.Workload.Found && follow.NeedsPods(in) {
+		var pods []workload.Pod
+		for _, rs := range l.seen.sets {
+			pods = append(pods, rs.listPods()...)
+		}
+		in.Crashes = podhealth.AfterRelease(in.Rollout, pods)
 	}
 	wanted := follow.ToRender(in)
 	in.Rendered = follow.Rendering{Release: l.render(wanted.Release), Change: l.render(wanted.Change)}
@@ -107,10 +140,11 @@ func (l *linkPass) observeDeployment() {
 	}
 	in.Running, in.Deferred = in.Workload.Template, l.view.deferred
 	held := in.Workload.Hold
-	if follow.NeedsStableTemplate(in) {
-		in.Running = cmp.Or(l.view.stableRevision(), in.Running)
-	} else if held != nil && held.From != "" {
+	if held != nil && held.From != "" {
 		in.Running = in.State.Baseline(0).Template
+	}
+	if follow.NeedsRunningTemplate(in) {
+		in.Running = cmp.Or(l.view.runningRevision(in.State.Baseline(0).Template), in.Running, in.Workload.Template)
 	}
 	if follow.NeedsRunningHash(in) {
 		pods := l.view.inspect().Progress()
@@ -134,13 +168,17 @@ func (l *linkPass) observeResource() {
 	l.in.RunningHash, l.in.Deferred = l.in.Running, l.seenResource.rollout.Annotations[rollouts.DeferredAnnotation]
 }
 
-// outlineOf shares its maps between passes, as the real link does.
-func (c *cluster) outlineOf(digest string) follow.Template {
-	if _, isKnown := c.outlines[digest]; !isKnown && digest != "" {
-		t := templateOf(digest)
-		c.outlines[digest] = follow.Template{Images: map[string]string{container: imageOf(t)}, WithoutRestart: contentOf(t)}
+// outlines are shared between passes, as in the real link, and between histories.
+var outlines sync.Map
+
+func outlineOf(digest string) follow.Template {
+	known, _ := outlines.Load(digest)
+	outline, isKnown := known.(follow.Template)
+	if !isKnown && digest != "" {
+		outline = follow.Outline(podTemplateOf(templateOf(digest)))
+		outlines.Store(digest, outline)
 	}
-	return c.outlines[digest]
+	return outline
 }
 
 func (l *linkPass) render(digest string) string {
@@ -152,8 +190,8 @@ func (l *linkPass) render(digest string) string {
 	default:
 		l.needTemplates(digest)
 	}
-	rendered := l.revisionOf(withImage(templateOf(digest), string(l.in.Assignment.Spec.Release.Images[container])))
-	l.in.Templates[rendered] = l.outlineOf(rendered)
+	rendered := l.revisionOf(l.injected(withImage(templateOf(digest), string(l.in.Assignment.Spec.Release.Images[container]))))
+	l.in.Templates[rendered] = outlineOf(rendered)
 	return rendered
 }
 
@@ -161,8 +199,17 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 	if plan.DeleteState {
 		return update(l.process, l.state, l.seenState, nil)
 	}
+	if write, memory := plan.Write, l.process.link; write != nil && write.Attempt == "" && write.Template != memory.Sent && write.Template != memory.Admitted {
+		if l.noteAdmission(write.Template) {
+			return errConflict
+		}
+	}
 	if !reflect.DeepEqual(plan.State, l.in.State) {
-		l.needTemplates(state.Spec{}.With(plan.State).Templates()...)
+		named := state.Spec{}.With(plan.State).Templates()
+		// Those of a deleted state stay with the workload.
+		if l.seenState != nil {
+			l.needTemplates(named...)
+		}
 		if err := update(l.process, l.state, l.seenState, &plan.State); err != nil {
 			return err
 		}
@@ -185,8 +232,26 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 	}
 	object, claim := l.view.object, workload.Hold{Rollout: name, Style: l.in.Assignment.Spec.Rollout.Style(), Attempt: plan.Write.Attempt}
 	claim.FromIsStable = hold.FollowsRollback(l.in.Rollout)
-	held := must(hold.WithTemplate(object.Adapter, object.Unstructured, podTemplateOf(templateOf(plan.Write.Template)), deferred, claim))
-	return update(l.process, l.deployment, l.seen, l.seen.withManifest(held))
+	err := patch(l.process, l.deployment, func(stored *deployment) (*deployment, error) {
+		if stored != l.seen {
+			return nil, errConflict
+		}
+		written := templateOf(digestOf(l.injected(templateOf(plan.Write.Template))))
+		return stored.withManifest(must(hold.WithTemplate(object.Adapter, object.Unstructured, podTemplateOf(written), deferred, claim))), nil
+	})
+	if err == nil {
+		l.noteAdmission(plan.Write.Template)
+	}
+	return err
+}
+
+// noteAdmission reports whether admission changes a template.
+func (l *linkPass) noteAdmission(sent string) bool {
+	admitted := l.revisionOf(l.injected(templateOf(sent)))
+	if admitted != sent {
+		l.process.link.Sent, l.process.link.Admitted = sent, admitted
+	}
+	return admitted != sent
 }
 
 func (l *linkPass) pluginTemplate(plan *follow.Plan) template {
@@ -246,7 +311,7 @@ func (l *linkPass) deleteRollout() error {
 
 // needTemplates ends the history where a real link would have only their digests.
 func (l *linkPass) needTemplates(templates ...template) {
-	known := append(state.Spec{}.With(l.in.State).Templates(), l.in.Workload.Template, l.in.Running, l.in.Rendered.Release, l.in.Rendered.Change)
+	known := append(state.Spec{}.With(l.in.State).Templates(), l.in.Workload.Template, l.in.Running, l.in.Rendered.Release, l.in.Rendered.Change, l.in.Admitted)
 	for _, t := range templates {
 		if t == "" || !slices.Contains(known, t) {
 			panic(fmt.Sprintf("%s needs template %q, which is neither in hand nor saved", l.name, t))

@@ -149,7 +149,7 @@ func TestMutantsAreCaught(t *testing.T) {
 				t.Fatalf("it was not caught: %v\n%s", err, output)
 			}
 			seed, _ := strconv.ParseUint(string(found[1]), 10, 64)
-			if sound := playSeed(seed, false); sound.isNewFailure() {
+			if sound := playSeed(seed, false); sound.failed != "" {
 				t.Fatalf("seed %d fails %q without it too", seed, sound.failed)
 			}
 			t.Logf("caught in seed %d by %q", seed, m.caughtBy)

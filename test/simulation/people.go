@@ -52,11 +52,11 @@ func (w *world) approve() {
 func breakGlass(w *world, c *cluster) {
 	rollout, d := c.rollout.latest(), c.deployment.latest()
 	switch {
-	case rollout == nil || d.missing || c.plugin != nil && !c.hasResource():
+	case rollout == nil || d.missing || c.refusesChanges() || c.plugin != nil && !c.hasResource():
 	case rollout.Annotations[rollouts.BreakGlassAnnotation] != "":
 		c.annotate(rollouts.BreakGlassAnnotation, "")
 	default:
-		fix := withImage(d.template, w.fresh("fix"))
+		fix := c.injected(withImage(d.template, w.fresh("fix")))
 		c.noteFix(fix)
 		c.annotate(rollouts.BreakGlassAnnotation, c.revisionOf(fix))
 		c.write("admin", fix)
@@ -140,6 +140,15 @@ func (w *world) answer() bool {
 		w.answerFailure(status.Blockers[0].Cluster)
 	case status.Reason == fleet.ReasonAnalysisFailed && status.Phase == fleet.PhasePaused:
 		w.decide(fleet.DecisionSpec{Action: pick(w, fleet.ActionAbort, fleet.ActionRetry)})
+	case status.Reason == fleet.ReasonClusterBlocked && w.cluster(status.Blockers[0].Cluster).isHeldInAnotherStyle():
+		// It holds a change in the style before, and cannot write its stable template to end that hold.
+		w.skip(status.Blockers[0].Cluster)
+	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && w.hub.incidents.since(epoch, hubRestored):
+		// A cluster has completed a later release than the hub knows of.
+		if !w.hasWaves() {
+			return w.startOver(&status)
+		}
+		w.release(w.fresh("good"))
 	case status.Reason == fleet.ReasonAwaitingWindow:
 		// Only gated histories get here. A day of measurements would cost more than all the rest.
 		w.decide(fleet.DecisionSpec{Action: fleet.ActionExpedite})

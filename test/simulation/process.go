@@ -30,10 +30,10 @@ type process struct {
 	stop   func()
 	yield  func(struct{}) bool
 
-	inPass, crashed, retry bool
+	inPass, crashed, retry, isDown bool
 	// isBlind is true while it has started with a server out of reach, and cannot fill its caches.
-	isBlind bool
-	alarm   time.Time
+	isBlind          bool
+	alarm, startedAt time.Time
 	memory
 }
 
@@ -58,7 +58,7 @@ func (w *world) start(name string, clock *clock, reconcile func(*process) (time.
 	p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				panic(w.violationOf(cause))
+				panic(violationOf(cause))
 			}
 		}()
 		p.yield = yield
@@ -100,7 +100,7 @@ func (p *process) pass(reconcile func(*process) (time.Duration, error)) {
 }
 
 func (p *process) isDue() bool {
-	return !p.isBlind && (p.inPass || p.retry || slices.ContainsFunc(p.caches, (*cache).hasNews) || !p.alarm.IsZero() && !p.alarm.After(p.world.now))
+	return !p.isDown && !p.isBlind && (p.inPass || p.retry || slices.ContainsFunc(p.caches, (*cache).hasNews) || !p.alarm.IsZero() && !p.alarm.After(p.world.now))
 }
 
 func (p *process) cacheOf(k *kind) *cache {
@@ -118,7 +118,7 @@ func (p *process) crash() {
 
 func (p *process) restart() {
 	p.crashed, p.retry, p.memory, p.alarm = false, true, memory{}, time.Time{}
-	p.isBlind = slices.ContainsFunc(p.caches, func(c *cache) bool { return c.cut })
+	p.startedAt, p.isBlind = p.world.now, slices.ContainsFunc(p.caches, func(c *cache) bool { return c.cut })
 	for _, c := range p.caches {
 		p.catchUp(c.kind)
 	}

@@ -402,6 +402,80 @@ var regressions = map[string]func(*world){
 		w.expectStatus(fleet.PhaseHealthy, fleet.ReasonPartial)
 		w.seeThrough()
 	},
+	"a change that differs from what the first wave ran needs an approval": func(w *world) {
+		a, b := w.atRest()
+		a.write("tool", "v1")
+		b.write("tool", "v1-c")
+		w.seeThrough()
+	},
+	"a change that is still rolling when the Rollout is made is no baseline": func(w *world) {
+		a, b := w.twoWaves()
+		w.badImages["v1"] = true
+		a.write("tool", "v1")
+		w.settle()
+		a.write("tool", "v1-c")
+		b.write("tool", "v1")
+		w.seeThrough()
+	},
+	"a cluster that has lost a change with no name is not updated": func(w *world) {
+		a, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+		a.write("tool", "v0-c")
+		b.write("tool", "v0-c")
+		w.settle()
+		w.approve()
+		w.settle()
+		w.away(func() {
+			b.write("tool", "v0")
+			w.settle()
+			w.approve()
+		}, b)
+		w.seeThrough()
+	},
+	"a member whose baseline cannot turn ready is not done with a release of that image": func(w *world) {
+		a, b := w.twoWaves(func(spec *fleet.FleetRolloutSpec) {
+			spec.Rollout.Strategy.Progression().Steps[0] = stepTo("3", 0)
+		}, approveStep)
+		b.write("tool", "old")
+		w.settle()
+		a.write("tool", "v1")
+		b.write("tool", "v1")
+		w.settle()
+		a.breakImage("v0")
+		a.write("tool", "v0-c")
+		b.write("tool", "v0")
+		w.seeThrough()
+	},
+	"a Rollout whose Assignment a restore has lost is withdrawn": func(w *world) {
+		_, b := w.twoWaves()
+		w.hub.takeBackup()
+		w.settle()
+		w.hub.restore()
+		w.join(b, labels.Set{"env": "test"})
+		w.seeThrough()
+	},
+	"a release is rolled back after the member's state was deleted": func(w *world) {
+		a, _ := w.atRest()
+		w.releaseAndSettle("v1")
+		a.setAgentDown(true)
+		deleteState(w, a)
+		a.setAgentDown(false)
+		w.decideAndSettle(fleet.ActionAbort)
+		w.seeThrough()
+	},
+	"a retry on a restored hub replays no older release": func(w *world) {
+		a, _ := w.atRest()
+		w.release("v1")
+		w.seeThrough()
+		w.hub.takeBackup()
+		w.release("v2")
+		w.seeThrough()
+		w.hub.restore()
+		w.settle()
+		w.decideAndSettle(fleet.ActionRetry)
+		w.expectStatus(fleet.PhasePending, fleet.ReasonClusterBlocked)
+		a.expect(noReplay, a.deployment.latest().template == "v2").orFail("a has %s", a.deployment.latest())
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

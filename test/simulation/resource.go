@@ -77,8 +77,8 @@ func (c *cluster) inspectResource(rollout *localRollout) (*resourceDriver, error
 	if next.stable == "" && !well || !rollout.DeletionTimestamp.IsZero() {
 		return d, nil
 	}
-	pods, ready := d.pods.countAll()
-	hasPodsToKeep := ready > 0 || pods > 0 && rollout.Spec.Grant.Revision == rollout.template
+	_, ready := d.pods.countAll()
+	hasPodsToKeep := ready > 0 || next.stable != "" && rollout.Spec.Grant.Revision == rollout.template
 	changed := rollout.template != next.stable
 	switch next.replicas = d.pods.replicas; {
 	case next.created:
@@ -202,14 +202,15 @@ func (d *resourceDriver) ask(operation rollouts.PluginOperation, target workload
 func (c *cluster) mirrorResource() {
 	before, rollout, record := c.deployment.latest(), c.rollout.latest(), c.resource.latest()
 	d := *before
-	d.template, d.paused = cmp.Or(record.stable, d.template), false
+	d.template, d.paused, d.deferred = cmp.Or(record.stable, d.template), false, ""
 	if rollout != nil {
 		d.template, d.paused = rollout.template, resource{rollout, record}.isHeld()
+		d.deferred = rollout.Annotations[rollouts.DeferredAnnotation]
 	}
-	if !record.created && d.template != before.template {
+	if isGranted := rollout != nil && rollout.Spec.Grant.Revision == d.template && record.stable != ""; !record.created && !isGranted && d.template != before.template {
 		c.noteCreation(d.template)
 	}
-	if d.template != before.template || d.paused != before.paused {
+	if d.template != before.template || d.paused != before.paused || d.deferred != before.deferred {
 		c.deployment.set(&d)
 	}
 }

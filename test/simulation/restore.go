@@ -2,7 +2,7 @@ package simulation
 
 func backUpOrRestore(w *world, _ *cluster) {
 	switch {
-	case w.hub.isDeleted():
+	case w.hub.isDeleted() || w.result.Reached[stateDeleted]:
 	case w.hub.backup == nil || w.chance(0.3):
 		w.hub.takeBackup()
 	default:
@@ -12,7 +12,7 @@ func backUpOrRestore(w *world, _ *cluster) {
 
 // restoreLater takes the hub back past all that has ended since its backup. Members may be out of reach at first.
 func (w *world) restoreLater() {
-	if w.hub.backup == nil || w.hub.isDeleted() {
+	if w.hub.backup == nil || w.hub.isDeleted() || w.result.Reached[stateDeleted] {
 		return
 	}
 	share := pick(w, 0, 0.3, 1)
@@ -62,7 +62,6 @@ func (h *hub) restore() {
 	}
 	for _, c := range w.clusters {
 		rewind(h, c.assignment)
-		c.incidents.set(assignmentLost, "", c.assignment.latest() == nil)
 	}
 	h.process.restart()
 	h.backup = nil

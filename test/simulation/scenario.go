@@ -165,6 +165,6 @@ func selecting(key, value string) *fleet.ClusterSelector {
 func (w *world) join(c *cluster, clusterLabels labels.Set) {
 	w.tell("operator", "makes %s a member with %s", c.name, clusterLabels)
 	w.hub.editInventory(func(clusters map[string]snapshot.Cluster) {
-		clusters[c.name] = snapshot.Cluster{Labels: clusterLabels, Live: !c.isCut(), Suspended: clusters[c.name].Suspended}
+		clusters[c.name] = snapshot.Cluster{Labels: clusterLabels, Live: !c.isCut() && !c.engine.isDown, Suspended: clusters[c.name].Suspended}
 	})
 }

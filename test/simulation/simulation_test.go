@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"flag"
 	"iter"
 	"runtime"
@@ -19,13 +18,12 @@ var (
 	histories = flag.Uint64("histories", 1500, "how many histories to play")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first history")
 	onlySeed  = flag.Uint64("seed", 0, "play only this history, and print it")
-	strict    = flag.Bool("strict", false, "fail on known faults too")
 	sought    = flag.String("find", "", "play only until a history fails this check, and print its seed")
 )
 
 const (
 	progressEvery = 10_000
-	// maxReported is how many new failures are named. The rest are only counted.
+	// maxReported is how many failures are named. The rest are only counted.
 	maxReported = 100
 )
 
@@ -48,6 +46,8 @@ var expected = []string{
 
 	"a plugin is slow", "a plugin is down", "a plugin crashes in a call", "a plugin fails a step",
 
+	"an agent is down", "an injector is upgraded", stateDeleted, "pods crash",
+
 	"clocks are skewed", "a clock jumps ahead", "a clock jumps back",
 
 	"a restore loses part of a release", "a restore loses a completed release",
@@ -63,7 +63,7 @@ func TestHistories(t *testing.T) {
 	case *onlySeed != 0:
 		h := playSeed(*onlySeed, true)
 		if t.Log("\n" + h.Transcript); h.failed != "" {
-			t.Errorf("%s: %s\nKnown fault: %s", h.failed, h.detail, cmp.Or(h.known, "none"))
+			t.Errorf("%s: %s", h.failed, h.detail)
 		}
 		return
 	case *sought != "":
@@ -73,33 +73,30 @@ func TestHistories(t *testing.T) {
 
 	began, sum := time.Now(), newSummary()
 	for h := range playAll(*firstSeed, *histories) {
-		if sum.add(h); h.isNewFailure() && sum.newFailures <= maxReported {
+		if sum.add(h); h.failed != "" && sum.failures <= maxReported {
 			t.Errorf("-seed %d fails %q: %s", h.seed, h.failed, h.detail)
 		}
 		if sum.played%progressEvery == 0 || sum.played == int(*histories) {
-			t.Logf("%d of %d histories, %d moves, %.0f a second: %d failed on known faults, and %d on others",
-				sum.played, *histories, sum.moves, float64(sum.played)/time.Since(began).Seconds(), sum.knownFailures(), sum.newFailures)
+			t.Logf("%d of %d histories, %d moves, %.0f a second: %d failed",
+				sum.played, *histories, sum.moves, float64(sum.played)/time.Since(began).Seconds(), sum.failures)
 		}
 	}
 	t.Log("\n" + sum.String())
-	if sum.newFailures > 0 {
+	if sum.failures > 0 {
 		t.Logf("To print one: go test ./test/simulation -run TestHistories -v -seed %d", sum.shortest.seed)
 		return
-	}
-	if *strict && sum.knownFailures() > 0 {
-		t.Errorf("%d histories fail on the faults in known_test.go", sum.knownFailures())
 	}
 	for _, shortfall := range sum.shortfalls() {
 		t.Error(shortfall)
 	}
 }
 
-// find looks for a failure of a check that no known fault explains.
+// find looks for a history that fails a check.
 func find(t *testing.T, rule check) {
 	t.Helper()
 	others := map[check]int{}
 	for h := range playAll(*firstSeed, *histories) {
-		if !h.isNewFailure() {
+		if h.failed == "" {
 			continue
 		}
 		if others[h.failed]++; h.failed == rule {
@@ -123,21 +120,17 @@ func TestASeedRepeatsItsHistory(t *testing.T) {
 type history struct {
 	Result
 	seed uint64
-	// failed is the check that has ended it, if any, and known the name of the fault that explains that.
-	failed        check
-	detail, known string
+	// failed is the check that has ended it, if any.
+	failed check
+	detail string
 }
 
 func playSeed(seed uint64, transcribe bool) history {
 	h := history{Result: Play(seed, transcribe), seed: seed}
 	if v := h.violation; v != nil {
-		h.failed, h.detail, h.known, h.violation = v.check, v.detail, explain(v), nil
+		h.failed, h.detail, h.violation = v.check, v.detail, nil
 	}
 	return h
-}
-
-func (h history) isNewFailure() bool {
-	return h.failed != "" && h.known == ""
 }
 
 // playAll plays on every core, and yields each history as it ends.

@@ -22,9 +22,8 @@ func (d *deployment) synced() *deployment {
 	if d.missing {
 		return nil
 	}
-	isScaled := slices.ContainsFunc(d.own(), func(rs replicaSet) bool { return rs.pods > 0 && rs.desired != "" && rs.desired != d.size() })
 	next := *d.renumbered()
-	if d.paused || isScaled {
+	if d.paused || d.isScaled() {
 		next = *next.scaled()
 	} else {
 		next = *next.rolled()
@@ -33,6 +32,12 @@ func (d *deployment) synced() *deployment {
 		return nil
 	}
 	return &next
+}
+
+// isScaled reports whether a ReplicaSet was sized for another number of replicas. If it is the only one, and has
+// the new number by chance, the controller never notes that, and so never goes on with a rolling update.
+func (d *deployment) isScaled() bool {
+	return slices.ContainsFunc(d.own(), func(rs replicaSet) bool { return rs.pods > 0 && rs.desired != "" && rs.desired != d.size() })
 }
 
 func (d *deployment) size() string {

@@ -48,25 +48,17 @@ var floors = map[check]floor{
 	fixShips:           {23, 0},
 }
 
-// These percentages of the histories may end on known faults, and on any one. They show an entry that has come to explain too much.
-const (
-	maxKnownShare = 6
-	maxFaultShare = 1.5
-)
-
 // summary adds up the histories of a run.
 type summary struct {
-	played, moves, newFailures int
-	// shortest is among the new failures.
+	played, moves, failures int
+	// shortest is among the failures.
 	shortest history
 	scores   map[check]*Score
 	reached  map[string]int
-	// known holds the seeds that each known fault explains.
-	known map[string][]uint64
 }
 
 func newSummary() *summary {
-	s := &summary{scores: map[check]*Score{}, reached: map[string]int{}, known: map[string][]uint64{}}
+	s := &summary{scores: map[check]*Score{}, reached: map[string]int{}}
 	for rule := range floors {
 		s.scores[rule] = &Score{Excused: map[excuse]int{}}
 	}
@@ -87,20 +79,11 @@ func (s *summary) add(h history) {
 			s.scores[rule].Excused[why] += count
 		}
 	}
-	if h.known != "" {
-		s.known[h.known] = append(s.known[h.known], h.seed)
-	} else if h.isNewFailure() {
-		if s.newFailures++; s.newFailures == 1 || h.Moves < s.shortest.Moves {
+	if h.failed != "" {
+		if s.failures++; s.failures == 1 || h.Moves < s.shortest.Moves {
 			s.shortest = h
 		}
 	}
-}
-
-func (s *summary) knownFailures() (count int) {
-	for _, seeds := range s.known {
-		count += len(seeds)
-	}
-	return count
 }
 
 func excusedShare(scores ...*Score) (percent float64) {
@@ -128,14 +111,6 @@ func (s *summary) shortfalls() (found []string) {
 			found = append(found, fmt.Sprintf("%q was excused in %.2f%% of its occasions, above its limit of %g%%", rule, excusedShare(score), least.excused))
 		}
 	}
-	if 100*s.knownFailures() > maxKnownShare*s.played {
-		found = append(found, fmt.Sprintf("%d of %d histories end on known faults, which is more than %d%%", s.knownFailures(), s.played, maxKnownShare))
-	}
-	for _, fault := range slices.Sorted(maps.Keys(s.known)) {
-		if count := len(s.known[fault]); 100*float64(count) > maxFaultShare*float64(s.played) {
-			found = append(found, fmt.Sprintf("%d of %d histories end on %q, which is more than %g%%", count, s.played, fault, maxFaultShare))
-		}
-	}
 	for _, situation := range expected {
 		if s.reached[situation] == 0 {
 			found = append(found, "no history reached: "+situation)
@@ -160,10 +135,6 @@ func (s *summary) String() string {
 		}
 	}
 	fmt.Fprintf(table, "\t%.2f%%\t  of all\n", excusedShare(slices.Collect(maps.Values(s.scores))...))
-	fmt.Fprintln(table, "\nfailed\tfirst seed\t  known fault")
-	for _, fault := range slices.Sorted(maps.Keys(s.known)) {
-		fmt.Fprintf(table, "%d\t%d\t  %s\n", len(s.known[fault]), slices.Min(s.known[fault]), fault)
-	}
 	table.Flush()
 	return text.String()
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 
@@ -12,6 +13,8 @@ const (
 	container = "app"
 	// restart is what `kubectl rollout restart` adds to a template.
 	restart = "-r"
+	// injection is what a second mutating webhook adds, once for each upgrade that it has had.
+	injection = "-i"
 )
 
 // template names a whole pod template: an image, and a dash and a letter for each other change, as in v1-c-r.
@@ -26,8 +29,12 @@ func withImage(t template, image string) template {
 	return image + strings.TrimPrefix(t, imageOf(t))
 }
 
-// contentOf leaves out restarts, which change nothing that a pod does.
+// contentOf leaves out restarts and what admission adds, which are no part of any release.
 func contentOf(t template) template {
+	return strings.ReplaceAll(withoutRestarts(t), injection, "")
+}
+
+func withoutRestarts(t template) template {
 	return strings.ReplaceAll(t, restart, "")
 }
 
@@ -46,9 +53,11 @@ func podTemplateOf(t template) workload.Template {
 	if last := strings.LastIndex(t, restart); last >= 0 {
 		metadata["annotations"] = map[string]any{"kubectl.kubernetes.io/restartedAt": t[len(imageOf(t)) : last+len(restart)]}
 	}
-	return workload.Template{"metadata": metadata, "spec": map[string]any{
-		"containers": []any{map[string]any{"name": container, "image": imageOf(t), "workingDir": settingsOf(t)}},
-	}}
+	spec := map[string]any{"containers": []any{map[string]any{"name": container, "image": imageOf(t), "workingDir": settingsOf(t)}}}
+	if version := strings.Count(t, injection); version > 0 {
+		spec["runtimeClassName"] = strconv.Itoa(version)
+	}
+	return workload.Template{"metadata": metadata, "spec": spec}
 }
 
 // All histories share these, since a template's digest never changes.

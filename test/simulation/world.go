@@ -111,7 +111,7 @@ func newWorld(fate rand.Source) *world {
 func (w *world) play(history func()) (result Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			w.result.violation = w.violationOf(cause)
+			w.result.violation = violationOf(cause)
 		}
 		for _, p := range w.processes {
 			p.stop()
@@ -126,11 +126,11 @@ func (w *world) play(history func()) (result Result) {
 }
 
 // violationOf must be called where a panic is first recovered, while its stack is still there.
-func (w *world) violationOf(cause any) *violation {
+func violationOf(cause any) *violation {
 	if v, isViolation := cause.(*violation); isViolation {
 		return v
 	}
-	return &violation{check: nothingPanics, world: w, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
+	return &violation{check: nothingPanics, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 }
 
 // reach notes a situation that the histories must not miss.

@@ -65,7 +65,7 @@ func (c *cluster) onAssignmentWrite(_, after *fleet.Assignment) {
 	if after == nil {
 		return
 	}
-	if c.incidents.set(assignmentLost, "", false); c.world.writer == c.link.name {
+	if c.world.writer == c.link.name {
 		c.checkFailureHasCause(&after.Status)
 		c.noteReport(&after.Status)
 	}
@@ -102,7 +102,7 @@ func (c *cluster) onDeploymentWrite(before, after *deployment) {
 // onIdle runs whenever nothing has anything to do, until time passes.
 func (w *world) onIdle() {
 	for _, c := range w.clusters {
-		if c.isCut() {
+		if c.isCut() && !c.engine.isDown {
 			c.checkManagesAlone()
 		}
 	}

@@ -39,7 +39,7 @@ func fromBreakGlass(f facts) state.Target {
 func (f facts) breakGlassRevision() string {
 	isNamed, release := f.isWorkloadNamedByBreakGlass(), f.Rollout.Status.Release()
 	switch {
-	case isNamed && f.Workload.Hold != nil:
+	case isNamed && (f.Workload.Hold != nil || f.Workload.Template != f.Input.State.Stable().Template):
 		return f.Workload.Revision
 	case release.Attempt == rollouts.BreakGlassAttempt && (!isNamed || release.Revision == f.Workload.Revision):
 		return release.Revision
@@ -68,4 +68,9 @@ func (f facts) isNamedByBreakGlass(name string) bool {
 func (f facts) isBreakGlassStale() bool {
 	last := f.State.BreakGlass
 	return !f.State.IsOnBaseline() && (f.isNamedByBreakGlass(last.Revision) || f.isNamedByBreakGlass(last.Template))
+}
+
+func (f facts) hasUnfinishedBreakGlass() bool {
+	release, isCurrent := f.engineRelease()
+	return isCurrent && release.Attempt == rollouts.BreakGlassAttempt && release.Replicas > 0
 }

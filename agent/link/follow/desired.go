@@ -55,17 +55,21 @@ func grant(f facts) rollouts.Grant {
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Step: f.openStep(), Mode: rollouts.GrantAdvance}
 	case s.Phase == state.Reverting && (w.Hold == nil || w.Template != s.Attempt.Template || w.Template == s.RollbackTarget().Template):
 		grant = rollouts.Grant{Revision: s.RollbackTarget().Template, Mode: rollouts.GrantRestore}
-	case s.Phase.IsAtRest() && w.Hold != nil && f.deferred() != "" && w.Template == s.Stable().Template && !f.isHeldFrom(w.Template):
-		// The engine does not know the template for a revert, as the hold began from another.
-		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
-	case f.hasFailed() && f.isReverted() && w.Hold != nil:
-		// The member's own operator can roll back with the hub down.
+	case f.holdsStableTemplate():
 		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
 	case (f.hasFailed() || s.Phase.IsRollingBack()) && s.Attempt.Template != "":
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Mode: rollouts.GrantAbort}
 	}
 	grant.MissingConfig = f.missingConfig()
 	return grant
+}
+
+// holdsStableTemplate reports whether the held template needs no release, though the engine may not know it for a revert.
+// It is the stable one, or the member's own operator has reverted the release, which must work with the hub down.
+func (f facts) holdsStableTemplate() bool {
+	s, w := f.State, f.Workload
+	isStable := s.Phase.IsAtRest() && w.Template == s.Stable().Template && !f.isHeldFrom(w.Template)
+	return w.Hold != nil && (isStable || f.hasFailed() && f.isReverted())
 }
 
 // write returns the template that the workload should get, or nil.
@@ -85,13 +89,16 @@ func write(f facts) *Write {
 		return nil
 	case f.mustDeferHeld():
 		next = Write{Template: s.Stable().Template, Deferred: s.Deferred}
+	case deferred == f.Workload.Template:
+		// Admission has turned the stable template into the deferred one.
+		return &Write{Template: deferred}
 	case f.Deferred != deferred && f.isIntercepting():
 		// The mark is an earlier FleetRollout's, and no retry could release its template. Without it, that is held like any other.
 		return &Write{Template: f.Workload.Template}
 	default:
 		next = Write{Template: f.waitingChange()}
 	}
-	if next.Template == "" || next.Template == f.Workload.Template {
+	if next.Template == "" || next.Template == f.Workload.Template && (next.Attempt == "" || next.Deferred == f.Deferred) {
 		return nil
 	}
 	return &next

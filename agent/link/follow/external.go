@@ -16,7 +16,10 @@ import (
 
 // deferred returns the deferred template, unless its tool has written another since.
 func (f facts) deferred() string {
-	if f.Deferred != f.State.Deferred {
+	s := f.State
+	// No webhook removes the mark from a plugin's Rollout.
+	isOverwritten := f.isPlugin() && !slices.Contains([]string{s.Attempt.Template, s.Interim.Template, s.Baseline(0).Template}, f.Workload.Template)
+	if f.Deferred != s.Deferred || isOverwritten {
 		return ""
 	}
 	return f.Deferred
@@ -28,6 +31,12 @@ func (f facts) latestExternal() string {
 	switch {
 	case s.Phase.IsRollingBack():
 		return f.externalDuringRollback()
+	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal && f.deferred() != "":
+		// The link is about to put it back, and admission may have given it another digest.
+		return s.Attempt.Template
+	case w.Hold == nil && (s.IsOnBaseline() || s.Phase == state.Granted && !f.hasRelease()) && !f.hasTemplate(s.Stable().Template):
+		// It came before anything could hold it, and the baseline's pods still serve.
+		return w.Template
 	case w.Hold == nil || slices.Contains([]string{s.Attempt.Template, s.BeforeAttempt().Template, s.Baseline(0).Template}, w.Template):
 		// The workload has the release, or a template that needs none.
 		return f.deferred()
@@ -60,18 +69,18 @@ func (f facts) externalDuringRollback() string {
 // externalOfAttempt returns the template that another tool had written when the attempt began, unless it has reverted that since.
 func (f facts) externalOfAttempt() string {
 	switch attempt := f.State.Attempt; {
-	case attempt.Deferred == "" || f.Workload.Template == attempt.Replaces:
+	case attempt.Deferred == "":
 		return cmp.Or(f.deferred(), attempt.External)
-	case f.Deferred == attempt.Deferred:
+	case f.Deferred == attempt.Deferred || f.Workload.Template == attempt.Replaces:
 		return attempt.External
 	default:
 		return ""
 	}
 }
 
-// holdsChange reports whether another tool's change is in the workload, held, and not deferred.
+// holdsChange reports whether another tool's change is in the workload, and not deferred.
 func (f facts) holdsChange() bool {
-	return f.Workload.Hold != nil && f.externalChange() == f.Workload.Template
+	return f.externalChange() == f.Workload.Template
 }
 
 // waitingChange returns the deferred template, if it is due to be put back once no rollback is under way.
@@ -139,7 +148,7 @@ func claimExternalChange(f facts) state.Target {
 		// A retry claims anew what an earlier attempt has rolled back.
 		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}
 	}
-	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External}, s.Claim.Template)
+	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External, s.Stable().Template}, s.Claim.Template)
 	switch {
 	case f.wasRolledBack(s.Claim.Attempt):
 		s.Claim.RolledBack = true
@@ -153,6 +162,7 @@ func claimExternalChange(f facts) state.Target {
 // hasChange reports whether the member has the change that the Assignment's attempt releases, held or deferred.
 func (f facts) hasChange() bool {
 	s, change, external := f.State, f.spec.Change, f.externalChange()
+	name := func() string { return f.nameOf(external, s.Baseline(0).Revision) }
 	switch {
 	case change == nil || external == "" || f.reservedImage(external) != "":
 		return false
@@ -161,10 +171,10 @@ func (f facts) hasChange() bool {
 	case s.Attempt.ID == f.spec.Attempt && (s.Phase == state.Finished || s.Phase == state.Completed):
 		// The member had nothing to release at its turn, so this change came too late for the attempt.
 		return false
-	case change.Unnamed && (external == s.Claim.Template && !change.Retry || f.hasAttemptEnded() && !f.wasRolledBackWith(external)):
+	case change.Unnamed && (external == s.Claim.Template && !change.Retry || name() == "" && f.hasAttemptEnded() && !f.wasRolledBackWith(external)):
 		return false
 	default:
-		return slices.Contains(change.Names, f.nameOf(external, s.Baseline(0).Revision))
+		return slices.Contains(change.Names, name())
 	}
 }
 
@@ -178,7 +188,12 @@ func (f facts) wasRolledBackWith(template string) bool {
 // runsChange reports whether the member runs the Assignment's change already.
 func (f facts) runsChange() bool {
 	change := f.spec.Change
-	return !change.Unnamed && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+	return !change.Unnamed && !f.hasRollingChange() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+}
+
+// hasRollingChange reports whether a change has come before anything could hold it, and has yet to take over.
+func (f facts) hasRollingChange() bool {
+	return f.Workload.Hold == nil && f.holdsChange()
 }
 
 // lacksChange reports whether the member has yet to get the change of an attempt that goes forward.
@@ -191,6 +206,12 @@ func (f facts) lacksChange() bool {
 	default:
 		return !f.hasChange() && !f.runsChange()
 	}
+}
+
+// hasLostChange reports whether a member that had nothing to release at its turn had claimed a change before.
+func (f facts) hasLostChange() bool {
+	s := f.State
+	return f.isInAttempt() && s.Phase.IsAtRest() && s.Claim.Attempt == f.spec.Attempt && !f.isRestartOf(s.Claim.Template, s.Stable().Template)
 }
 
 // reservedImage names a container of spec.release whose image a template changes.
@@ -212,9 +233,10 @@ func (f facts) unclaimedChange() *fleet.HeldChange {
 	}
 	// An edit in a member that has finished, such as Reloader's, takes nothing from the attempt, and waits for its end.
 	amends := claim.Attempt == f.spec.Attempt && claim.Template != "" && f.State.Phase != state.Finished
-	if f.nameOf(external, f.State.Stable()) == "" {
-		// It has the name of the release that this member has finished. An attempt under that name would find nothing to do.
-		return &fleet.HeldChange{Amends: amends}
+	change := &fleet.HeldChange{Amends: amends, Rolling: f.hasRollingChange()}
+	// Under the name of the release that this member has finished, an attempt would find nothing to do.
+	if f.nameOf(external, f.State.Stable()) != "" {
+		change.Name = f.nameOf(external, f.State.Baseline(0).Revision)
 	}
-	return &fleet.HeldChange{Name: f.nameOf(external, f.State.Baseline(0).Revision), Amends: amends}
+	return change
 }

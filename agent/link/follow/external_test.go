@@ -52,8 +52,11 @@ func inToolsChange() *fixture {
 func TestReleasingAChange(t *testing.T) {
 	started := decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: 1}
 	cases{
-		"it is granted, and nothing is written":                  {waiting().byTool("v2").open(1).holds("v2", "v1", ""), started},
-		"another name is not":                                    {waiting().byTool("v2").open(1).holds("v7", "v1", ""), untouched},
+		"it is granted, and nothing is written": {waiting().byTool("v2").open(1).holds("v2", "v1", ""), started},
+		"another name is not":                   {waiting().byTool("v2").open(1).holds("v7", "v1", ""), untouched},
+		"nor is one that the hub has yet to compare": {
+			waiting().byTool("v2").open(1).holds("v2", "v1", "").with(func(f *fixture) { f.Assignment.Spec.AllowedRevision = "" }), untouched,
+		},
 		"a later commit neither fails the member nor is granted": {inToolsChange().holds("v3", "v1", "").waited(deadline), started},
 		"a revert fails it, and needs no hub":                    {inToolsChange().holds("v1", "v1", ""), decision{Phase: state.Failed, Grant: restore, Report: fleet.MemberFailed}},
 		"a member that runs it already is done": {

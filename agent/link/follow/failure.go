@@ -12,7 +12,7 @@ import (
 )
 
 // failureRules each return why an attempt that is Applied or Finished has failed, or nothing.
-var failureRules = []func(facts) string{failedByRevert, failedByOverwrite, failedInEngine, failedToSample, failedAfterHandBack, failedAfterFinish}
+var failureRules = []func(facts) string{failedByRevert, failedByOverwrite, failedInEngine, failedByDeletion, failedToSample, failedAfterHandBack, failedAfterFinish}
 
 func (f facts) failure() string {
 	if f.spec.Suspended {
@@ -52,15 +52,15 @@ func (f facts) isReverted() bool {
 // failedByOverwrite never fights another tool over a release from the hub. Once that has finished, only its images count.
 func failedByOverwrite(f facts) string {
 	w, isFinished := f.Workload, f.State.Phase == state.Finished
-	if f.spec.Change != nil || f.hasRelease() || isFinished && (w.Hold == nil || f.otherImage() == "") {
+	if f.spec.Change != nil || f.hasRelease() || isFinished && (w.Hold == nil || f.otherImage(w.Template) == "") {
 		return ""
 	}
-	return fmt.Sprintf("another tool changed the template of %s%s", f.spec.Rollout.Subject(), text.InBrackets(f.otherImage()))
+	return fmt.Sprintf("another tool changed the template of %s%s", f.spec.Rollout.Subject(), text.InBrackets(f.otherImage(w.Template)))
 }
 
-// otherImage names a container that has another image than the release gives it.
-func (f facts) otherImage() string {
-	images := f.Templates[f.Workload.Template].Images
+// otherImage names a container to which a template gives another image than the release does.
+func (f facts) otherImage(template string) string {
+	images := f.Templates[template].Images
 	for _, container := range slices.Sorted(maps.Keys(f.spec.Release.Images)) {
 		if image := images[container]; image != string(f.spec.Release.Images[container]) {
 			return fmt.Sprintf("container %s has image %q", container, image)
@@ -77,13 +77,21 @@ func failedInEngine(f facts) string {
 	return release.Failure.Message
 }
 
+// failedByDeletion keeps the time for an engine that is removing the new pods, and cannot while the stable ones are not ready.
+func failedByDeletion(f facts) string {
+	if f.wait() != waitForDeletion || !f.hasTimedOut() {
+		return ""
+	}
+	return fmt.Sprintf("the Rollout was deleted, and did not go within %s%s", f.deadline(), text.InBrackets(f.Rollout.Status.Message))
+}
+
 // failedAfterHandBack covers pods that the workload's own controller makes, which the engine can no longer abort.
 func failedAfterHandBack(f facts) string {
 	if f.State.Phase != state.Applied || f.Workload.Hold != nil {
 		return ""
 	}
 	status := &f.Rollout.Status
-	isStalled := status.Release().Attempt == grantName(f.State.Attempt) && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
+	isStalled := status.Release().Revision == f.Workload.Revision && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
 	if !isStalled && (f.wait() != waitForPods || !f.hasTimedOut()) {
 		return ""
 	}

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -139,10 +140,10 @@ func (f *fixture) defers(template string) *fixture {
 	return f
 }
 
-// byTool makes the attempt release the change named by its image.
+// byTool makes the attempt release the change named by its image, which the hub has compared and allowed.
 func (f *fixture) byTool(name string) *fixture {
 	f.Assignment.Spec.Release, f.Assignment.Spec.Change = &fleet.Release{ID: name}, &fleet.Change{Names: []string{name}}
-	f.Gate.Opened = 1
+	f.Gate.Opened, f.Assignment.Spec.AllowedRevision = 1, name
 	return f
 }
 
@@ -190,6 +191,14 @@ func (f *fixture) rollsBack(group int32) *fixture {
 func (f *fixture) ended(outcome fleet.Outcome) *fixture {
 	spec := &f.Assignment.Spec
 	spec.History = append(spec.History, fleet.EndedAttempt{Attempt: spec.Attempt, Outcome: outcome})
+	return f
+}
+
+// afterManyAttempts fills the history, so that it may have dropped the member's attempt.
+func (f *fixture) afterManyAttempts() *fixture {
+	for i := range fleet.MaxHistory - 1 {
+		f.Assignment.Spec.History = append(f.Assignment.Spec.History, fleet.EndedAttempt{Attempt: strconv.Itoa(i), Outcome: fleet.OutcomeSuperseded})
+	}
 	return f
 }
 
@@ -257,7 +266,7 @@ func (f *fixture) waited(wait time.Duration) *fixture {
 func (f *fixture) input() Input {
 	in := f.Input
 	in.Templates = map[string]Template{}
-	for _, digest := range append(TemplatesInUse(in.State), in.Workload.Template, in.Running) {
+	for _, digest := range TemplatesInUse(&in) {
 		if content := strings.TrimSuffix(digest, "-r"); digest != "" {
 			in.Templates[digest] = Template{Images: map[string]string{"app": strings.TrimSuffix(content, "+env")}, WithoutRestart: content}
 		}

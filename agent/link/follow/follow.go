@@ -3,6 +3,9 @@
 package follow
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -28,7 +31,7 @@ type Input struct {
 	Workload workload.State
 	// Deferred is the template that the workload is marked with, until its tool writes another.
 	Deferred string
-	// Templates describes the workload's template, Running, Rendered, and those that TemplatesInUse names.
+	// Templates describes Rendered, and those that TemplatesInUse names.
 	Templates map[string]Template
 	// Running is the template of the stable pods. It is exact only while the State is on its baseline.
 	Running string
@@ -52,7 +55,22 @@ type Template struct {
 	Images map[string]string
 	// WithoutRestart is the digest that it has without the annotation of `kubectl rollout restart`.
 	WithoutRestart string
-	MissingRefs    workload.MissingRefs
+	// fields are the template's Fields, and fieldList is their digests as a report has them.
+	fields    map[string]string
+	fieldList string
+	// Refs name the ConfigMaps and Secrets that its pods need.
+	Refs        []string
+	MissingRefs workload.MissingRefs
+}
+
+// Outline returns what a template alone tells. The caller adds Refs and MissingRefs.
+func Outline(template workload.Template) Template {
+	fields := template.Fields()
+	digests := slices.Sorted(maps.Values(fields))
+	return Template{
+		Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest(),
+		fields: fields, fieldList: strings.Join(digests[:min(len(digests), fleet.MaxListedFields)], " "),
+	}
 }
 
 // Memory is what one pass tells the next. It is not stored, so no deadline runs while the agent is down.
@@ -86,14 +104,19 @@ type Plan struct {
 // Decide returns what a member should do about an Assignment. It is a pure function.
 func Decide(in Input) Plan {
 	before := factsOf(&in)
-	if before.mode() == betweenWrites {
+	switch {
+	case before.hasLostState():
+		// The next pass has the templates that this state names.
+		return Plan{State: recoverState(before), Cause: "the state was deleted", Report: in.LastReport, Again: true}
+	case before.mode() == betweenWrites:
 		return Plan{State: in.State, Report: in.Assignment.Status, Timer: in.Timer}
 	}
 	after := before.with(transition(before))
 	plan := Plan{State: after.State, Cause: cause(before, after), Desired: desired(after), Report: report(after), Timer: after.timer()}
 	plan.Report.Samples, plan.Queries = samples(after, plan.Report)
 	plan.Wait = timing.Sooner(after.timeLeft(), after.restartedPauseLeft())
-	plan.Again = plan.State.Phase != in.State.Phase && !plan.State.Phase.IsInFlight() && plan.Write == nil
+	hasMoved := plan.State.Phase != in.State.Phase || plan.State.IsOnBaseline() != in.State.IsOnBaseline()
+	plan.Again = hasMoved && !plan.State.Phase.IsInFlight() && plan.Write == nil
 	return plan
 }
 
@@ -106,9 +129,10 @@ func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
 	return in.LastError != "" && plan.Report.State != fleet.MemberDone && !plan.DeleteState
 }
 
-// TemplatesInUse returns the saved templates that the planner looks at. Some may be empty.
-func TemplatesInUse(s state.Target) []string {
-	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred)
+// TemplatesInUse returns the templates that the planner looks at. Some may be empty.
+func TemplatesInUse(in *Input) []string {
+	s := in.State
+	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running, lostBaseline(in))
 }
 
 // RollbackTemplates returns the templates that a rollback or an undo may lead to, nearest first. Only their MissingRefs are needed.
@@ -128,14 +152,16 @@ type Rendering struct {
 func ToRender(in *Input) Rendering {
 	f := factsOf(in)
 	isUnwritten := f.State.Phase == state.Granted && f.Workload.Template != f.State.Attempt.Template
-	if f.mode() != following || f.spec.Change != nil || f.openStep() == 0 || f.isInAttempt() && !isUnwritten {
+	// Even once the step has closed, the render tells the link's own write, as admission has changed it, from another tool's.
+	mayHaveWritten := isUnwritten && f.State.Attempt.ID == f.spec.Attempt && f.spec.Release != nil && f.mode() != noWorkload && f.mode() != noRollout
+	if f.spec.Change != nil || !mayHaveWritten && (f.mode() != following || f.openStep() == 0 || f.isInAttempt()) {
 		return Rendering{}
 	}
 	rendering := Rendering{Release: f.Workload.Template}
 	switch {
-	case f.Workload.Hold != nil && f.State.IsOnBaseline():
+	case f.State.IsOnBaseline() && (f.Workload.Hold != nil || !f.hasTemplate(f.Running)):
 		rendering.Release = f.Running
-	case f.Workload.Hold != nil:
+	case f.Workload.Hold != nil || isUnwritten && !f.hasTemplate(f.State.Stable().Template):
 		rendering.Release = f.State.Stable().Template
 	}
 	if change := f.externalChange(); !f.isPlugin() && !f.isRejected(change) {
@@ -144,10 +170,18 @@ func ToRender(in *Input) Rendering {
 	return rendering
 }
 
-// NeedsStableTemplate reports whether only the pods can tell what is Running. The hold may be older than the state, or have begun while pods were being replaced.
-func NeedsStableTemplate(in *Input) bool {
-	held := in.Workload.Hold
-	return in.State.IsOnBaseline() && held != nil && held.From != "" && held.From != in.State.Baseline(0).Template
+// NeedsRunningTemplate reports whether only the pods can tell what is Running. A change may have come before
+// anything held it, and the hold may be older than the state, or have begun while pods were being replaced.
+func NeedsRunningTemplate(in *Input) bool {
+	w, baseline := in.Workload, in.State.Baseline(0).Template
+	switch {
+	case !in.State.IsOnBaseline():
+		return false
+	case w.Hold == nil:
+		return !w.AllUpdated && w.Template != baseline
+	default:
+		return w.Hold.From != "" && w.Hold.From != baseline && (w.Template != baseline || in.Deferred == "")
+	}
 }
 
 // NeedsPods reports whether a release that the fleet may still roll back has too few available pods.

@@ -92,6 +92,7 @@ func TestReport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.want.ObservedGeneration, test.want.Attempt, test.want.Replicas, test.want.Containers = 2, "try", 4, []string{"app"}
+			test.want.Baselines = []fleet.ReportedBaseline{{Template: "v1"}}
 			if test.want.State != fleet.MemberAhead {
 				test.want.Running = []string{"v1"}
 			}

@@ -11,12 +11,17 @@ import (
 
 // mayBegin reports whether a step of an attempt is open that the target is not in.
 func (f facts) mayBegin() bool {
-	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle
+	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle && !f.awaitsComparison()
 }
 
 // isEngineReady also waits for the workload's controller. A workload that was just made has no revision yet, and a release would get all its pods.
 func (f facts) isEngineReady() bool {
-	return (f.Workload.Observed || f.Workload.Hold != nil) && (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen()
+	return (f.Workload.Observed || f.Workload.Hold != nil) && (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen() && !f.hasStrayPods()
+}
+
+// hasStrayPods reports whether a member with nothing to release may still have pods of an abandoned revision, and so is not done.
+func (f facts) hasStrayPods() bool {
+	return f.spec.Change != nil && !f.hasChange() && !f.lacksChange() && !f.isHeldFrom(f.Workload.Template) && f.Workload.Hold != nil && !f.isDrained()
 }
 
 // isPluginCreating reports whether a plugin waits for the first pods of its resource. They may never turn ready, and the release may be the fix.
@@ -36,7 +41,7 @@ func fromIdle(f facts) state.Target {
 
 // beginIfOpen enters the Assignment's attempt. An engine that is not ready for it has until the deadline.
 func beginIfOpen(f facts) state.Target {
-	if !f.mayBegin() || !f.isEngineReady() && !f.hasTimedOut() {
+	if !f.mayBegin() || !f.isEngineReady() && (f.timeLeft() > 0 || !f.hasTimedOut()) {
 		return f.State
 	}
 	revision, phase := f.release()
@@ -75,6 +80,7 @@ func (f facts) release() (state.Revision, state.Phase) {
 func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 	s, last := keepAsInterim(f.State), f.State.Attempt
 	s.Attempt = state.Attempt{
+		ReleaseSerial:       f.spec.ReleaseSerial,
 		ID:                  f.spec.Attempt,
 		Revision:            revision,
 		External:            f.externalChange(),
@@ -82,6 +88,8 @@ func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 	}
 	if f.hasTemplate(last.Template) {
 		s.Attempt.External = f.externalOfAttempt()
+	} else if s.Interim.Source == state.SourceExternal && f.hasTemplate(s.Interim.Template) {
+		s.Attempt.External = cmp.Or(s.Attempt.External, s.Interim.Template)
 	}
 	if last.ID == f.spec.Attempt {
 		s.Attempt.Try = last.Try + 1
@@ -108,6 +116,10 @@ func (f facts) changeBesideRelease() string {
 
 func fromGranted(f facts) state.Target {
 	s := f.State
+	if f.Rendered.Release == f.Workload.Template {
+		// Admission has changed between the dry run and the write.
+		s.Attempt.Template = f.Rendered.Release
+	}
 	switch {
 	case f.isWritten():
 		s.Phase, s.Attempt.Replaces = state.Applied, ""
@@ -131,7 +143,7 @@ func (f facts) isWritten() bool {
 		// Either the link has written the tool's template, or the tool has moved on and must not be overwritten.
 		return true
 	}
-	if grant := f.Rollout.Spec.Grant; grant == nil || grant.Attempt != grantName(attempt) {
+	if f.storedGrant().Attempt != grantName(attempt) {
 		return false
 	}
 	// The hold still tells of the link's write after another tool has replaced the template.

@@ -112,7 +112,7 @@ func TestFailures(t *testing.T) {
 	handedBack := func(stalled string) *fixture {
 		return unheld().with(func(f *fixture) {
 			f.Rollout.Status = rollouts.RolloutStatus{
-				Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{ReleaseStatus: rollouts.ReleaseStatus{Attempt: "try"}},
+				Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{Revision: "v2"},
 				Conditions: []rollouts.Condition{{Type: rollouts.ConditionStalled, Reason: stalled}},
 			}
 		})
@@ -127,6 +127,9 @@ func TestFailures(t *testing.T) {
 		},
 		"and so has a Rollout that never holds changes": {
 			waiting().open(1).with(func(f *fixture) { f.Rollout.Status = rollouts.RolloutStatus{Message: "no webhook"} }).waited(deadline), fails,
+		},
+		"and one that was deleted, and cannot go": {
+			inFlight().with(func(f *fixture) { f.Rollout.Status.Phase = rollouts.PhaseTerminating }).waited(deadline), fails,
 		},
 		"a template that needed no hold has until the deadline": {
 			unheld().waited(deadline - time.Second), decision{Phase: state.Applied, Grant: upTo(1), Report: fleet.MemberProgressing, Step: promotion, Wait: time.Second},

@@ -38,9 +38,17 @@ func followUndo(f facts) state.Target {
 }
 
 // isBaselineUndone waits for the undo's own attempt, whose Gate has the order of the waves.
+// A workload that was made anew with other images does not run what is undone.
 func (f facts) isBaselineUndone() bool {
 	attempt := f.State.Baseline(0).Attempt
-	return len(f.State.Baselines) > 1 && f.spec.OutcomeOf(attempt).TurnedBack() && !f.isGoingForward(attempt)
+	return len(f.State.Baselines) > 1 && f.spec.OutcomeOf(attempt).TurnedBack() && !f.isGoingForward(attempt) && !f.hasOtherImages()
+}
+
+// hasOtherImages reports whether the baseline has lost the images that its release gave it.
+func (f facts) hasOtherImages() bool {
+	baseline := f.State.Baseline(0)
+	images := f.Templates[baseline.Template].Images
+	return baseline.Images != "" && images != nil && baseline.Images != workload.Digest(images)
 }
 
 // followHubRestore goes on from where a restored hub is, once a person has had it overtake the member.
@@ -71,11 +79,13 @@ func followHubRestore(f facts) state.Target {
 	return s
 }
 
-// hasMissedRestore reports whether the hub knows an earlier release of the member, and not its last.
+// hasMissedRestore reports whether the hub knows an earlier attempt of the member, and not its last.
 // History drops the oldest first, so the hub was restored, and has counted past the member's serial while that was away.
 func (f facts) hasMissedRestore() bool {
 	isKnown := func(baseline state.Baseline) bool { return f.spec.OutcomeOf(baseline.Attempt) != "" }
-	return f.isForgotten(f.State.Hub.UpToDateWith) && slices.ContainsFunc(f.State.Baselines, isKnown)
+	s := f.State
+	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || f.spec.OutcomeOf(s.Hub.RolledBack) != ""
+	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || f.isForgotten(s.Attempt.ID) && s.Phase.IsAtRest() && hasDroppedNone
 }
 
 // followHistory names the last completed attempt while the member has it, as the hub's history never drops that one.
@@ -97,6 +107,7 @@ func promoteToBaseline(f facts) state.Target {
 		s.Baselines = slices.Concat([]state.Baseline{{}}, s.Baselines[:min(len(s.Baselines), state.MaxBaselines-1)])
 		baseline = state.Baseline{Revision: s.Attempt.Revision, Attempt: s.Attempt.ID}
 	}
+	baseline.ReleaseSerial = max(baseline.ReleaseSerial, s.Attempt.ReleaseSerial)
 	baseline.Images = workload.Digest(f.Templates[baseline.Template].Images)
 	s.Phase, s.Interim, s.Attempt, s.Hub.UpToDateWith = state.Completed, state.Revision{}, withoutRevision(s.Attempt), s.Attempt.ID
 	return s.WithBaseline(baseline)

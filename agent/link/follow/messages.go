@@ -21,6 +21,8 @@ func (f facts) obstacleMessage() string {
 		return "Rollout " + f.Rollout.Name + " is disabled in the cluster"
 	case strategyFrozenByChange:
 		return "the style and routing cannot change while another tool's template is held: revert it"
+	case olderRelease:
+		return "it has completed a later release than the hub knows of, where " + f.otherImage(f.State.Baseline(0).Template) + ": set spec.release to what it should run, with a new id"
 	case unknownContainer:
 		containers := slices.Sorted(maps.Keys(f.Templates[f.Workload.Template].Images))
 		return fmt.Sprintf("%s has no container named %s, only %s", f.spec.Rollout.Subject(), f.unknownContainer(), strings.Join(containers, ", "))

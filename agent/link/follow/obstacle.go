@@ -13,6 +13,8 @@ const (
 	rolloutDisabled
 	// strategyFrozenByChange is a held change that cannot be deferred, under which the Rollout cannot take the attempt's style or routing.
 	strategyFrozenByChange
+	// olderRelease is one that was asked for before the member's baseline was, which only a restored hub sends.
+	olderRelease
 	unknownContainer
 	releaseRefused
 )
@@ -25,6 +27,8 @@ func (f facts) obstacle() obstacle {
 		return noObstacle
 	case f.State.Phase.IsAtRest() && f.holdsChange() && f.isStrategyFrozen() && !f.mustDeferHeld():
 		return strategyFrozenByChange
+	case f.isOlderRelease():
+		return olderRelease
 	case f.unknownContainer() != "":
 		return unknownContainer
 	case f.RenderError != "" && !f.State.Phase.IsRollingBack():
@@ -32,6 +36,12 @@ func (f facts) obstacle() obstacle {
 	default:
 		return noObstacle
 	}
+}
+
+// isOlderRelease is false if the member runs the release's images anyway, as nothing is then replayed.
+func (f facts) isOlderRelease() bool {
+	baseline := f.State.Baseline(0)
+	return f.spec.Change == nil && f.spec.ReleaseSerial < baseline.ReleaseSerial && f.otherImage(baseline.Template) != "" && !f.hasOtherImages() && !f.isInAttempt()
 }
 
 // unknownContainer names one that the release has an image for, and the workload lacks. A plugin's release brings its own template, which the hub has checked.

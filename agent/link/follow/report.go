@@ -11,7 +11,6 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/progress"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/analysis"
@@ -25,6 +24,7 @@ func report(f facts) fleet.AssignmentStatus {
 		reason, message := f.changeReason()
 		r.Reason, r.Message = cmp.Or(reason, r.Reason), cmp.Or(r.Message, message)
 		r.Running, r.Behind, r.Change = f.stableNames(), f.isBehind(), f.unclaimedChange()
+		r.Fields, r.EditedConfig = f.reportedFields(), f.editedConfig()
 	}
 	if f.LastError != "" && (f.mode() == following || f.mode() == withdrawing || f.mode() == noRollout) {
 		r.Message = f.LastError
@@ -43,7 +43,10 @@ func report(f facts) fleet.AssignmentStatus {
 	}
 	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Ends(r.Message, fleet.MaxReportLength)
 	r.Replicas, r.Armed, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, f.isIntercepting(), s.IsOnBaseline(), f.externalChange()
-	r.Containers = f.containers()
+	if stable := s.Stable().Template; stable != s.Baseline(0).Template {
+		r.InterimRevision = stable
+	}
+	r.Containers, r.Baselines = f.containers(), f.reportedBaselines()
 	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
 	return r
 }
@@ -66,8 +69,10 @@ func summary(f facts) fleet.AssignmentStatus {
 	switch mode := f.mode(); {
 	case f.isWithdrawn():
 		return status(fleet.MemberWithdrawn, "")
-	case f.spec.Withdrawn:
+	case f.mayLetGo():
 		return status(fleet.MemberReturning, f.withdrawalMessage())
+	case f.spec.Withdrawn:
+		return rollbackWaitSummary(f, f.withdrawalMessage())
 	case mode == hubRestored:
 		return fleet.AssignmentStatus{State: fleet.MemberAhead, Serial: f.State.Hub.Serial, Message: "it has acted on a newer Gate than the hub shows"}
 	case mode != following:
@@ -87,7 +92,7 @@ func summary(f facts) fleet.AssignmentStatus {
 func absenceSummary(f facts) fleet.AssignmentStatus {
 	w := f.Workload
 	switch {
-	case f.wait() == waitToRollBack:
+	case f.isFleetRollingBack() && f.isRollbackOutOfReach():
 		return rollbackWaitSummary(f, cmp.Or(w.Problem, "its Rollout is being created again"))
 	case f.mode() == noRollout && f.wouldCreateRolledBackResource():
 		return fleet.AssignmentStatus{State: fleet.MemberReturned, Behind: true, Message: "waiting for the template of the last completed release"}
@@ -210,15 +215,20 @@ func (f facts) restartedPauseLeft() time.Duration {
 // changeReason tells what other tools have done to the workload, if that sets the member apart.
 func (f facts) changeReason() (fleet.MemberReason, string) {
 	s, external := f.State, f.externalChange()
-	baseline := s.Baseline(0)
 	switch {
 	case s.Phase == state.BrokeGlass:
 		return "", ""
 	case f.lacksChange():
 		return fleet.MemberAwaitingChange, f.awaitingChangeMessage()
+	case f.awaitsComparison():
+		return fleet.MemberAwaitingComparison, ""
+	case s.Phase.IsAtRest() && f.hasUnfinishedBreakGlass():
+		return fleet.MemberDiverged, "a release by break-glass has pods, and lost its annotation before it ended"
+	case f.hasLostChange():
+		return fleet.MemberDiverged, "it had the change, which was reverted before its turn"
 	case external != "" && f.reservedImage(external) != "" && f.hasAttemptEnded() && !f.isRejected(external):
 		return fleet.MemberDiverged, f.reservedImageMessage()
-	case s.IsOnBaseline() && baseline.Images != "" && baseline.Images != workload.Digest(f.Templates[baseline.Template].Images):
+	case s.IsOnBaseline() && f.hasOtherImages():
 		return fleet.MemberDiverged, f.spec.Rollout.Subject() + " was created or changed with other images than its last release gave it"
 	default:
 		return "", ""

@@ -32,7 +32,7 @@ func fromAborting(f facts) state.Target {
 	switch {
 	case f.isAbortEnough() && f.isDrained():
 		return endRollback(s)
-	case f.Workload.Template == s.RollbackTarget().Template, !f.isAbortEnough() && f.mayRevert() && !f.isRollbackBlocked():
+	case f.Workload.Template == s.RollbackTarget().Template, f.mustRevert() && f.mayRevert() && !f.isRollbackBlocked():
 		s.Phase = state.Reverting
 		return s
 	default:
@@ -87,6 +87,11 @@ func (f facts) isAbortEnough() bool {
 	return f.isHeldFrom(s.RollbackTarget().Template) && !s.Attempt.RollbackInterrupted && f.latestExternal() == held && !f.isRejected(held)
 }
 
+// mustRevert is also true of an abort that does not end, if only a hand-back lets the next attempt have its style or routing.
+func (f facts) mustRevert() bool {
+	return !f.isAbortEnough() || f.hasTimedOut() && f.isStrategyFrozen()
+}
+
 // isDrained reports whether the engine has only stable pods left under the hold.
 func (f facts) isDrained() bool {
 	release, isCurrent := f.engineRelease()
@@ -107,7 +112,7 @@ func (f facts) mayRevert() bool {
 		return f.isWavesTurn()
 	default:
 		// The pods go first, while the hold still knows the stable revision.
-		return !f.isHeldFrom(s.RollbackTarget().Template) || f.Workload.Template != s.Attempt.Template || f.isDrained()
+		return !f.isHeldFrom(s.RollbackTarget().Template) || f.Workload.Template != s.Attempt.Template || f.isDrained() || f.hasTimedOut()
 	}
 }
 

@@ -80,7 +80,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 			promoted().remembers(finished, func(s *state.Target) { s.Hub.RolledBack = "try" }).ended(fleet.OutcomeCompleted).next(), revertsAlone,
 		},
 		"or if the hub has forgotten it, and rolled back since": {
-			promoted().next().ended(fleet.OutcomeRolledBack).with(func(f *fixture) { f.Assignment.Spec.Attempt, f.Gate.Attempt = "last", "last" }), revertsAlone,
+			promoted().next().afterManyAttempts().ended(fleet.OutcomeRolledBack).with(func(f *fixture) { f.Assignment.Spec.Attempt, f.Gate.Attempt = "last", "last" }), revertsAlone,
 		},
 		"an excluded member does not keep its canary":             {inFlight().excluded(), aborts},
 		"a suspended one does not wait to be excluded":            {inFlight().suspended(), aborts},
@@ -204,7 +204,7 @@ func TestWithdrawal(t *testing.T) {
 		},
 		"but a plugin's resource has none": {
 			late().underPlugin().with(func(f *fixture) { f.Rollout.Status.Phase = rollouts.PhaseProgressing }).waited(deadline),
-			decision{Phase: state.Reverting, Grant: restore, Report: fleet.MemberReturning},
+			decision{Phase: state.Reverting, Grant: restore, Report: fleet.MemberStuck},
 		},
 		"a rejected template stays deferred": {waiting().remembers(left, rejected).defers("v2").withdrawn(), letsGo(state.Idle)},
 		"any other is put back": {

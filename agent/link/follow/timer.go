@@ -20,6 +20,8 @@ const (
 	waitToWrite
 	// waitForPods is for the pods of a release that the engine is done with, or never had.
 	waitForPods
+	// waitForDeletion is for a Rollout that someone has deleted in mid-release to go, so that the link can make it again.
+	waitForDeletion
 	// waitForSource is for the metric source to answer the hub's request for samples without an error.
 	waitForSource
 	// waitToRollBack runs from the member's turn in a rollback, or from its withdrawal.
@@ -49,7 +51,7 @@ func (f facts) wait() wait {
 		return waitToRollBack
 	case mode == following:
 		return f.waitInPhase()
-	case mode != hubRestored && f.isFleetRollingBack() && f.isRollbackOutOfReach():
+	case mode != hubRestored && f.isWavesTurn() && f.isRollbackOutOfReach():
 		return waitToRollBack
 	default:
 		return noWait
@@ -68,6 +70,8 @@ func (f facts) waitInPhase() wait {
 		return noWait
 	case phase == state.Granted && f.LastError != "":
 		return waitToWrite
+	case phase == state.Applied && f.Rollout.Status.Phase == rollouts.PhaseTerminating && !f.gate.Paused:
+		return waitForDeletion
 	case isRollingUnheld && !f.gate.Paused, f.isDegraded() && !f.spec.Suspended:
 		return waitForPods
 	case f.isSourceDown():
@@ -103,14 +107,20 @@ func (f facts) deadline() time.Duration {
 	return 0
 }
 
-// timeLeft is 0 if nothing is timed, or the time is up.
+// timeLeft is 0 if nothing is timed, or the time is up. After a rollback has used up a deadline, the engine has one of its own to get ready.
 func (f facts) timeLeft() time.Duration {
-	if timer := f.timer(); timer.wait != noWait && f.deadline() > 0 {
-		return max(0, timer.since.Add(f.deadline()).Sub(f.Now))
+	timer := f.timer()
+	if timer.wait == noWait || f.deadline() == 0 {
+		return 0
 	}
-	return 0
+	left := timer.since.Add(f.deadline()).Sub(f.Now)
+	if left <= 0 && timer.wait == waitToBegin && f.State.Phase.IsRollingBack() {
+		left += f.deadline()
+	}
+	return max(0, left)
 }
 
 func (f facts) hasTimedOut() bool {
-	return f.wait() != noWait && f.deadline() > 0 && f.timeLeft() == 0
+	timer := f.timer()
+	return timer.wait != noWait && f.deadline() > 0 && !f.Now.Before(timer.since.Add(f.deadline()))
 }

@@ -84,33 +84,51 @@ func advance(f facts) state.Target {
 func acceptAdmission(f facts) state.Target {
 	s := f.State
 	// At rest the pods say what the baseline is. And a rollback that admission turns into the release again has not landed.
-	isMoot := s.Phase.IsAtRest() && f.Sent != s.Deferred || s.Phase.IsRollingBack() && f.Admitted == s.Attempt.Template
+	isMoot := s.Phase.IsAtRest() || s.Phase.IsRollingBack() && f.Admitted == s.Attempt.Template
 	if f.Sent == f.Admitted || isMoot {
 		return s
 	}
 	return s.Renamed(f.Sent, f.Admitted)
 }
 
-// followReplacedWorkload forgets a revision that the workload no longer has, though nothing held the change, as when it is made anew.
-// The member has to run the attempt again before it counts as done.
+// followReplacedWorkload forgets a revision that the workload no longer has, though no release has replaced it. Either nothing held
+// the change, as when the workload is made anew, or its tool has gone back to the baseline. The member has to run the attempt again to count as done.
 func followReplacedWorkload(f facts) state.Target {
-	s := f.State
-	if s.IsOnBaseline() || !s.Phase.IsAtRest() || f.hasFailed() || f.Workload.Hold != nil || f.hasTemplate(s.Stable().Template) {
+	s, w := f.State, f.Workload
+	isReverted := w.Template == s.Baseline(0).Template && !f.isInAttempt() && !f.hasFleetCompleted()
+	// A change that was rolling when the attempt began has taken over before the link's write.
+	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && w.Hold == nil && w.Complete && !f.hasRelease()
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !isOvertaken || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
+		return s
+	}
+	if w.Template == s.Attempt.External && !w.AllUpdated && !isReverted {
+		// It had that template when it began, and its pods have yet to take over.
 		return s
 	}
 	s.Phase, s.Interim, s.Attempt = state.Idle, state.Revision{}, withoutRevision(s.Attempt)
+	if w.Template == s.Baseline(0).Template && !w.AllUpdated {
+		// Pods of the release are left.
+		s.Phase, s.Rollback = state.Reverting, state.ScopeFleet
+	}
 	return s
 }
 
 // followRunningTemplate makes part of the baseline whatever needs no grant, such as a restart.
+// A change that nothing has held becomes the baseline only once its pods have taken over.
 func followRunningTemplate(f facts) state.Target {
-	if !f.State.IsOnBaseline() {
+	if !f.Input.State.IsOnBaseline() {
 		return f.State
 	}
 	baseline := f.State.Baseline(0)
-	baseline.Template, baseline.PluginConfig = f.Running, state.PluginConfig(&f.Rollout.Spec)
-	if f.Workload.Hold == nil && f.deferred() == "" {
-		baseline.RolloutID = f.rolloutID()
+	baseline.PluginConfig = state.PluginConfig(&f.Rollout.Spec)
+	switch {
+	case f.Workload.Hold == nil && f.hasTemplate(f.Running):
+		baseline.Template = f.Workload.Template
+		if f.deferred() == "" {
+			baseline.RolloutID = f.rolloutID()
+		}
+	case f.Workload.Hold != nil || baseline.Template == "":
+		baseline.Template = f.Running
 	}
 	return f.State.WithBaseline(baseline)
 }

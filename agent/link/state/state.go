@@ -189,6 +189,8 @@ type Baseline struct {
 	Attempt string `json:"attempt,omitempty"`
 	// images is the digest of the images that the last release gave it.
 	Images string `json:"images,omitempty"`
+	// releaseSerial is that release's. No release with a lower one is begun.
+	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
 }
 
 // Attempt is a target's part in one of the fleet's attempts.
@@ -206,6 +208,8 @@ type Attempt struct {
 	External string `json:"external,omitempty"`
 	// deferred is what stands for external while a release from the hub runs: the same change, with that release's images.
 	Deferred string `json:"deferred,omitempty"`
+	// releaseSerial is the Assignment's.
+	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
 	// available is how many pods were available when it finished.
 	Available int32 `json:"available,omitempty"`
 	// replaces is the workload's template when it began, until its own is written.
@@ -288,11 +292,11 @@ func (t *Target) saved() []*string {
 	return digests
 }
 
-// Renamed returns a copy in which one digest takes the place of another.
+// Renamed returns a copy in which one digest takes the place of another, but for those that name the workload's mark.
 func (t Target) Renamed(from, to string) Target {
 	t.Baselines = slices.Clone(t.Baselines)
 	for _, digest := range append(t.saved(), &t.Claim.Template) {
-		if *digest == from {
+		if *digest == from && digest != &t.Deferred && digest != &t.Attempt.Deferred {
 			*digest = to
 		}
 	}

@@ -33,4 +33,7 @@ type Driver interface {
 	HandBack(ctx context.Context, ending workload.Ending) error
 	// StableTemplate returns the pod template of the old pods, or nil if it is gone.
 	StableTemplate(ctx context.Context) (workload.Template, error)
+	// RunningTemplate returns the template that the workload's own has yet to take over from, held or not, or else the stable one.
+	// Of several, it is the one whose digest is given, or else the one with the most ready pods.
+	RunningTemplate(ctx context.Context, preferred string) (workload.Template, error)
 }

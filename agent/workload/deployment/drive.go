@@ -115,8 +115,8 @@ func (d *driver) isPrunable(rs *ReplicaSet, target workload.Target) bool {
 	case rs == d.updated:
 		return rs.isEmpty() && target.Updated == 0
 	default:
-		// Older ones are the owner's history.
-		return rs.isEmpty() && rs.revision > d.stable.revision
+		// Older ones are the owner's history. A newer one cannot wait for zero replicas, as the agent may be down then.
+		return rs.isEmpty() && (rs.revision > d.stable.revision || rs.outranks(d.stable))
 	}
 }
 

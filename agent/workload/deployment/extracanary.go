@@ -78,6 +78,9 @@ func (a ExtraCanary) Inspect(ctx context.Context, object *adapter.Object) (adapt
 		if d.sets, err = inspect(ctx, a.Reader, object); err != nil {
 			return nil, err
 		}
+		if object.GetLabels()[rollouts.StableRevisionLabel] == "" {
+			d.sets.preferLargest()
+		}
 	}
 	return d, d.inspectPods(ctx, a.Reader)
 }
@@ -172,6 +175,14 @@ func (d *canaryDriver) StableTemplate(ctx context.Context) (workload.Template, e
 		return hold.TemplateOf(d.owned), nil
 	}
 	return d.sets.StableTemplate(ctx)
+}
+
+// RunningTemplate implements adapter.Driver.
+func (d *canaryDriver) RunningTemplate(ctx context.Context, preferred string) (workload.Template, error) {
+	if d.sets == nil {
+		return d.StableTemplate(ctx)
+	}
+	return d.sets.RunningTemplate(ctx, preferred)
 }
 
 // living returns the canaries that are not being deleted.

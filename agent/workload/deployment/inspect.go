@@ -50,7 +50,8 @@ func (a byReplicaSets) Inspect(ctx context.Context, object *adapter.Object) (ada
 
 // inspect reads a Deployment's ReplicaSets, but not its pods.
 func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*driver, error) {
-	owned := hold.AsOwnerWrote(object.Unstructured)
+	record := hold.Of(object.Unstructured)
+	owned := record.OwnersView(object.Unstructured)
 	bounds, err := limitsOf(owned)
 	if err != nil {
 		return nil, err
@@ -65,17 +66,16 @@ func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*drive
 		limits:   bounds,
 		paused:   kube.Field(owned, pausedField) == true,
 	}
-	if record := hold.Of(object.Unstructured); record != nil {
+	if record != nil {
 		d.from, d.fromIsStable = record.From, record.FromIsStable
 	}
-	d.sort(slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs.owner != object.GetUID() }))
+	d.sort(record.TemplateDigest(object.Unstructured), slices.DeleteFunc(sets, func(rs *ReplicaSet) bool { return rs.owner != object.GetUID() }))
 	d.stable = d.pickStable(object.GetLabels()[rollouts.StableRevisionLabel])
 	return d, nil
 }
 
 // sort tells the updated ReplicaSet from the old ones.
-func (d *driver) sort(sets []*ReplicaSet) {
-	template := hold.TemplateOf(d.object.Unstructured).Digest()
+func (d *driver) sort(template string, sets []*ReplicaSet) {
 	slices.SortFunc(sets, func(a, b *ReplicaSet) int {
 		return cmp.Or(cmp.Compare(b.revision, a.revision), cmp.Compare(a.name, b.name))
 	})
@@ -105,12 +105,36 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from },
+		// At zero replicas, that template may have been replaced before it got a ReplicaSet.
+		func(*ReplicaSet) bool { return d.fromIsStable && d.updated.wanted == 0 },
 	} {
 		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
 			return d.old[i]
 		}
 	}
 	return nil
+}
+
+// preferLargest is for a style that leaves a rolling update unfinished if the hold meets one. A pin must then keep most pods.
+func (d *driver) preferLargest() {
+	if largest := d.running(""); d.stable != nil && d.stable != d.updated && !d.fromIsStable && largest.available > d.stable.available {
+		d.stable = largest
+	}
+}
+
+// running returns the ReplicaSet of RunningTemplate.
+func (d *driver) running(preferred string) *ReplicaSet {
+	all := append([]*ReplicaSet{d.updated}, d.old...)
+	isAnyReady := slices.ContainsFunc(all, func(rs *ReplicaSet) bool { return rs.available > 0 })
+	left := slices.DeleteFunc(all, func(rs *ReplicaSet) bool {
+		return rs.wanted == 0 || rs.available == 0 && isAnyReady || rs == d.updated && rs.template != preferred
+	})
+	if len(left) == 0 {
+		return d.stable
+	}
+	return slices.MinFunc(left, func(a, b *ReplicaSet) int {
+		return cmp.Or(adapter.TrueFirst(a.template == preferred, b.template == preferred), cmp.Compare(b.available, a.available), cmp.Compare(a.revision, b.revision))
+	})
 }
 
 // Progress implements adapter.Driver.
@@ -160,13 +184,22 @@ func (d *driver) podsOf(rs *ReplicaSet) []workload.Pod {
 
 // StableTemplate implements adapter.Driver.
 func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) {
-	switch d.stable {
+	return d.templateOf(ctx, d.stable)
+}
+
+// RunningTemplate implements adapter.Driver.
+func (d *driver) RunningTemplate(ctx context.Context, preferred string) (workload.Template, error) {
+	return d.templateOf(ctx, d.running(preferred))
+}
+
+func (d *driver) templateOf(ctx context.Context, set *ReplicaSet) (workload.Template, error) {
+	switch set {
 	case nil:
 		return nil, nil
 	case d.updated:
 		return hold.TemplateOf(d.object.Unstructured), nil
 	}
-	rs := d.stub(d.stable)
+	rs := d.stub(set)
 	if err := d.object.Access.Client.Get(ctx, client.ObjectKeyFromObject(rs), rs); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", kube.Describe(rs), err)
 	}

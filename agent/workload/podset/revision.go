@@ -102,13 +102,36 @@ func (h history) placement(name string) string {
 
 // StableTemplate implements adapter.Driver.
 func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) {
+	return d.templateOf(ctx, d.stable)
+}
+
+// RunningTemplate implements adapter.Driver.
+func (d *driver) RunningTemplate(ctx context.Context, preferred string) (workload.Template, error) {
+	pods, counts := ready(d.pods.Live()), map[string]int{}
+	if len(pods) == 0 {
+		pods = d.pods.Live()
+	}
+	isPreferred := func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.history.withTemplate(preferred)) }
+	left := workload.Where(pods, func(pod workload.Pod) bool { return isPreferred(pod) || !SameRevision(pod.Revision, d.updated) })
+	if len(left) == 0 || d.isSwapped() {
+		return d.StableTemplate(ctx)
+	}
+	for _, pod := range left {
+		counts[pod.Revision]++
+	}
+	return d.templateOf(ctx, slices.MinFunc(left, func(a, b workload.Pod) int {
+		return cmp.Or(adapter.TrueFirst(isPreferred(a), isPreferred(b)), cmp.Compare(counts[b.Revision], counts[a.Revision]), a.Created.Compare(b.Created))
+	}).Revision)
+}
+
+func (d *driver) templateOf(ctx context.Context, name string) (workload.Template, error) {
 	switch {
-	case d.stable == "":
+	case name == "":
 		return nil, nil
-	case d.isSwapped() || d.stable == d.updated:
+	case d.isSwapped() || name == d.updated:
 		return workload.TemplateInForce(d.object.Unstructured), nil
 	}
-	if age := d.history.age(d.stable); age < len(d.history) {
+	if age := d.history.age(name); age < len(d.history) {
 		stored := kube.Stub(revisionKind, d.object.GetNamespace(), d.history[age].name)
 		if err := d.object.Access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", kube.Describe(stored), err)

@@ -50,6 +50,11 @@ func (d *Driver) StableTemplate(context.Context) (workload.Template, error) {
 	return d.Stable(), nil
 }
 
+// RunningTemplate implements adapter.Driver.
+func (d *Driver) RunningTemplate(ctx context.Context, _ string) (workload.Template, error) {
+	return d.StableTemplate(ctx)
+}
+
 // Maintain does what a workload's own controller would: it has a resource that is
 // not held made, and kept whole.
 func (d *Driver) Maintain(ctx context.Context) error {

@@ -85,9 +85,9 @@ func (d *Driver) nextRecord() record {
 	}
 	changed := template.Digest() != next.Stable.Digest()
 	isMade := accepted && current.operation == rollouts.PluginCreate && current.Phase == plugin.Successful
-	// Under a grant, even pods that never turn ready are replaced only step by step.
+	// Under a grant, even pods that never turn ready, or that the cache has yet to show, are replaced only step by step.
 	isGranted := d.rollout.Spec.Grant != nil && d.rollout.Spec.Grant.Revision == template.Digest()
-	hasPodsToKeep := changed && slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready || isGranted })
+	hasPodsToKeep := changed && (isGranted && d.isRecorded() || slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready }))
 	next.Created = next.Created || isMade || hasPodsToKeep
 	if changed && next.Created {
 		next.Held = true

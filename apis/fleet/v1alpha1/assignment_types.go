@@ -12,6 +12,9 @@ const MaxReportLength = 256
 // MaxContainers is the most containers that a status names.
 const MaxContainers = 32
 
+// MaxHistory is how many attempts the hub remembers, besides the last completed one and an undo.
+const MaxHistory = 10
+
 // Assignment is one member's part in one FleetRollout. Its name is the
 // FleetRollout's UID. The hub writes the spec, in the member's namespace, and the
 // agent writes the status.
@@ -67,6 +70,13 @@ type AssignmentSpec struct {
 	// change is set if the attempt releases another tool's change, which the member holds or will get.
 	// +optional
 	Change *Change `json:"change,omitempty"`
+	// allowedRevision is the member's held template, once the hub has compared that with what earlier waves run.
+	// Outside the first group, no other change of another tool is released.
+	// +optional
+	AllowedRevision string `json:"allowedRevision,omitempty"`
+	// releaseSerial is the Plan's.
+	// +optional
+	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
 	// reserved are the containers whose images spec.release names now. No other tool's change to them is released.
 	// +optional
 	// +listType=atomic
@@ -141,7 +151,7 @@ type AssignmentStatus struct {
 	// +optional
 	State MemberState `json:"state,omitempty"`
 	// reason sets some members apart from others of their state: WorkloadMissing,
-	// AwaitingChange, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
+	// AwaitingChange, AwaitingComparison, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Reason MemberReason `json:"reason,omitempty"`
@@ -191,6 +201,22 @@ type AssignmentStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	HeldRevision string `json:"heldRevision,omitempty"`
+	// fields describes the member's templates, where another tool's changes are released.
+	// +optional
+	Fields ReportedFields `json:"fields,omitzero"`
+	// baselines are the member's last two, newest first. It goes on from them if its own state is deleted.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=2
+	Baselines []ReportedBaseline `json:"baselines,omitempty"`
+	// interimRevision is the digest of a template that has run on all pods since the baseline.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	InterimRevision string `json:"interimRevision,omitempty"`
+	// editedConfig names the ConfigMaps and Secrets that another tool's change seems to have edited in place.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	EditedConfig string `json:"editedConfig,omitempty"`
 	// missingConfig names a ConfigMap or a Secret that is gone, and that a rollback or an undo needs.
 	// +optional
 	// +kubebuilder:validation:MaxLength=256
@@ -222,6 +248,21 @@ type AssignmentStatus struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=5
 	Samples []Sample `json:"samples,omitempty"`
+}
+
+// ReportedBaseline is a template that a rollback or an undo returns a member to.
+type ReportedBaseline struct {
+	// template is its digest.
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	Template string `json:"template"`
+	// attempt is the one that made it the baseline, if any did.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Attempt string `json:"attempt,omitempty"`
+	// releaseSerial is that attempt's.
+	// +optional
+	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
 }
 
 // MemberState sums a member up in a word.
@@ -262,6 +303,8 @@ const (
 	MemberWorkloadMissing MemberReason = "WorkloadMissing"
 	// MemberAwaitingChange means that the member has yet to get the change that the attempt releases.
 	MemberAwaitingChange MemberReason = "AwaitingChange"
+	// MemberAwaitingComparison means that it has that change, and the hub has yet to allow it.
+	MemberAwaitingComparison MemberReason = "AwaitingComparison"
 	// MemberDiverged means that it holds or runs something else than the fleet's release, which no attempt will take.
 	MemberDiverged MemberReason = "Diverged"
 	// MemberBrokeGlass means that its own operator has used break-glass to release past the Gate. It has diverged, and counts as skipped.

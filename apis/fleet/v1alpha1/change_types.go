@@ -10,6 +10,10 @@ const (
 	MaxNameLength = 128
 	// NameSeparator stands between the images in a name.
 	NameSeparator = "+"
+	// MaxChangedFields is how many of a change's fields a member reports.
+	MaxChangedFields = 64
+	// MaxListedFields is how many of a template's fields it lists.
+	MaxListedFields = 1000
 )
 
 // Change says which of the changes that members hold an attempt releases.
@@ -38,6 +42,46 @@ type HeldChange struct {
 	// amends is true if it has taken the place of the change that the latest attempt releases.
 	// +optional
 	Amends bool `json:"amends,omitempty"`
+	// rolling is true if it came before anything could hold it. It then starts no attempt, as its pods may take over at any moment.
+	// +optional
+	Rolling bool `json:"rolling,omitempty"`
+}
+
+// ReportedFields lets the hub compare the pod templates of two members without seeing them.
+// Each field and its value has a digest of five characters.
+type ReportedFields struct {
+	// stable lists the digests of the last template that ran on all pods, with spaces between.
+	// +optional
+	// +kubebuilder:validation:MaxLength=6000
+	Stable string `json:"stable,omitempty"`
+	// previous lists those of the baseline before that.
+	// +optional
+	// +kubebuilder:validation:MaxLength=6000
+	Previous string `json:"previous,omitempty"`
+	// changed are the fields that the held change sets or removes, while it awaits the comparison.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Changed []ChangedField `json:"changed,omitempty"`
+	// truncated is true if it changes more fields than those.
+	// +optional
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// ChangedField is a field in which a held change differs from the baseline.
+type ChangedField struct {
+	// path names the field, as in spec.containers[app].env[REGION].
+	// +required
+	// +kubebuilder:validation:MaxLength=128
+	Path string `json:"path"`
+	// from is its digest in the baseline. It is unset for a new field, and for a new image.
+	// +optional
+	// +kubebuilder:validation:MaxLength=5
+	From string `json:"from,omitempty"`
+	// to is its digest in the change. It is unset for a field that is removed.
+	// +optional
+	// +kubebuilder:validation:MaxLength=5
+	To string `json:"to,omitempty"`
 }
 
 // Runs reports whether a member that reports these parts of names runs the release of a name.

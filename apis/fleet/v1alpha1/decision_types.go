@@ -38,7 +38,7 @@ type DecisionList struct {
 
 // DecisionSpec is a person's word on one attempt.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.wave) == has(self.step)",message="an approval names its wave and step"
+// +kubebuilder:validation:XValidation:rule="has(self.wave) || !has(self.step)",message="an approval of a step names its wave"
 // +kubebuilder:validation:XValidation:rule="self.action == 'Approve' || !has(self.wave)",message="only an approval names a wave",fieldPath=".wave"
 // +kubebuilder:validation:XValidation:rule="(self.action == 'Skip') == has(self.clusterSelector)",message="Skip needs a clusterSelector, and no other action takes one",fieldPath=".clusterSelector"
 // +kubebuilder:validation:XValidation:rule="self.action != 'Expedite' || has(self.reason) && size(self.reason) > 0",message="Expedite needs a reason",fieldPath=".reason"
@@ -60,7 +60,8 @@ type DecisionSpec struct {
 	// +required
 	Action Action `json:"action"`
 	// wave is the wave of the approved pause, as the FleetRollout's status shows it.
-	// An approval with no wave and no step lets a change without a new name start.
+	// An approval with no wave and no step lets a change without a new name start. One with a wave
+	// and no step lets that wave run a change which differs from what earlier waves ran.
 	// +optional
 	// +kubebuilder:validation:MaxLength=127
 	Wave string `json:"wave,omitempty"`

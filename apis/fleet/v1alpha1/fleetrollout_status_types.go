@@ -153,6 +153,9 @@ const (
 	// ConditionConfigMissing is true if a member's rollback needs a ConfigMap or a Secret
 	// that does not exist, unknown if that cannot be told, and otherwise absent.
 	ConditionConfigMissing = "ConfigMissing"
+	// ConditionConfigEdited is true if another tool's change seems to have edited a ConfigMap or a Secret
+	// in place, which a rollback does not restore. It is otherwise absent.
+	ConditionConfigEdited = "ConfigEdited"
 )
 
 // The reasons of a FleetRollout's phase and conditions.
@@ -181,6 +184,7 @@ const (
 	ReasonScaledToZero     = "ScaledToZero"
 	ReasonRollbackStuck    = "RollbackStuck"
 	ReasonConfigMissing    = "ConfigMissing"
+	ReasonChecksumChanged  = "ChecksumChanged"
 	ReasonUnchecked        = "Unchecked"
 	ReasonReconcileFailed  = "ReconcileFailed"
 )

@@ -51,6 +51,10 @@ type PlanSpec struct {
 	// release is what is released, with its id filled in.
 	// +required
 	Release Release `json:"release"`
+	// releaseSerial orders releases by when they were asked for, also across a restore of the hub. It is the
+	// Gate's serial at the first attempt, and a retry keeps it. No member goes from a release to one with a lower number.
+	// +optional
+	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
 	// rollout is the FleetRollout's spec.rollout, with the progress deadline.
 	// +required
 	Rollout rollouts.RolloutSpec `json:"rollout"`
@@ -155,6 +159,9 @@ type PlanStatus struct {
 	// endTime is when the attempt ended.
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`
+	// opened is, in a superseded attempt, the number of groups that had a step opened.
+	// +optional
+	Opened int32 `json:"opened,omitempty"`
 	// cause is the failure that rolled the attempt back.
 	// +optional
 	Cause *Blocker `json:"cause,omitempty"`

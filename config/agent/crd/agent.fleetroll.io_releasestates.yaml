@@ -96,6 +96,10 @@ spec:
                         pluginConfig:
                           description: pluginConfig is the JSON of the plugin's config.
                           type: string
+                        releaseSerial:
+                          description: releaseSerial is the Assignment's.
+                          format: int64
+                          type: integer
                         replaces:
                           description: replaces is the workload's template when it
                             began, until its own is written.
@@ -142,6 +146,11 @@ spec:
                             description: pluginConfig is the JSON of the plugin's
                               config.
                             type: string
+                          releaseSerial:
+                            description: releaseSerial is that release's. No release
+                              with a lower one is begun.
+                            format: int64
+                            type: integer
                           rolloutID:
                             description: rolloutID is the rollout id that the workload
                               had with it.

@@ -384,6 +384,12 @@ spec:
                     minProperties: 1
                     type: object
                 type: object
+              releaseSerial:
+                description: |-
+                  releaseSerial orders releases by when they were asked for, also across a restore of the hub. It is the
+                  Gate's serial at the first attempt, and a retry keeps it. No member goes from a release to one with a lower number.
+                format: int64
+                type: integer
               rollout:
                 description: rollout is the FleetRollout's spec.rollout, with the
                   progress deadline.
@@ -2287,6 +2293,11 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              opened:
+                description: opened is, in a superseded attempt, the number of groups
+                  that had a step opened.
+                format: int32
+                type: integer
               outcome:
                 description: |-
                   outcome is unset while the attempt runs. Partial means that it ended without some clusters,

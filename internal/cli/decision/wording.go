@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/status"
 	"github.com/fleetroll/fleetroll/internal/text"
@@ -25,7 +27,7 @@ func describe(decision *fleet.DecisionSpec, before, after *fleet.FleetRollout) s
 	case action == fleet.ActionApprove:
 		return fmt.Sprintf("Approved %s for %s.", status.PauseName(decision.Wave, decision.Step, before.Status.Promotion), release)
 	case action == fleet.ActionAbort:
-		return fmt.Sprintf("Aborted %s. Its clusters roll back to what they ran before.", release)
+		return fmt.Sprintf("Aborted %s. Its clusters roll back to the pod templates that they ran before.%s", release, editedConfig(after))
 	case action == fleet.ActionPause:
 		return fmt.Sprintf("Paused %s. No further step opens until it is resumed.", release)
 	case action == fleet.ActionResume && after.Spec.Paused:
@@ -56,4 +58,12 @@ func unanswered(decision *fleet.Decision, timeout time.Duration) error {
 
 func replaced(attempt string, rollout *fleet.FleetRollout) error {
 	return fmt.Errorf("attempt %q is not the latest: FleetRollout %s is at attempt %s, of release %s", attempt, rollout.Name, rollout.Status.Attempt, rollout.Status.Release)
+}
+
+// editedConfig names what a rollback does not restore, if anything.
+func editedConfig(rollout *fleet.FleetRollout) string {
+	if edited := meta.FindStatusCondition(rollout.Status.Conditions, fleet.ConditionConfigEdited); edited != nil {
+		return " But " + Message(edited.Message) + "."
+	}
+	return ""
 }

@@ -25,6 +25,9 @@ func (w *Tracker) Fleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan,
 	switch err := refresh(); {
 	case err == nil:
 		w.hasLooked, w.isRefreshing = true, true
+	case apierrors.IsForbidden(err) && rollout.Spec.Release != nil:
+		// Such a release is asked for on the hub, which has seen it. So reading is enough.
+		return end, nil
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err):
 		return nil, fmt.Errorf("%s, but that was so before this wait began, and to ask whether another change is on its way you need patch on the FleetRollout: %w", end, err)
 	}

@@ -58,6 +58,11 @@ spec:
           spec:
             description: spec says what the member is to run.
             properties:
+              allowedRevision:
+                description: |-
+                  allowedRevision is the member's held template, once the hub has compared that with what earlier waves run.
+                  Outside the first group, no other change of another tool is released.
+                type: string
               attempt:
                 description: |-
                   attempt is the latest attempt, or the one that the member catches up with. It
@@ -237,6 +242,10 @@ spec:
                     minProperties: 1
                     type: object
                 type: object
+              releaseSerial:
+                description: releaseSerial is the Plan's.
+                format: int64
+                type: integer
               reserved:
                 description: reserved are the containers whose images spec.release
                   names now. No other tool's change to them is released.
@@ -1164,6 +1173,32 @@ spec:
                 description: attempt is the attempt that the report is about.
                 maxLength: 63
                 type: string
+              baselines:
+                description: baselines are the member's last two, newest first. It
+                  goes on from them if its own state is deleted.
+                items:
+                  description: ReportedBaseline is a template that a rollback or an
+                    undo returns a member to.
+                  properties:
+                    attempt:
+                      description: attempt is the one that made it the baseline, if
+                        any did.
+                      maxLength: 63
+                      type: string
+                    releaseSerial:
+                      description: releaseSerial is that attempt's.
+                      format: int64
+                      type: integer
+                    template:
+                      description: template is its digest.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - template
+                  type: object
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: atomic
               behind:
                 description: behind is true if the member has not finished the last
                   attempt that succeeded.
@@ -1180,6 +1215,11 @@ spec:
                     maxLength: 128
                     pattern: ^[A-Za-z0-9][-A-Za-z0-9_.+:/@]*$
                     type: string
+                  rolling:
+                    description: rolling is true if it came before anything could
+                      hold it. It then starts no attempt, as its pods may take over
+                      at any moment.
+                    type: boolean
                 type: object
               containers:
                 description: containers names those of the workload's template, unless
@@ -1190,14 +1230,69 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              editedConfig:
+                description: editedConfig names the ConfigMaps and Secrets that another
+                  tool's change seems to have edited in place.
+                maxLength: 256
+                type: string
               failure:
                 description: failure says why the member failed. It stays for the
                   rest of the attempt.
                 maxLength: 256
                 type: string
+              fields:
+                description: fields describes the member's templates, where another
+                  tool's changes are released.
+                properties:
+                  changed:
+                    description: changed are the fields that the held change sets
+                      or removes, while it awaits the comparison.
+                    items:
+                      description: ChangedField is a field in which a held change
+                        differs from the baseline.
+                      properties:
+                        from:
+                          description: from is its digest in the baseline. It is unset
+                            for a new field, and for a new image.
+                          maxLength: 5
+                          type: string
+                        path:
+                          description: path names the field, as in spec.containers[app].env[REGION].
+                          maxLength: 128
+                          type: string
+                        to:
+                          description: to is its digest in the change. It is unset
+                            for a field that is removed.
+                          maxLength: 5
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  previous:
+                    description: previous lists those of the baseline before that.
+                    maxLength: 6000
+                    type: string
+                  stable:
+                    description: stable lists the digests of the last template that
+                      ran on all pods, with spaces between.
+                    maxLength: 6000
+                    type: string
+                  truncated:
+                    description: truncated is true if it changes more fields than
+                      those.
+                    type: boolean
+                type: object
               heldRevision:
                 description: heldRevision is the digest of a pod template that is
                   held without a grant.
+                maxLength: 63
+                type: string
+              interimRevision:
+                description: interimRevision is the digest of a template that has
+                  run on all pods since the baseline.
                 maxLength: 63
                 type: string
               message:
@@ -1227,7 +1322,7 @@ spec:
               reason:
                 description: |-
                   reason sets some members apart from others of their state: WorkloadMissing,
-                  AwaitingChange, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
+                  AwaitingChange, AwaitingComparison, Diverged, BrokeGlass, PauseRestarted or AnalysisInconclusive.
                 maxLength: 63
                 type: string
               replicas:

@@ -173,7 +173,8 @@ spec:
               wave:
                 description: |-
                   wave is the wave of the approved pause, as the FleetRollout's status shows it.
-                  An approval with no wave and no step lets a change without a new name start.
+                  An approval with no wave and no step lets a change without a new name start. One with a wave
+                  and no step lets that wave run a change which differs from what earlier waves ran.
                 maxLength: 127
                 type: string
             required:
@@ -185,8 +186,8 @@ spec:
             x-kubernetes-validations:
             - message: a Decision cannot change
               rule: self == oldSelf
-            - message: an approval names its wave and step
-              rule: has(self.wave) == has(self.step)
+            - message: an approval of a step names its wave
+              rule: has(self.wave) || !has(self.step)
             - fieldPath: .wave
               message: only an approval names a wave
               rule: self.action == 'Approve' || !has(self.wave)

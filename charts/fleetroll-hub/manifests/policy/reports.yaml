@@ -1,4 +1,4 @@
-# A heartbeat is a time. With more, a member could hide its Lease from the hub, or keep its namespace from going.
+# A heartbeat is a time, and a list of orphans. With more, a member could hide its Lease from the hub, or keep its namespace from going.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -16,15 +16,26 @@ spec:
   matchConditions:
   - name: by-a-member
     expression: request.userInfo.username.startsWith('system:serviceaccount:fleetroll-cluster-')
+  variables:
+  - name: before
+    expression: oldObject.metadata.?annotations.orValue({})
+  - name: after
+    expression: object.metadata.?annotations.orValue({})
   validations:
   - expression: >-
       object.metadata.?labels == oldObject.metadata.?labels &&
-      object.metadata.?annotations == oldObject.metadata.?annotations &&
+      variables.after.all(key, key == 'fleetroll.io/orphans' || key in variables.before && variables.after[key] == variables.before[key]) &&
+      variables.before.all(key, key == 'fleetroll.io/orphans' || key in variables.after) &&
       object.metadata.?finalizers == oldObject.metadata.?finalizers &&
       object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
       object.spec.all(field, field == 'renewTime' || field in oldObject.spec && object.spec[field] == oldObject.spec[field]) &&
       oldObject.spec.all(field, field in object.spec)
-    message: a member may change only spec.renewTime
+    message: a member may change only spec.renewTime and the annotation fleetroll.io/orphans
+    reason: Forbidden
+  - expression: >-
+      !('fleetroll.io/orphans' in variables.after) || size(variables.after['fleetroll.io/orphans']) < 32 * 37 &&
+      variables.after['fleetroll.io/orphans'].matches('^[0-9a-f-]{36}(,[0-9a-f-]{36})*$')
+    message: the annotation fleetroll.io/orphans lists at most 32 UIDs
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,0 +1,77 @@
+package follow
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/text"
+)
+
+// Two changes of one name may differ: a has v2, and b has v2 with a variable from the next commit. So a member
+// of a later group tells the hub which fields its change sets, and the hub compares those with what earlier waves run.
+
+// checksumAnnotation matches those by which a chart restarts its pods after an edit of a ConfigMap, such as checksum/config.
+var checksumAnnotation = regexp.MustCompile(`(?i)^metadata\.annotations\..*(checksum|hash|sha256|digest)`)
+
+// awaitsComparison reports whether the member has the attempt's change, and the hub has yet to allow it.
+func (f facts) awaitsComparison() bool {
+	isLater := f.spec.Seat != nil && f.spec.Seat.Group > 0
+	return isLater && f.isGoingForward(f.spec.Attempt) && !f.isInAttempt() && f.hasChange() && f.externalChange() != f.spec.AllowedRevision
+}
+
+// reportedFields is empty where no release of another tool's change could need it.
+func (f facts) reportedFields() (reported fleet.ReportedFields) {
+	s, stable := f.State, f.State.Stable()
+	if f.spec.Change == nil && stable.Source != state.SourceExternal {
+		return reported
+	}
+	previous := s.Baseline(0)
+	if previous.Template == stable.Template {
+		previous = s.Baseline(1)
+	}
+	reported.Stable, reported.Previous = f.Templates[stable.Template].fieldList, f.Templates[previous.Template].fieldList
+	if f.awaitsComparison() {
+		changed := f.changedFields(f.externalChange())
+		reported.Changed, reported.Truncated = changed[:min(len(changed), fleet.MaxChangedFields)], len(changed) > fleet.MaxChangedFields
+	}
+	return reported
+}
+
+// changedFields compares a template with the baseline.
+func (f facts) changedFields(template string) (changed []fleet.ChangedField) {
+	before, after := f.Templates[f.State.Baseline(0).Template].fields, f.Templates[template].fields
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		field := fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: before[path], To: after[path]}
+		if field.From == field.To {
+			continue
+		}
+		if workload.IsImageField(path) && field.To != "" {
+			// That clusters ran different images before is no reason to take different new ones.
+			field.From = ""
+		}
+		changed = append(changed, field)
+	}
+	return changed
+}
+
+// editedConfig names the ConfigMaps and Secrets that another tool's change has probably edited in place, and that no rollback restores.
+func (f facts) editedConfig() string {
+	change, baseline := f.Templates[f.externalChange()], f.Templates[f.State.Baseline(0).Template]
+	if f.State.Attempt.Source == state.SourceExternal {
+		change = f.Templates[f.State.Attempt.Template]
+	}
+	shared := slices.DeleteFunc(slices.Clone(change.Refs), func(ref string) bool { return !slices.Contains(baseline.Refs, ref) })
+	for path, digest := range change.fields {
+		if len(shared) > 0 && digest != baseline.fields[path] && checksumAnnotation.MatchString(path) {
+			return text.Line(strings.Join(shared, ", "), fleet.MaxReportLength)
+		}
+	}
+	return ""
+}

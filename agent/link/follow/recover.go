@@ -1,0 +1,121 @@
+package follow
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/workload"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// Someone may delete the ReleaseState, or its CRD. What runs then may be a release that the fleet has yet to
+// complete, and must not pass for the baseline. So each report carries the baselines, and the link goes on from its last.
+
+// maxReportedBaselines is enough for a rollback and an undo.
+const maxReportedBaselines = 2
+
+// reportedBaselines is empty in a withdrawal, whose state is meant to go.
+func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
+	baselines := f.State.Baselines
+	if f.LastError != "" {
+		// The next state may never be stored.
+		baselines = f.Input.State.Baselines
+	}
+	switch {
+	case f.isWithdrawn() || f.mayLetGo():
+		return nil
+	case len(baselines) == 0:
+		return f.Assignment.Status.Baselines
+	}
+	for _, baseline := range baselines[:min(len(baselines), maxReportedBaselines)] {
+		reported = append(reported, fleet.ReportedBaseline{Template: baseline.Template, Attempt: baseline.Attempt, ReleaseSerial: baseline.ReleaseSerial})
+	}
+	return reported
+}
+
+// lostBaseline returns the template that the hub has for the baseline of a target that has none.
+func lostBaseline(in *Input) string {
+	if reported := in.Assignment.Status.Baselines; len(in.State.Baselines) == 0 && len(reported) > 0 {
+		return reported[0].Template
+	}
+	return ""
+}
+
+// hasLostState needs the baseline's template. A withdrawal deletes that too, and a restored hub may have a report from before it.
+func (f facts) hasLostState() bool {
+	return f.Templates[lostBaseline(f.Input)].WithoutRestart != "" && f.mode() != noWorkload
+}
+
+// recoverState takes the baselines from the last report, and what is in flight from the grant or the hold.
+func recoverState(f facts) state.Target {
+	last, grant, w := f.LastReport, f.storedGrant(), f.Workload
+	if len(last.Baselines) == 0 {
+		last = f.Assignment.Status
+	}
+	s := recoverHistory(f, last)
+	revision := func(template string) state.Revision {
+		if template == s.Baseline(0).Template || template == "" {
+			return state.Revision{}
+		}
+		if f.spec.Change == nil {
+			return state.Revision{Template: template, Source: state.SourceHub, PluginConfig: s.Baseline(0).PluginConfig}
+		}
+		return state.Revision{Template: template, Source: state.SourceExternal, RolloutID: f.rolloutID()}
+	}
+	s.Interim = revision(last.InterimRevision)
+
+	switch isLinksHold := w.Hold != nil && w.Hold.Attempt != "" && w.Template != last.HeldRevision; {
+	case grant.Mode == rollouts.GrantRestore:
+		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, revision(grant.Revision)
+		return s
+	case grant.Mode == rollouts.GrantAbort && w.Template == s.Baseline(0).Template:
+		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, state.Revision{}
+		return s
+	case revision(w.Template).Template != "" && (grant.Attempt != "" && grant.Revision == w.Template || isLinksHold):
+		id, try, _ := strings.Cut(cmp.Or(grant.Attempt, cmp.Or(w.Hold, &workload.Hold{}).Attempt), ".")
+		number, _ := strconv.ParseInt(try, 10, 32)
+		s.Phase, s.Attempt.ID, s.Attempt.Try, s.Attempt.Revision = state.Applied, id, int32(number), revision(w.Template)
+	case last.State == fleet.MemberDone && s.Interim.Template != "":
+		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
+	case s.Interim.Template == "" && f.spec.Release != nil && f.otherImage(f.Running) == "":
+		// It may have finished the attempt since the report.
+		s.Interim = revision(f.Running)
+		return s
+	default:
+		return s
+	}
+	s.Attempt.ReleaseSerial, s.Attempt.External, s.Attempt.Deferred = f.spec.ReleaseSerial, f.Deferred, f.Deferred
+	if s.Attempt.Source == state.SourceExternal {
+		s.Attempt.External = s.Attempt.Template
+	}
+	return s
+}
+
+// recoverHistory returns an idle state with what a report tells.
+func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
+	s := state.Target{Name: f.State.Name, Phase: state.Idle, Deferred: f.Deferred, Attempt: state.Attempt{ID: last.Attempt, Failure: last.Failure}}
+	config := state.PluginConfig(&cmp.Or(f.Rollout, &rollouts.Rollout{Spec: f.spec.Rollout}).Spec)
+	for _, baseline := range last.Baselines {
+		revision := state.Revision{Template: baseline.Template, PluginConfig: config}
+		s.Baselines = append(s.Baselines, state.Baseline{Revision: revision, Attempt: baseline.Attempt, ReleaseSerial: baseline.ReleaseSerial})
+	}
+	// A member that follows the hub says what it runs, and which change is unclaimed.
+	if f.spec.Change != nil && len(last.Running) > 0 && last.Change == nil && last.HeldRevision == cmp.Or(f.Deferred, f.Workload.Template) {
+		s.Claim = state.Claim{Template: last.HeldRevision, Attempt: last.Attempt}
+	}
+	s.Hub.Serial = cmp.Or(f.gate, &fleet.GateSpec{}).Serial
+	if !last.Behind {
+		s.Hub.UpToDateWith = f.lastCompleted()
+	}
+	return s
+}
+
+func (f facts) storedGrant() rollouts.Grant {
+	if f.Rollout == nil || f.Rollout.Spec.Grant == nil {
+		return rollouts.Grant{}
+	}
+	return *f.Rollout.Spec.Grant
+}
