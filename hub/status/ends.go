@@ -40,7 +40,7 @@ func describeEnd(p Pass, selected members) summary {
 			sum.message += "; its template is kept out: revert it in Git, or retry"
 		}
 		sum = withNotes(sum, selected, func(m *member) bool { return holdsChange(m) && !holdsRelease(m) })
-		sum = sum.naming("it stays in", selected.Where(func(m *member) bool { return keepsUndone(a, m) }), saying("it was adopted with this release, and has none before"))
+		sum = sum.naming("it stays in", selected.Where(func(m *member) bool { return keepsRelease(a, m) }), saying("it was adopted with this release, and has none before"))
 		return withCatchUp(sum, p.Hub, p.CatchUp, p.CatchingUp())
 	default:
 		return describeCompleted(p.Hub, a, selected)
@@ -74,13 +74,13 @@ func describeCompleted(s *snapshot.Snapshot, a waves.Attempt, selected members) 
 	return withCatchUp(sum, s, &a, planned)
 }
 
-// keepsUndone reports whether a member has nothing to go back to, and still runs the images or the name of an undone release.
-func keepsUndone(a waves.Attempt, m *member) bool {
-	runs := a.Spec.Change == nil || !a.IsUnnamed() && fleet.Runs(m.Report.Running, a.Spec.Release.ID)
+// keepsRelease reports whether a member has nothing to go back to, and still runs the images or the name of a release that was rolled back.
+func keepsRelease(a waves.Attempt, m *member) bool {
+	runs := a.Spec.Change == nil && len(a.Spec.Release.Images) > 0 || a.Spec.Change != nil && !a.IsUnnamed() && fleet.Runs(m.Report.Running, a.Spec.Release.ID)
 	for _, image := range a.Spec.Release.Images {
 		runs = runs && slices.Contains(m.Report.Running, imageref.Base(string(image)))
 	}
-	return runs && a.Spec.IsUndo() && m.Report.State == fleet.MemberReturned && len(m.Report.Baselines) == 1
+	return runs && m.Report.State == fleet.MemberReturned && len(m.Report.Baselines) == 1
 }
 
 // sayRollback lists the failure that caused a rollback as the first blocker.

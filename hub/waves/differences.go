@@ -70,7 +70,9 @@ func (a Attempt) finishedFields(among members) (distinct []fleet.ReportedFields)
 		isSame := func(other fleet.ReportedFields) bool {
 			return other.Stable == fields.Stable && other.Previous == fields.Previous
 		}
-		if (m.IsDone() || isBack) && !slices.ContainsFunc(distinct, isSame) {
+		// One that has finished still counts while it is short of pods.
+		hasFinished := m.IsDone() || m.Report.Step == a.Waves[m.Wave].Promotion()
+		if (hasFinished || isBack) && !slices.ContainsFunc(distinct, isSame) {
 			distinct = append(distinct, fields)
 		}
 	}

@@ -131,6 +131,7 @@ func (s *seat) checkLeavingARelease(before, after template) {
 		s.expect(rollbackIsInOrder, slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.recalled && other.isSince(s) })).
 			unless(alone, isAlone).
 			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || c.isLetGo() || s.attempt != c.world.ledger.latest).
+			unless("a restore has lost the later attempt that ended the rollback", c.facts.seats[len(c.facts.seats)-1] != s && s.attempt.spansARestore()).
 			orFail("%s went from %s to %s before its turn", c.name, before, after)
 	}
 }
@@ -169,9 +170,9 @@ func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
 // hasCauseToFail reports whether the release itself has gone wrong in the cluster, or someone has ended it there.
 func (s *seat) hasCauseToFail() bool {
 	log, start := &s.cluster.incidents, s.attempt.startedAt
-	return s.had(abortedLocally, pluginFailed, workloadMissing) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
+	return s.had(abortedLocally, pluginFailed, workloadMissing) || s.had(rolloutDeleted) && s.had(podsBroken) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
 		len(s.attempt.spec.Analysis) > 0 && s.attempt.spec.Analysis[0].Ratio != nil && s.had(sourceError) ||
-		log.sinceAbout(start, podsBroken, s.isRelease) ||
+		log.sinceAbout(start, podsBroken, s.isRelease) || s.cluster.plugin != nil && s.cluster.plugin.refuses.Has(s.attempt.image) ||
 		s.began && log.since(s.beganAt, otherWriter) ||
 		(s.began || s.attempt.spec.Change != nil) && log.sinceAbout(start, otherWriter, func(t template) bool { return !s.isRelease(t) || !s.began && s.attempt.image == "" })
 }

@@ -12,8 +12,8 @@ type arrival struct {
 	seat *seat
 	// isWhole is true once such a one has had all the pods, and isSettled once the member has then said that it is on its baseline.
 	isWhole, isSettled bool
-	// isFirst is true if the workload was made with it, and so had no other template to roll back to.
-	isFirst bool
+	// mayBeAdopted is true once it has had a ready pod, or if the workload was made with it, and so has had no other.
+	mayBeAdopted bool
 }
 
 func (c *cluster) noteArrival(t template, s *seat) {
@@ -55,7 +55,7 @@ func (c *cluster) recentArrivals() []arrival {
 func (c *cluster) baselines() (templates []template) {
 	arrivals := c.recentArrivals()
 	for i, a := range arrivals {
-		isReplaced := a.seat == nil && !a.isWhole && !a.isFirst && slices.ContainsFunc(arrivals[i:], func(later arrival) bool { return later.isWhole })
+		isReplaced := a.seat == nil && !a.mayBeAdopted && slices.ContainsFunc(arrivals[i:], func(later arrival) bool { return later.isWhole })
 		if a.mayStay() && !isReplaced {
 			templates = append(templates, a.template)
 		}

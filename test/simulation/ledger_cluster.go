@@ -67,6 +67,12 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	if last := &facts.arrivals[len(facts.arrivals)-1]; last.seat == nil && last.template == contentOf(after.template) && after.replicas > 0 && after.isComplete() {
 		last.isWhole = true
 	}
+	for i, a := range facts.arrivals {
+		if a.seat == nil && !a.mayBeAdopted {
+			_, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
+			facts.arrivals[i].mayBeAdopted = ready > 0
+		}
+	}
 	if before == nil {
 		return
 	}
@@ -114,7 +120,7 @@ func (c *cluster) noteWrite(t template) {
 func (c *cluster) noteCreation(t template) {
 	c.facts.wanted = ""
 	c.noteArrival(t, nil)
-	c.facts.arrivals[len(c.facts.arrivals)-1].isFirst = true
+	c.facts.arrivals[len(c.facts.arrivals)-1].mayBeAdopted = true
 }
 
 // noteFix notes that the operator takes the cluster over, with whatever it runs.
@@ -152,10 +158,8 @@ func (c *cluster) noteAdoption() {
 	for _, earlier := range c.facts.seats {
 		earlier.began = earlier.began && earlier.attempt.image != ""
 	}
-	if s.attempt.status.Outcome != "" {
-		for _, t := range c.deployment.latest().running() {
-			c.noteArrival(t, nil)
-		}
+	for _, t := range c.deployment.latest().running() {
+		c.noteArrival(t, nil)
 	}
 }
 

@@ -37,7 +37,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "1-take-a-change-of-any-name", under: "agent/link",
-		source: "slices.Contains(change.Names, f.nameOf(external, s.Baseline(0).Revision))", fault: "true",
+		source: "slices.Contains(change.Names, name())", fault: "true",
 		caughtBy: templateIsProven,
 	},
 	{

@@ -79,6 +79,8 @@ func write(f facts) *Write {
 	switch {
 	case f.isNamedByBreakGlass(deferred):
 		next = Write{Template: deferred}
+	case s.Phase == state.Granted && !f.isObserved():
+		return nil
 	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal:
 		next = Write{Template: s.Attempt.Template}
 	case s.Phase == state.Granted && f.RenderError == "":

@@ -134,8 +134,7 @@ func (f facts) isRejected(template string) bool {
 // If admission would change the stable template, to write it would replace the pods, so the held one stays.
 func (f facts) mustDeferHeld() bool {
 	stable := f.State.Stable().Template
-	// On the baseline the pods have told which template is stable, even if the hold began from another.
-	canRestore := f.Rollout.IsActive() && (f.isHeldFrom(stable) || f.State.IsOnBaseline()) && f.Sent != stable
+	canRestore := f.Rollout.IsActive() && f.Sent != stable
 	isInTheWay := f.isRejected(f.Workload.Template) || f.isStrategyFrozen() && !f.spec.Withdrawn && f.State.Phase != state.BrokeGlass
 	return f.State.Phase.IsAtRest() && canRestore && f.holdsChange() && isInTheWay
 }

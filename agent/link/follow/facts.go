@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"slices"
+
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/progress"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -65,7 +67,7 @@ func (f facts) mode() mode {
 // isAheadOfHub has two tests. A restored hub may count up to the same serial again, but an attempt that was rolled back never goes on.
 func (f facts) isAheadOfHub() bool {
 	seen := f.Input.State.Hub
-	return f.gate != nil && (f.gate.Serial < seen.Serial || f.isGoingForward(seen.RolledBack))
+	return f.gate != nil && (f.gate.Serial < seen.Serial || slices.ContainsFunc(seen.RolledBack, f.isGoingForward))
 }
 
 func (f facts) isGoingForward(attempt string) bool {

@@ -48,7 +48,7 @@ func TestDoubtChangesNothing(t *testing.T) {
 			inFlight().with(func(f *fixture) { f.Gate.Attempt, f.Gate.Serial = "restored", 4 }), unchanged,
 		},
 		"a Gate that goes on with an attempt that was rolled back, whatever its serial": {
-			waiting().remembers(left, func(s *state.Target) { s.Hub.RolledBack = "try" }).open(1).with(func(f *fixture) { f.Gate.Serial = 9 }),
+			waiting().remembers(left, func(s *state.Target) { s.Hub.RolledBack = []string{"try"} }).open(1).with(func(f *fixture) { f.Gate.Serial = 9 }),
 			decision{Phase: state.Idle, Report: fleet.MemberAhead},
 		},
 		"a workload that cannot be read": {inFlight().open(2).unreadable(), decision{Phase: state.Applied, Report: fleet.MemberBlocked}},

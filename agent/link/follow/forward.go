@@ -14,9 +14,13 @@ func (f facts) mayBegin() bool {
 	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle && !f.awaitsComparison()
 }
 
-// isEngineReady also waits for the workload's controller. A workload that was just made has no revision yet, and a release would get all its pods.
+// isObserved waits for the workload's controller. A workload that was just made has no revision yet, and a release would get all its pods.
+func (f facts) isObserved() bool {
+	return f.Workload.Observed || f.Workload.Hold != nil
+}
+
 func (f facts) isEngineReady() bool {
-	return (f.Workload.Observed || f.Workload.Hold != nil) && (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen() && !f.hasStrayPods()
+	return f.isObserved() && (f.isIntercepting() || f.isPluginCreating()) && !f.isStrategyFrozen() && !f.hasStrayPods()
 }
 
 // hasStrayPods reports whether a member with nothing to release may still have pods of an abandoned revision, and so is not done.
@@ -126,7 +130,7 @@ func fromGranted(f facts) state.Target {
 	case !f.isInAttempt():
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():
-		return fail(s, f.failureToBegin(f.LastError))
+		return fail(s, f.failureToBegin(cmp.Or(f.LastError, "the workload's controller has yet to see it")))
 	case f.Rendered.Release != "" && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template):
 		// Another tool has written since, or admission has changed.
 		s.Attempt.Template, s.Attempt.Replaces = f.Rendered.Release, f.Workload.Template

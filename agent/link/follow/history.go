@@ -12,12 +12,12 @@ import (
 // followFleetRollback remembers the fleet's rollback, which a restored hub may forget, and widens the member's own to it.
 func followFleetRollback(f facts) state.Target {
 	s := f.State
-	if s.Hub.RolledBack != "" && s.Hub.RolledBack == f.lastCompleted() {
+	if slices.Contains(s.Hub.RolledBack, f.lastCompleted()) {
 		// A restored hub has completed it after all. That is no reason to catch up with it.
-		s.Hub.UpToDateWith = s.Hub.RolledBack
+		s.Hub.UpToDateWith = f.lastCompleted()
 	}
-	if f.isFleetRollingBack() {
-		s.Hub.RolledBack = f.spec.Attempt
+	if seen := s.Hub.RolledBack; f.isFleetRollingBack() && !slices.Contains(seen, f.spec.Attempt) {
+		s.Hub.RolledBack = append([]string{f.spec.Attempt}, seen[:min(len(seen), fleet.MaxHistory-1)]...)
 	}
 	if s.Rollback == state.ScopeAttempt && f.hasFleetRolledBack() {
 		return startRollback(f.with(s), state.ScopeFleet)
@@ -82,9 +82,10 @@ func followHubRestore(f facts) state.Target {
 // hasMissedRestore reports whether the hub knows an earlier attempt of the member, and not its last.
 // History drops the oldest first, so the hub was restored, and has counted past the member's serial while that was away.
 func (f facts) hasMissedRestore() bool {
-	isKnown := func(baseline state.Baseline) bool { return f.spec.OutcomeOf(baseline.Attempt) != "" }
+	hasEnded := func(attempt string) bool { return f.spec.OutcomeOf(attempt) != "" }
+	isKnown := func(baseline state.Baseline) bool { return hasEnded(baseline.Attempt) }
 	s := f.State
-	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || f.spec.OutcomeOf(s.Hub.RolledBack) != ""
+	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || slices.ContainsFunc(s.Hub.RolledBack, hasEnded)
 	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || f.isForgotten(s.Attempt.ID) && s.Phase.IsAtRest() && hasDroppedNone
 }
 
@@ -159,7 +160,7 @@ func (f facts) isBehind() bool {
 // hasFleetCompleted reports whether the target's attempt is the fleet's release. An unknown outcome is never a success.
 func (f facts) hasFleetCompleted() bool {
 	attempt := f.State.Attempt.ID
-	return f.spec.OutcomeOf(attempt).Kept() && f.State.Hub.RolledBack != attempt
+	return f.spec.OutcomeOf(attempt).Kept() && !slices.Contains(f.State.Hub.RolledBack, attempt)
 }
 
 // isForgotten reports whether the hub no longer knows an attempt.
@@ -168,7 +169,7 @@ func (f facts) isForgotten(attempt string) bool {
 }
 
 func (f facts) wasRolledBack(attempt string) bool {
-	return attempt != "" && (f.State.Hub.RolledBack == attempt || f.spec.OutcomeOf(attempt).TurnedBack())
+	return attempt != "" && (slices.Contains(f.State.Hub.RolledBack, attempt) || f.spec.OutcomeOf(attempt).TurnedBack())
 }
 
 // hasFleetRolledBack reports whether the fleet has rolled back the target's attempt, or a later one.

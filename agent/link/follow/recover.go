@@ -67,7 +67,9 @@ func recoverState(f facts) state.Target {
 	}
 	s.Interim = revision(last.InterimRevision)
 
-	switch isLinksHold := w.Hold != nil && w.Hold.Attempt != "" && w.Template != last.HeldRevision; {
+	// A hold keeps its attempt when another tool replaces the template.
+	isLinksHold := w.Hold != nil && w.Hold.Attempt != "" && w.Template != last.HeldRevision && (w.Hold.Attempt != f.spec.Attempt || f.otherImage(w.Template) == "")
+	switch {
 	case grant.Mode == rollouts.GrantRestore:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, revision(grant.Revision)
 		return s

@@ -77,7 +77,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 		"a finished one stays until the member's next turn":                     {promoted().ended(fleet.OutcomeSuperseded).next(), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberIdle}},
 		"one that the fleet rolled back while the member was away goes at once": {promoted().ended(fleet.OutcomeRolledBack).next(), revertsAlone},
 		"also if a restored hub says that it was completed": {
-			promoted().remembers(finished, func(s *state.Target) { s.Hub.RolledBack = "try" }).ended(fleet.OutcomeCompleted).next(), revertsAlone,
+			promoted().remembers(finished, func(s *state.Target) { s.Hub.RolledBack = []string{"try"} }).ended(fleet.OutcomeCompleted).next(), revertsAlone,
 		},
 		"or if the hub has forgotten it, and rolled back since": {
 			promoted().next().afterManyAttempts().ended(fleet.OutcomeRolledBack).with(func(f *fixture) { f.Assignment.Spec.Attempt, f.Gate.Attempt = "last", "last" }), revertsAlone,
@@ -171,7 +171,7 @@ func TestBehind(t *testing.T) {
 			after(fleet.OutcomeRolledBack, unknown(false).with(func(f *fixture) { f.State.Baselines[0].Attempt = "first" })), false,
 		},
 		"nor one that saw the completed attempt rolled back": {
-			after(fleet.OutcomeRolledBack, waiting().remembers(idle, func(s *state.Target) { s.Hub.RolledBack = "first" }).rollsBack(0)), false,
+			after(fleet.OutcomeRolledBack, waiting().remembers(idle, func(s *state.Target) { s.Hub.RolledBack = []string{"first"} }).rollsBack(0)), false,
 		},
 		"but not if a restored hub has lost it": {after(fleet.OutcomeRolledBack, unknown(true)), false},
 	} {

@@ -16,7 +16,7 @@ const (
 	noWait wait = iota
 	// waitToBegin is for the engine to be ready, or for an earlier rollback to end.
 	waitToBegin
-	// waitToWrite is for a write of the release's template that fails.
+	// waitToWrite is for a write of the release's template that fails, or that the workload is not ready for.
 	waitToWrite
 	// waitForPods is for the pods of a release that the engine is done with, or never had.
 	waitForPods
@@ -68,7 +68,7 @@ func (f facts) waitInPhase() wait {
 		return waitToBegin
 	case !f.isInAttempt() || f.State.Attempt.Failure != "":
 		return noWait
-	case phase == state.Granted && f.LastError != "":
+	case phase == state.Granted && (f.LastError != "" || !f.isObserved()):
 		return waitToWrite
 	case phase == state.Applied && f.Rollout.Status.Phase == rollouts.PhaseTerminating && !f.gate.Paused:
 		return waitForDeletion

@@ -44,16 +44,23 @@ func transition(f facts) state.Target {
 	for _, observe := range observations {
 		f.State = observe(f)
 	}
-	for range maxTransitions {
-		phase := f.State.Phase
-		f.State = acceptAdmission(f.with(advance(f)))
-		if f.State.Phase == phase {
-			break
-		}
+	// Once a revision is forgotten, the next pass asks the pods what the baseline is, before anything begins from it.
+	if f.Input.State.IsOnBaseline() || !f.State.IsOnBaseline() {
+		f.State = advanceAll(f)
 	}
 	f.State.Deferred = f.templateToDefer()
 	f.State = followHistory(f)
 	return recordSerial(f)
+}
+
+func advanceAll(f facts) state.Target {
+	for range maxTransitions {
+		phase := f.State.Phase
+		if f.State = acceptAdmission(f.with(advance(f))); f.State.Phase == phase {
+			break
+		}
+	}
+	return f.State
 }
 
 // advance makes at most one change of phase.
@@ -95,7 +102,7 @@ func acceptAdmission(f facts) state.Target {
 // the change, as when the workload is made anew, or its tool has gone back to the baseline. The member has to run the attempt again to count as done.
 func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
-	isReverted := w.Template == s.Baseline(0).Template && !f.isInAttempt() && !f.hasFleetCompleted()
+	isReverted := (w.Template == s.Baseline(0).Template || f.isHeldFrom(s.Baseline(0).Template)) && !f.isInAttempt() && !f.hasFleetCompleted()
 	// A change that was rolling when the attempt began has taken over before the link's write.
 	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && w.Hold == nil && w.Complete && !f.hasRelease()
 	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !isOvertaken || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {

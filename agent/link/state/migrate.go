@@ -41,8 +41,11 @@ func Migrate(name string, rollout *rollouts.Rollout, setAside string) (Target, e
 		Attempt:    Attempt{ID: r.Attempt, Try: r.Round, Failure: r.Failure},
 		Claim:      Claim{Template: r.Claimed, Attempt: r.ClaimedBy, RolledBack: r.Claimed != "" && r.ClaimedBy == r.TurnedBack},
 		BreakGlass: BreakGlass{Revision: r.Glass, Reported: r.Glass != "" && !r.GlassUntold, Attempt: r.GlassIn},
-		Hub:        Hub{Serial: r.Serial, RolledBack: r.TurnedBack, UpToDateWith: r.Kept},
+		Hub:        Hub{Serial: r.Serial, UpToDateWith: r.Kept},
 		Deferred:   setAside,
+	}
+	if r.TurnedBack != "" {
+		t.Hub.RolledBack = []string{r.TurnedBack}
 	}
 	config := PluginConfig(&rollout.Spec)
 	earlierConfig, isKnown := rollout.Annotations[EarlierConfigAnnotation]

@@ -52,12 +52,12 @@ func TestMigrate(t *testing.T) {
 			setAside: "v3",
 			want: Target{
 				Phase: Reverting, Rollback: ScopeFleet, Baselines: v1, Attempt: toolsV2, Deferred: "v3",
-				Claim: Claim{Template: "v2", Attempt: "try", RolledBack: true}, Hub: Hub{RolledBack: "try"},
+				Claim: Claim{Template: "v2", Attempt: "try", RolledBack: true}, Hub: Hub{RolledBack: []string{"try"}},
 			},
 		},
 		"rolled back": {
 			record: `"turnedBack":"try","baseline":"v1","attempt":"try","written":true,"dropped":true`,
-			want:   Target{Phase: Idle, Baselines: v1, Attempt: Attempt{ID: "try"}, Hub: Hub{RolledBack: "try"}},
+			want:   Target{Phase: Idle, Baselines: v1, Attempt: Attempt{ID: "try"}, Hub: Hub{RolledBack: []string{"try"}}},
 		},
 		"rolled back to a superseded release": {
 			record: `"baseline":"v1","attempt":"try","revision":"v2","written":true,"finished":true,"dropped":true`,

@@ -241,8 +241,10 @@ type BreakGlass struct {
 type Hub struct {
 	// serial is the highest Gate serial that the target has acted on.
 	Serial int64 `json:"serial,omitempty"`
-	// rolledBack is the last attempt that the fleet was seen to roll back.
-	RolledBack string `json:"rolledBack,omitempty"`
+	// rolledBack are the last attempts that the fleet was seen to roll back, newest first.
+	//
+	// +listType=atomic
+	RolledBack []string `json:"rolledBack,omitempty"`
 	// upToDateWith is the last attempt that the target need not catch up with.
 	UpToDateWith string `json:"upToDateWith,omitempty"`
 	// restored is true from when a restore is detected until the hub has overtaken the target.

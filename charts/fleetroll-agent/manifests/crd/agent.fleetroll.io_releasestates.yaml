@@ -212,9 +212,12 @@ spec:
                             until the hub has overtaken the target.
                           type: boolean
                         rolledBack:
-                          description: rolledBack is the last attempt that the fleet
-                            was seen to roll back.
-                          type: string
+                          description: rolledBack are the last attempts that the fleet
+                            was seen to roll back, newest first.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
                         serial:
                           description: serial is the highest Gate serial that the
                             target has acted on.
