@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
@@ -94,7 +95,7 @@ func (t *pluginTarget) apply(ctx context.Context, rollout *rollouts.Rollout, pla
 func (t *pluginTarget) nextTemplate(ctx context.Context, plan *follow.Plan) (workload.Template, error) {
 	spec := &t.assignment.Spec
 	// A first template that cannot work must be fixable from the hub.
-	isCreating := !t.resource.Exists() && (t.rollout == nil || plan.State.Attempt.ID == "")
+	isCreating := !t.resource.Exists() && (t.rollout == nil || plan.State.Attempt.ID == "" && plan.State.Phase != state.BrokeGlass)
 	switch {
 	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
 		return t.render(ctx, "")

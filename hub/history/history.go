@@ -137,9 +137,9 @@ func end(s *snapshot.Snapshot, h History, count int) History {
 			plan.Status = withOutcome(plan.Status, fleet.OutcomeRolledBack, s.Now)
 		case mustEnd:
 			plan.Status = withOutcome(plan.Status, fleet.OutcomeSuperseded, s.Now)
-			if s.Gate.IsOf(plan.Spec.Attempt) {
-				plan.Status.Opened = s.Gate.Opened
-			}
+		}
+		if mustEnd && s.Gate.IsOf(plan.Spec.Attempt) {
+			plan.Status.Opened = s.Gate.Opened
 		}
 	}
 	return h

@@ -76,7 +76,7 @@ func TestOutcomes(t *testing.T) {
 		},
 		"superseded": {releasing(1, timedStep).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeSuperseded, EndTime: now, Opened: 2}},
 		"rolled back, if superseded in its rollback": {
-			returning(1).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeRolledBack, EndTime: now, Cause: cause},
+			returning(1).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeRolledBack, EndTime: now, Cause: cause, Opened: 2},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

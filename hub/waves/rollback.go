@@ -95,20 +95,21 @@ func (a Attempt) isDueToRollBack(m *member) bool {
 // suspended for a week has none, nor has one in a wave that was never reached, and neither may hold up the rest.
 func (a Attempt) mayRunRelease(m *member) bool {
 	// A member that was idle may have begun since it said so.
-	if m.Position.Group < a.Gate.Opened && (a.Includes(m) || m.Last.State != "") {
+	if m.Position.Group < a.Gate.Opened && (a.Includes(m) || m.Last.State != "" || m.Live) {
 		return true
 	}
 	stored := cmp.Or(a.hub.Assignments[m.Name], &fleet.Assignment{})
 	report, outcome := &stored.Status, stored.Spec.OutcomeOf(stored.Status.Attempt)
 	isUndone := len(report.Baselines) > 0 && stored.Spec.OutcomeOf(report.Baselines[0].Attempt).TurnedBack()
-	isOnBaseline := report.State == "" || report.OnBaseline && !isUndone || report.State == fleet.MemberDone && outcome.Kept()
-	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || m.Exempt != snapshot.Suspended && a.mayHaveBegunSince(m, report.Attempt)
+	isOnBaseline := report.State == "" && !m.Live || report.OnBaseline && !isUndone || report.State == fleet.MemberDone && outcome.Kept()
+	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || m.Exempt != snapshot.Suspended && a.mayHaveBegunSince(m, report)
 }
 
-// mayHaveBegunSince reports whether a superseded attempt has opened a step to a member, after the one that it last reported on.
-func (a Attempt) mayHaveBegunSince(m *member, reported string) bool {
+// mayHaveBegunSince reports whether an attempt that was cut short may have opened a step to a member after its last report.
+func (a Attempt) mayHaveBegunSince(m *member, report *fleet.AssignmentStatus) bool {
 	for _, plan := range slices.Backward(a.hub.Plans) {
-		if plan.Spec.Attempt == reported {
+		isReported := plan.Spec.Attempt == report.Attempt
+		if isReported && report.State == fleet.MemberReturned {
 			break
 		}
 		var group int32
@@ -118,6 +119,9 @@ func (a Attempt) mayHaveBegunSince(m *member, reported string) bool {
 					return true
 				}
 			}
+		}
+		if isReported {
+			break
 		}
 	}
 	return false

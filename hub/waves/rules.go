@@ -300,7 +300,7 @@ func (a Attempt) pause() *rollouts.Pause {
 	if a.HasVerifyingCluster() || w.Pause != nil && w.Pause.Duration == nil {
 		return w.Pause
 	}
-	if w == a.Waves[0] && a.Members.Any(func(m *member) bool { return m.Exempt != snapshot.Removed }) {
+	if w == a.Waves[0] {
 		// The first wave verified nothing, so a person must say that the release may go on, or become the baseline.
 		return &rollouts.Pause{}
 	}

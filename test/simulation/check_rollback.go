@@ -92,7 +92,8 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
 				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).
-				unless("a restore has lost its last report, and the hub cannot know that yet", w.hub.incidents.since(c.facts.reportedAt, hubRestored)).
+				unless("a restore has lost its last report, and the hub cannot know that yet",
+					w.hub.incidents.since(c.facts.reportedAt, hubRestored) || c.facts.isAhead && w.shownReport(s).State != fleet.MemberAhead).
 				orFail("the rollback of %s has passed %s, which has %s", after.Attempt, c.name, c.deployment.latest())
 		}
 	}

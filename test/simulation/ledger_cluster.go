@@ -25,8 +25,8 @@ type clusterFacts struct {
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
-	// hasState is whether the link's ReleaseState exists.
-	hasState bool
+	// hasState is whether the link's ReleaseState exists, and isAhead whether its last report says that the hub was restored.
+	hasState, isAhead bool
 	// applied is the last template of another tool, whatever has happened since.
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
@@ -70,7 +70,7 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	for i, a := range facts.arrivals {
 		if a.seat == nil && !a.mayBeAdopted {
 			_, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
-			facts.arrivals[i].mayBeAdopted = ready > 0
+			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0
 		}
 	}
 	if before == nil {
@@ -118,7 +118,7 @@ func (c *cluster) noteWrite(t template) {
 
 // noteCreation notes a workload that is made anew, and so has no earlier pods to keep.
 func (c *cluster) noteCreation(t template) {
-	c.facts.wanted = ""
+	c.facts.wanted, c.facts.applied = "", t
 	c.noteArrival(t, nil)
 	c.facts.arrivals[len(c.facts.arrivals)-1].mayBeAdopted = true
 }
@@ -176,7 +176,7 @@ func (c *cluster) noteState(_, after *state.Target) {
 }
 
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
-	c.facts.reportedAt = c.world.now
+	c.facts.reportedAt, c.facts.isAhead = c.world.now, report.State == fleet.MemberAhead
 	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && slices.Contains(report.Running, imageOf(last.template)) {
 		last.isSettled = true
 	}

@@ -256,7 +256,7 @@ func (l *linkPass) noteAdmission(sent string) bool {
 
 func (l *linkPass) pluginTemplate(plan *follow.Plan) template {
 	spec := &l.in.Assignment.Spec
-	isCreating := !l.seenResource.record.created && (l.seenRollout == nil || plan.State.Attempt.ID == "")
+	isCreating := !l.seenResource.record.created && (l.seenRollout == nil || plan.State.Attempt.ID == "" && plan.State.Phase != state.BrokeGlass)
 	switch {
 	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
 		return withImage(firstTemplate, string(spec.Release.Images[container]))

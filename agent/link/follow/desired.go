@@ -175,8 +175,9 @@ func (f facts) mayLetGo() bool {
 	case f.hasRollbackAhead() || write(f) != nil:
 		return false
 	case w.Hold != nil:
-		// The engine is about to end a hold whose template is the stable one.
-		return !f.isHeldFrom(w.Template) || f.hasTimedOut()
+		// The engine is about to end a hold whose template is the stable one. Under any other, no new pod may be left behind.
+		isAtRest := f.isDrained() && f.storedGrant().Mode != rollouts.GrantAdvance && !f.hasUnfinishedBreakGlass()
+		return !f.isHeldFrom(w.Template) && isAtRest || f.hasTimedOut()
 	default:
 		// Without the Rollout a change is not held, and could replace the pods that a Service is still narrowed to.
 		return f.Rollout.Status.Traffic == nil || f.hasTimedOut()

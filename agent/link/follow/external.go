@@ -69,6 +69,9 @@ func (f facts) externalDuringRollback() string {
 // externalOfAttempt returns the template that another tool had written when the attempt began, unless it has reverted that since.
 func (f facts) externalOfAttempt() string {
 	switch attempt := f.State.Attempt; {
+	case f.Workload.Template == attempt.Replaces && f.hasTemplate(f.State.BeforeAttempt().Template) && f.Deferred == "":
+		// It was deferred, and its tool has reverted it.
+		return ""
 	case attempt.Deferred == "":
 		return cmp.Or(f.deferred(), attempt.External)
 	case f.Deferred == attempt.Deferred || f.Workload.Template == attempt.Replaces:

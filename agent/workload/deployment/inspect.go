@@ -117,7 +117,7 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 
 // preferLargest is for a style that leaves a rolling update unfinished if the hold meets one. A pin must then keep most pods.
 func (d *driver) preferLargest() {
-	if largest := d.running(""); d.stable != nil && d.stable != d.updated && !d.fromIsStable && largest.available > d.stable.available {
+	if largest := d.running(""); d.stable != nil && d.stable != d.updated && !d.fromIsStable && largest.available >= d.stable.available {
 		d.stable = largest
 	}
 }
