@@ -164,7 +164,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		}
 	}
 	if changed && record.From == "" {
-		record.From, record.FromIsStable = before, claim.FromIsStable || IsAtZero(stored) || IsAtZero(intent)
+		record.From, record.FromIsStable = before, claim.FromIsStable || Deferred(stored) != "" || IsAtZero(stored) || IsAtZero(intent)
 		if _, overridden := overrides[historyLimitField]; !overridden && kube.Int(intent, historyLimitField) < reliableHistory {
 			record.Origin = TemplateOf(stored)
 		}

@@ -3,14 +3,15 @@ package workload
 import (
 	"strings"
 
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/imageref"
 )
 
 const (
 	// fieldDepth reaches spec.containers[app].resources, and metadata.labels.app.
 	fieldDepth = 3
-	// fieldDigestLength tells 14 million values apart, and keeps a template's list short.
-	fieldDigestLength = 5
+	// valueDigestLength tells 14 million values apart, and keeps a template's list short.
+	valueDigestLength = 5
 	imageField        = "].image"
 )
 
@@ -45,7 +46,7 @@ func addFields(fields map[string]string, path string, value any, depth int) {
 	if image, isText := value.(string); isText && IsImageField(path) {
 		value = imageref.Base(image)
 	}
-	fields[path] = Digest([]any{path, value})[:fieldDigestLength]
+	fields[path] = Digest(path)[:fleet.FieldKeyLength] + Digest([]any{path, value})[:valueDigestLength]
 }
 
 // namedItems returns nil unless a value is a list whose items each have a name of their own.

@@ -35,6 +35,7 @@ type Attempt struct {
 	hub     *snapshot.Snapshot
 	// measured is nil unless this pass has judged the metric gates, at this cursor and with these members.
 	measured *measurement
+	compared comparisons
 }
 
 // Wave is a set of members that share steps, budgets and windows.
@@ -71,6 +72,7 @@ func Open(s *snapshot.Snapshot, plan *fleet.Plan, gate fleet.GateSpec) Attempt {
 // withMembers lays out the waves, groups and members that the Plan has.
 func withMembers(a Attempt) Attempt {
 	a.Waves, a.groups, a.Members = nil, nil, nil
+	a.compared = comparisons{edits: map[*Wave]finishedEdits{}, paths: map[*member][]string{}}
 	failed, skipped := sets.New(a.Status.Failed...), sets.New(a.Status.Skipped...)
 	add := func(name string, wave int, position fleet.Seat) {
 		m, w, g := a.hub.Member(name, a.Spec.Attempt), a.Waves[wave], &a.groups[position.Group]

@@ -1,8 +1,7 @@
 package waves
 
 import (
-	"slices"
-	"strings"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/hub/history"
@@ -11,9 +10,6 @@ import (
 
 // A name does not say what a change holds. So before a member of a later group may begin
 // another tool's change, the fields that this sets are compared with what earlier waves run.
-
-// manyFields stands for those that a report has no room for.
-const manyFields = "more fields than can be compared"
 
 // AllowedRevision returns the template that a member may release, once the cursor has come to its group.
 func (a Attempt) AllowedRevision(m *snapshot.Member) string {
@@ -39,78 +35,78 @@ func awaitDifferenceApproval(a Attempt) *Wait {
 	return waitFor(DifferenceApproval, a.Group().Where(func(m *member) bool { return a.Includes(m) && a.Differs(m) }))
 }
 
-// Differences returns the paths of the fields that a member's change sets, and that an earlier wave has not run so.
+// Differences returns the paths of the fields in which a member's change departs from what an earlier wave has run.
+// In the first wave, it is compared with the earlier groups.
 func (a Attempt) Differences(m *snapshot.Member) []string {
+	paths, isKnown := a.compared.paths[m]
+	if !isKnown {
+		paths = a.compare(m)
+		a.compared.paths[m] = paths
+	}
+	return paths
+}
+
+// comparisons keeps one pass from comparing the same members again for each rule.
+type comparisons struct {
+	edits map[*Wave]finishedEdits
+	paths map[*member][]string
+}
+
+type finishedEdits struct {
+	edits []edit
+	// hasOlderAgent is true if a member has finished and reports no fields, as an agent of the version before does.
+	hasOlderAgent bool
+}
+
+func (a Attempt) compare(m *member) []string {
 	var isCompared bool
-	for _, w := range a.Waves[:m.Wave] {
-		if finished := a.finishedFields(w.Members); len(finished) > 0 {
-			if paths := differences(m.Report.Fields, finished); len(paths) > 0 {
+	for _, w := range a.Waves[:max(1, m.Wave)] {
+		finished := a.finishedIn(w)
+		if len(finished.edits) > 0 && !finished.hasOlderAgent {
+			if paths := differences(m.Report.Fields, finished.edits); len(paths) > 0 {
 				return paths
 			}
-			isCompared = true
 		}
+		isCompared = isCompared || len(finished.edits) > 0 || finished.hasOlderAgent
 	}
 	if first := a.Waves[0]; isCompared || m.Wave == 0 || history.IsApproved(a.Status, first.Name, first.Promotion()) {
 		return nil
 	}
 	// The earlier waves have lost their clusters since.
-	return differences(m.Report.Fields, a.finishedFields(a.Members))
+	var others []edit
+	for _, w := range a.Waves[m.Wave:] {
+		others = append(others, a.finishedIn(w).edits...)
+	}
+	return differences(m.Report.Fields, others)
 }
 
-// finishedFields returns the distinct fields of the members that have run the release on pods.
-func (a Attempt) finishedFields(among members) (distinct []fleet.ReportedFields) {
-	for _, m := range among {
-		stored := a.hub.Assignments[m.Name]
-		if stored == nil || stored.Status.Replicas == 0 {
-			continue
-		}
-		// After a later attempt's rollback, reports are about that one.
-		isBack := a.Stage() == Succeeded && stored.Status.State == fleet.MemberReturned && !stored.Status.Behind
-		fields := stored.Status.Fields
-		isSame := func(other fleet.ReportedFields) bool {
-			return other.Stable == fields.Stable && other.Previous == fields.Previous
-		}
-		// One that has finished still counts while it is short of pods.
-		hasFinished := m.IsDone() || m.Report.Step == a.Waves[m.Wave].Promotion()
-		if (hasFinished || isBack) && !slices.ContainsFunc(distinct, isSame) {
-			distinct = append(distinct, fields)
+// finishedIn returns the distinct edits of a wave's members that have run the release on pods.
+func (a Attempt) finishedIn(w *Wave) finishedEdits {
+	finished, isKnown := a.compared.edits[w]
+	if isKnown {
+		return finished
+	}
+	seen := sets.New[[2]string]()
+	for _, m := range w.Members.Where(a.hasRunOnPods) {
+		reported := a.hub.Assignments[m.Name].Status.Fields
+		if lists := [2]string{reported.Previous, reported.Stable}; reported.Stable == "" {
+			finished.hasOlderAgent = true
+		} else if !seen.Has(lists) {
+			seen.Insert(lists)
+			finished.edits = append(finished.edits, finishedEdit(reported))
 		}
 	}
-	return distinct
+	a.compared.edits[w] = finished
+	return finished
 }
 
-// differences compares a change with the finished member that is nearest to it. A field whose old value none of them
-// has had, such as the name of a region, is the cluster's own. No other cluster could run its new value.
-func differences(change fleet.ReportedFields, finished []fleet.ReportedFields) (paths []string) {
-	if slices.ContainsFunc(finished, func(other fleet.ReportedFields) bool { return other.Stable == "" }) {
-		// An agent of the version before reports no fields.
-		return nil
+func (a Attempt) hasRunOnPods(m *member) bool {
+	stored := a.hub.Assignments[m.Name]
+	if stored == nil || stored.Status.Replicas == 0 {
+		return false
 	}
-	if change.Truncated {
-		return []string{manyFields}
-	}
-	for _, field := range change.Changed {
-		paths = append(paths, field.Path)
-	}
-	for _, other := range finished {
-		var lacking []string
-		for _, field := range change.Changed {
-			hadOldValue := func(each fleet.ReportedFields) bool {
-				return has(each.Stable, field.From) || has(each.Previous, field.From)
-			}
-			isOwn := field.From != "" && !slices.ContainsFunc(finished, hadOldValue)
-			isRun := has(other.Stable, field.To) || field.To == "" && !has(other.Stable, field.From)
-			if !isOwn && !isRun {
-				lacking = append(lacking, field.Path)
-			}
-		}
-		if len(lacking) < len(paths) {
-			paths = lacking
-		}
-	}
-	return paths
-}
-
-func has(list, digest string) bool {
-	return digest != "" && strings.Contains(list, digest)
+	// One that has finished still counts while it is short of pods.
+	hasFinished := m.IsDone() || m.Report.Step == a.Waves[m.Wave].Promotion()
+	// After a later attempt's rollback, reports are about that one.
+	return hasFinished || a.Stage() == Succeeded && stored.Status.State == fleet.MemberReturned && !stored.Status.Behind
 }

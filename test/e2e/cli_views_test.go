@@ -82,7 +82,8 @@ var _ = Describe("The kubectl plugin", onFleet, func() {
 		s.approve("regions", 1)
 		Eventually(pipeline).Should(gexec.Exit(0))
 		Expect(pipeline.Out.Contents()).To(BeEquivalentTo(fleet.PhaseHealthy))
-		Expect(hub.typed("status", "--wait", "--as", "pipeline")).Error().NotTo(HaveOccurred(), "the hub has seen spec.release, so reading is enough")
+		Expect(hub.typed("status", "--wait", "--as", "pipeline")).Error().To(exitWith(1, "patch"), "it cannot ask whether that end is still the latest")
+		Expect(hub.typed("status", "--wait", "--release", s.status().Release, "--as", "pipeline")).Error().NotTo(HaveOccurred())
 	})
 })
 

@@ -130,7 +130,7 @@ func (w *world) answer() bool {
 	switch status := w.hub.rollout.latest().Status; {
 	case status.Reason == fleet.ReasonAwaitingApproval:
 		w.approve()
-	case status.Reason == fleet.ReasonPausedBySpec:
+	case status.Reason == fleet.ReasonPausedBySpec, status.Reason == fleet.ReasonPartial && w.hub.rollout.latest().Spec.Paused:
 		togglePause(w, nil)
 	case status.Reason == fleet.ReasonPausedByDecision:
 		w.decide(fleet.DecisionSpec{Action: fleet.ActionResume})

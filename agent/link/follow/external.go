@@ -69,11 +69,10 @@ func (f facts) externalDuringRollback() string {
 // externalOfAttempt returns the template that another tool had written when the attempt began, unless it has reverted that since.
 func (f facts) externalOfAttempt() string {
 	switch attempt := f.State.Attempt; {
-	case f.Workload.Template == attempt.Replaces && f.hasTemplate(f.State.BeforeAttempt().Template) && f.Deferred == "":
-		// It was deferred, and its tool has reverted it.
-		return ""
 	case attempt.Deferred == "":
 		return cmp.Or(f.deferred(), attempt.External)
+	case f.hasTemplate(f.State.BeforeAttempt().Template) && f.Deferred == "":
+		return ""
 	case f.Deferred == attempt.Deferred || f.Workload.Template == attempt.Replaces:
 		return attempt.External
 	default:
@@ -152,6 +151,9 @@ func claimExternalChange(f facts) state.Target {
 	}
 	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External, s.Stable().Template}, s.Claim.Template)
 	switch {
+	case isGone && s.Phase == state.Completed && f.hasEndedBefore(s.Claim.Attempt, s.Attempt.ID):
+		// No retry could release a rejected template any more, so if it comes again, it starts an attempt.
+		s.Claim = state.Claim{}
 	case f.wasRolledBack(s.Claim.Attempt):
 		s.Claim.RolledBack = true
 	case isGone && !s.Claim.RolledBack && f.spec.OutcomeOf(s.Claim.Attempt) != "":

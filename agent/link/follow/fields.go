@@ -16,7 +16,7 @@ import (
 // of a later group tells the hub which fields its change sets, and the hub compares those with what earlier waves run.
 
 // checksumAnnotation matches those by which a chart restarts its pods after an edit of a ConfigMap, such as checksum/config.
-var checksumAnnotation = regexp.MustCompile(`(?i)^metadata\.annotations\..*(checksum|hash|sha256|digest)`)
+var checksumAnnotation = regexp.MustCompile(`(?i)^metadata\.annotations\..*(checksum|(config|secret|env).*(hash|sha|digest)|(hash|sha|digest).*(config|secret|env))`)
 
 // awaitsComparison reports whether the member has the attempt's change, and the hub has yet to allow it.
 func (f facts) awaitsComparison() bool {
@@ -37,6 +37,7 @@ func (f facts) reportedFields() (reported fleet.ReportedFields) {
 	reported.Stable, reported.Previous = f.Templates[stable.Template].fieldList, f.Templates[previous.Template].fieldList
 	if f.awaitsComparison() {
 		changed := f.changedFields(f.externalChange())
+		reported.Held = f.Templates[f.externalChange()].fieldList
 		reported.Changed, reported.Truncated = changed[:min(len(changed), fleet.MaxChangedFields)], len(changed) > fleet.MaxChangedFields
 	}
 	return reported
@@ -48,15 +49,9 @@ func (f facts) changedFields(template string) (changed []fleet.ChangedField) {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
-		field := fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: before[path], To: after[path]}
-		if field.From == field.To {
-			continue
+		if from, to := before[path], after[path]; from != to {
+			changed = append(changed, fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: from, To: to, Image: to != "" && workload.IsImageField(path)})
 		}
-		if workload.IsImageField(path) && field.To != "" {
-			// That clusters ran different images before is no reason to take different new ones.
-			field.From = ""
-		}
-		changed = append(changed, field)
 	}
 	return changed
 }

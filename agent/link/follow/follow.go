@@ -132,7 +132,11 @@ func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
 // TemplatesInUse returns the templates that the planner looks at. Some may be empty.
 func TemplatesInUse(in *Input) []string {
 	s := in.State
-	return append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running, lostBaseline(in))
+	digests := append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running)
+	if lost := lostBaseline(in); lost != "" {
+		return append(digests, lost, factsOf(in).storedGrant().Revision)
+	}
+	return digests
 }
 
 // RollbackTemplates returns the templates that a rollback or an undo may lead to, nearest first. Only their MissingRefs are needed.

@@ -124,6 +124,7 @@ func fromGranted(f facts) state.Target {
 		// Admission has changed between the dry run and the write.
 		s.Attempt.Template = f.Rendered.Release
 	}
+	isReverted := s.Attempt.Deferred != "" && f.externalOfAttempt() == ""
 	switch {
 	case f.isWritten():
 		s.Phase, s.Attempt.Replaces = state.Applied, ""
@@ -131,7 +132,7 @@ func fromGranted(f facts) state.Target {
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():
 		return fail(s, f.failureToBegin(cmp.Or(f.LastError, "the workload's controller has yet to see it")))
-	case f.Rendered.Release != "" && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template || f.externalChange() == ""):
+	case f.Rendered.Release != "" && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template || isReverted):
 		// Another tool has written or reverted since, or admission has changed.
 		s.Attempt.Template, s.Attempt.Replaces = f.Rendered.Release, f.Workload.Template
 		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()

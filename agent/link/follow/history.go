@@ -184,3 +184,10 @@ func (f facts) hasFleetRolledBack() bool {
 	isRolledBack := func(ended fleet.EndedAttempt) bool { return ended.Outcome.TurnedBack() }
 	return f.isFleetRollingBack() || f.wasRolledBack(attempt) || slices.ContainsFunc(later, isRolledBack)
 }
+
+func (f facts) hasEndedBefore(earlier, later string) bool {
+	position := func(attempt string) int {
+		return slices.IndexFunc(f.spec.History, func(ended fleet.EndedAttempt) bool { return ended.Attempt == attempt })
+	}
+	return position(earlier) >= 0 && position(earlier) < position(later)
+}

@@ -76,10 +76,18 @@ func recoverState(f facts) state.Target {
 	case grant.Mode == rollouts.GrantAbort && w.Template == s.Baseline(0).Template:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, state.Revision{}
 		return s
+	case grant.Mode == rollouts.GrantAbort && last.State != fleet.MemberFailed && f.Templates[grant.Revision].WithoutRestart != "":
+		s.Phase, s.Rollback, s.Attempt = state.Aborting, state.ScopeAttempt, withGrantName(s.Attempt, grant.Attempt)
+		s.Attempt.Revision = revision(grant.Revision)
 	case revision(w.Template).Template != "" && (grant.Attempt != "" && grant.Revision == w.Template || isLinksHold):
-		id, try, _ := strings.Cut(cmp.Or(grant.Attempt, cmp.Or(w.Hold, &workload.Hold{}).Attempt), ".")
-		number, _ := strconv.ParseInt(try, 10, 32)
-		s.Phase, s.Attempt.ID, s.Attempt.Try, s.Attempt.Revision = state.Applied, id, int32(number), revision(w.Template)
+		s.Phase, s.Attempt = state.Applied, withGrantName(s.Attempt, cmp.Or(grant.Attempt, cmp.Or(w.Hold, &workload.Hold{}).Attempt))
+		s.Attempt.Revision = revision(w.Template)
+		if last.State == fleet.MemberFailed {
+			s.Phase = state.Failed
+		}
+	case last.State == fleet.MemberDone && last.Attempt == s.Baseline(0).Attempt:
+		s.Phase = state.Completed
+		return s
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
 	case s.Interim.Template == "" && f.spec.Release != nil && f.otherImage(f.Running) == "":
@@ -94,6 +102,14 @@ func recoverState(f facts) state.Target {
 		s.Attempt.External = s.Attempt.Template
 	}
 	return s
+}
+
+// withGrantName is the reverse of grantName.
+func withGrantName(attempt state.Attempt, name string) state.Attempt {
+	id, try, _ := strings.Cut(name, ".")
+	number, _ := strconv.ParseInt(try, 10, 32)
+	attempt.ID, attempt.Try = id, int32(number)
+	return attempt
 }
 
 // recoverHistory returns an idle state with what a report tells.

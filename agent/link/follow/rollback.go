@@ -136,5 +136,6 @@ func (f facts) hasRollbackReplacedAllPods() bool {
 // hasRollbackAhead reports whether the target would have to roll back, if it had its workload and its Rollout.
 func (f facts) hasRollbackAhead() bool {
 	s := f.State
-	return s.Phase == "" || s.Phase.IsInFlight() || s.Phase.IsRollingBack() || !s.IsOnBaseline() && f.hasFleetRolledBack() || f.isBaselineUndone()
+	isUnknown := s.Phase == "" || lostBaseline(f.Input) != "" && f.mode() == noWorkload
+	return isUnknown || s.Phase.IsInFlight() || s.Phase.IsRollingBack() || !s.IsOnBaseline() && f.hasFleetRolledBack() || f.isBaselineUndone()
 }

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"maps"
 	"reflect"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -90,8 +91,9 @@ func advance(f facts) state.Target {
 // That is the baseline now, and must not look like another tool's change.
 func acceptAdmission(f facts) state.Target {
 	s := f.State
-	// At rest the pods say what the baseline is. And a rollback that admission turns into the release again has not landed.
-	isMoot := s.Phase.IsAtRest() || s.Phase.IsRollingBack() && f.Admitted == s.Attempt.Template
+	// At rest the pods say what the baseline is. And a rollback to which admission gives the release's images again has not landed.
+	isUndone := s.Phase.IsRollingBack() && f.Admitted == s.Attempt.Template && !maps.Equal(f.Templates[f.Sent].Images, f.Templates[f.Admitted].Images)
+	isMoot := s.Phase.IsAtRest() || isUndone
 	if f.Sent == f.Admitted || isMoot {
 		return s
 	}
@@ -102,7 +104,8 @@ func acceptAdmission(f facts) state.Target {
 // the change, as when the workload is made anew, or its tool has gone back to the baseline. The member has to run the attempt again to count as done.
 func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
-	isReverted := (w.Template == s.Baseline(0).Template || f.isHeldFrom(s.Baseline(0).Template)) && !f.isInAttempt() && !f.hasFleetCompleted()
+	baseline := s.Baseline(0).Template
+	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !f.hasFleetCompleted()
 	// A change that was rolling when the attempt began has taken over before the link's write.
 	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && w.Hold == nil && w.Complete && !f.hasRelease()
 	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !isOvertaken || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
@@ -113,7 +116,7 @@ func followReplacedWorkload(f facts) state.Target {
 		return s
 	}
 	s.Phase, s.Interim, s.Attempt = state.Idle, state.Revision{}, withoutRevision(s.Attempt)
-	if w.Template == s.Baseline(0).Template && !w.AllUpdated {
+	if w.Template == baseline && !w.AllUpdated {
 		// Pods of the release are left.
 		s.Phase, s.Rollback = state.Reverting, state.ScopeFleet
 	}

@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,8 @@ const (
 	NameSeparator = "+"
 	// MaxChangedFields is how many of a change's fields a member reports.
 	MaxChangedFields = 64
+	// FieldKeyLength is how much of a field's digest stands for its path. The rest stands for its value.
+	FieldKeyLength = 5
 	// MaxListedFields is how many of a template's fields it lists.
 	MaxListedFields = 1000
 )
@@ -48,17 +51,21 @@ type HeldChange struct {
 }
 
 // ReportedFields lets the hub compare the pod templates of two members without seeing them.
-// Each field and its value has a digest of five characters.
+// Each field has a digest of ten characters: five of its path, and five of its value.
 type ReportedFields struct {
 	// stable lists the digests of the last template that ran on all pods, with spaces between.
 	// +optional
-	// +kubebuilder:validation:MaxLength=6000
+	// +kubebuilder:validation:MaxLength=11000
 	Stable string `json:"stable,omitempty"`
 	// previous lists those of the baseline before that.
 	// +optional
-	// +kubebuilder:validation:MaxLength=6000
+	// +kubebuilder:validation:MaxLength=11000
 	Previous string `json:"previous,omitempty"`
-	// changed are the fields that the held change sets or removes, while it awaits the comparison.
+	// held lists those of another tool's change, while that awaits the comparison.
+	// +optional
+	// +kubebuilder:validation:MaxLength=11000
+	Held string `json:"held,omitempty"`
+	// changed are the fields that the held change sets or removes.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
@@ -74,14 +81,23 @@ type ChangedField struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=128
 	Path string `json:"path"`
-	// from is its digest in the baseline. It is unset for a new field, and for a new image.
+	// from is its digest in the baseline. It is unset for a new field.
 	// +optional
-	// +kubebuilder:validation:MaxLength=5
+	// +kubebuilder:validation:MaxLength=10
 	From string `json:"from,omitempty"`
 	// to is its digest in the change. It is unset for a field that is removed.
 	// +optional
-	// +kubebuilder:validation:MaxLength=5
+	// +kubebuilder:validation:MaxLength=10
 	To string `json:"to,omitempty"`
+	// image is true if the change sets a container's image.
+	// +optional
+	Image bool `json:"image,omitempty"`
+}
+
+// Key returns the part of the field's digests that stands for its path.
+func (f ChangedField) Key() string {
+	digest := cmp.Or(f.To, f.From)
+	return digest[:min(len(digest), FieldKeyLength)]
 }
 
 // Runs reports whether a member that reports these parts of names runs the release of a name.

@@ -25,11 +25,11 @@ func (w *Tracker) Fleet(rollout *fleet.FleetRollout, plans func() ([]fleet.Plan,
 	switch err := refresh(); {
 	case err == nil:
 		w.hasLooked, w.isRefreshing = true, true
-	case apierrors.IsForbidden(err) && rollout.Spec.Release != nil:
-		// Such a release is asked for on the hub, which has seen it. So reading is enough.
+	case apierrors.IsForbidden(err) && rollout.Spec.Release != nil && w.Release != "":
+		// The hub has seen the release of that name. With no name, the wait may be meant for a change that is on its way.
 		return end, nil
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err):
-		return nil, fmt.Errorf("%s, but that was so before this wait began, and to ask whether another change is on its way you need patch on the FleetRollout: %w", end, err)
+		return nil, fmt.Errorf("%s, but that was so before this wait began, and to ask whether another change is on its way you need patch on the FleetRollout; for a spec.release, --release is enough: %w", end, err)
 	}
 	// Any other error may pass, and the next look tries again.
 	return nil, nil

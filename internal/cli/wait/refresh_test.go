@@ -35,7 +35,8 @@ func TestAResultAtTheFirstLookNeedsARefresh(t *testing.T) {
 		"an end that it has watched":           {"", []string{flying, "v2 Healthy Completed"}, forbidden, Done, 0},
 		"another wait's refresh":               {"", []string{asking + flying, asking + "v2 Healthy Completed"}, nil, Done, 0},
 		"no right to ask":                      {"git1", []string{oldCommit}, forbidden, anyError, 1},
-		"no right to ask of the hub's release": {"", []string{old}, forbidden, Done, 1},
+		"no right to ask of the hub's release": {"v1", []string{old}, forbidden, Done, 1},
+		"nor a name for it":                    {"", []string{old}, forbidden, anyError, 1},
 		"a request that does not get through":  {"", []string{old, old}, errors.New("timeout"), noResult, 2},
 	} {
 		w, got, refreshes := Tracker{Release: test.release}, noResult, 0

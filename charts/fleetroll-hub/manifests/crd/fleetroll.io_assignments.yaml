@@ -1246,16 +1246,20 @@ spec:
                 properties:
                   changed:
                     description: changed are the fields that the held change sets
-                      or removes, while it awaits the comparison.
+                      or removes.
                     items:
                       description: ChangedField is a field in which a held change
                         differs from the baseline.
                       properties:
                         from:
                           description: from is its digest in the baseline. It is unset
-                            for a new field, and for a new image.
-                          maxLength: 5
+                            for a new field.
+                          maxLength: 10
                           type: string
+                        image:
+                          description: image is true if the change sets a container's
+                            image.
+                          type: boolean
                         path:
                           description: path names the field, as in spec.containers[app].env[REGION].
                           maxLength: 128
@@ -1263,7 +1267,7 @@ spec:
                         to:
                           description: to is its digest in the change. It is unset
                             for a field that is removed.
-                          maxLength: 5
+                          maxLength: 10
                           type: string
                       required:
                       - path
@@ -1271,14 +1275,19 @@ spec:
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
+                  held:
+                    description: held lists those of another tool's change, while
+                      that awaits the comparison.
+                    maxLength: 11000
+                    type: string
                   previous:
                     description: previous lists those of the baseline before that.
-                    maxLength: 6000
+                    maxLength: 11000
                     type: string
                   stable:
                     description: stable lists the digests of the last template that
                       ran on all pods, with spaces between.
-                    maxLength: 6000
+                    maxLength: 11000
                     type: string
                   truncated:
                     description: truncated is true if it changes more fields than

@@ -2294,8 +2294,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               opened:
-                description: opened is, in a superseded attempt, the number of groups
-                  that had a step opened.
+                description: opened is, in an attempt that a later one has cut short,
+                  the number of groups that had a step opened.
                 format: int32
                 type: integer
               outcome:
