@@ -107,7 +107,7 @@ func (t *workloadTarget) render(ctx context.Context, digest string) (workload.Te
 }
 
 func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template) (workload.Template, error) {
-	trial, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(""))
+	trial, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(&follow.Write{}))
 	if err != nil {
 		return nil, err
 	}
@@ -140,12 +140,13 @@ func (t *workloadTarget) noteAdmission(sent string, admitted workload.Template) 
 	return true
 }
 
-func (t *workloadTarget) claim(attempt string) workload.Hold {
-	return workload.Hold{Rollout: t.assignment.Spec.Name, Style: t.assignment.Spec.Rollout.Style(), Attempt: attempt, FromIsStable: hold.FollowsRollback(t.rollout)}
+func (t *workloadTarget) claim(write *follow.Write) workload.Hold {
+	spec := &t.assignment.Spec
+	return workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: write.Attempt, FromIsStable: write.FromIsStable || hold.FollowsRollback(t.rollout)}
 }
 
 func (t *workloadTarget) mark(ctx context.Context, deferred workload.Template) error {
-	return t.workload.SetTemplate(ctx, hold.TemplateOf(t.workload.Unstructured), deferred, t.claim(""))
+	return t.workload.SetTemplate(ctx, hold.TemplateOf(t.workload.Unstructured), deferred, t.claim(&follow.Write{}))
 }
 
 // apply saves the grant before the template, so that no template is ever held without the grant that it was written for.
@@ -171,10 +172,10 @@ func (t *workloadTarget) write(ctx context.Context, write *follow.Write) error {
 		return err
 	}
 	if write.Attempt == "" || deferred != nil {
-		return t.workload.SetTemplate(ctx, template, deferred, t.claim(write.Attempt))
+		return t.workload.SetTemplate(ctx, template, deferred, t.claim(write))
 	}
 	// The link owns the images of spec.release, so that a server-side apply of others conflicts.
-	held, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(write.Attempt))
+	held, err := hold.WithTemplate(t.workload.Adapter, t.workload.Unstructured, template, nil, t.claim(write))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
 // regressions are short histories of rare orders of events, in which every check must hold.
@@ -474,6 +475,39 @@ var regressions = map[string]func(*world){
 		w.decideAndSettle(fleet.ActionRetry)
 		w.expectStatus(fleet.PhasePending, fleet.ReasonClusterBlocked)
 		a.expect(noReplay, a.deployment.latest().template == "v2").orFail("a has %s", a.deployment.latest())
+		w.seeThrough()
+	},
+	"a cluster that returns to a fleet that had lost all runs no unverified release": func(w *world) {
+		a, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
+		w.releaseAndSettle("v1")
+		w.hub.editInventory(func(clusters map[string]snapshot.Cluster) { delete(clusters, a.name); delete(clusters, b.name) })
+		w.settle()
+		w.join(b, labels.Set{"env": "prod", "name": "b"})
+		w.settle()
+		w.expectStatus(fleet.PhasePaused, fleet.ReasonAwaitingApproval)
+		b.expect(templateIsDue, b.deployment.latest().template == "v0").orFail("b has %s", b.deployment.latest())
+	},
+	"a rollback waits for a silent member that an interrupted one has left": func(w *world) {
+		a, _ := w.atRest(approveStep)
+		w.release("v1")
+		w.stepUntil(func() bool { return a.deployment.latest().template == "v1" })
+		w.silence(a)
+		w.settle()
+		w.decideAndSettle(fleet.ActionAbort)
+		togglePause(w, nil)
+		w.releaseAndSettle("v2")
+		w.decideAndSettle(fleet.ActionAbort)
+		w.expectStatus(fleet.PhaseRollingBack, fleet.ReasonAborted)
+	},
+	"a wave whose change lacks a part of the first wave's asks for an approval": func(w *world) {
+		a, b := w.atRest()
+		a.write("tool", "v1-c")
+		b.write("tool", "v1")
+		w.settle()
+		w.approve()
+		w.settle()
+		w.expectStatus(fleet.PhasePaused, fleet.ReasonAwaitingApproval)
+		b.expect(templateIsDue, b.runsOnly(func(t template) bool { return t == "v0" })).orFail("b has %s", b.deployment.latest())
 		w.seeThrough()
 	},
 }

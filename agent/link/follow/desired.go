@@ -26,6 +26,8 @@ type Write struct {
 	Attempt string
 	// Deferred is what the workload is marked with. Empty removes the mark.
 	Deferred string
+	// FromIsStable is true if it replaces a template that a rollback has yet to give all pods. The pods that are left must not pass for stable.
+	FromIsStable bool
 }
 
 // desired returns what the state calls for.
@@ -59,9 +61,22 @@ func grant(f facts) rollouts.Grant {
 		grant = rollouts.Grant{Revision: w.Template, Mode: rollouts.GrantRestore}
 	case (f.hasFailed() || s.Phase.IsRollingBack()) && s.Attempt.Template != "":
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Mode: rollouts.GrantAbort}
+	case f.hasForgottenRelease():
+		grant = rollouts.Grant{Attempt: f.Rollout.Status.Release().Attempt, Revision: w.Template, Mode: rollouts.GrantAbort}
 	}
 	grant.MissingConfig = f.missingConfig()
 	return grant
+}
+
+// hasForgottenRelease reports whether the engine is in a release that the link has dropped. Under the zero grant, its pods
+// would stay. Say a fix by break-glass takes the place of v2, and Git puts v2 back before the engine has seen the fix.
+func (f facts) hasForgottenRelease() bool {
+	if f.Rollout == nil || f.Workload.Hold == nil || !f.State.Phase.IsAtRest() {
+		return false
+	}
+	release := f.Rollout.Status.Release()
+	isGranted := release.Attempt != "" && release.Attempt != rollouts.BreakGlassAttempt && release.Revision == f.Workload.Revision
+	return isGranted && f.Rollout.Status.Phase == rollouts.PhaseProgressing && release.CurrentStepState != rollouts.StepAborted && !f.hasTemplate(f.State.Stable().Template)
 }
 
 // holdsStableTemplate reports whether the held template needs no release, though the engine may not know it for a revert.
@@ -75,6 +90,7 @@ func (f facts) holdsStableTemplate() bool {
 // write returns the template that the workload should get, or nil.
 func write(f facts) *Write {
 	s, deferred := f.State, f.deferred()
+	isAmidRollback := s.Attempt.RollbackInterrupted && f.Workload.Hold == nil && f.Workload.Template == s.BeforeAttempt().Template
 	var next Write
 	switch {
 	case f.isNamedByBreakGlass(deferred):
@@ -82,9 +98,9 @@ func write(f facts) *Write {
 	case s.Phase == state.Granted && !f.isObserved():
 		return nil
 	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal:
-		next = Write{Template: s.Attempt.Template}
+		next = Write{Template: s.Attempt.Template, FromIsStable: isAmidRollback}
 	case s.Phase == state.Granted && f.RenderError == "":
-		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID, Deferred: s.Attempt.Deferred}
+		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID, Deferred: s.Attempt.Deferred, FromIsStable: isAmidRollback}
 	case s.Phase == state.Reverting && !f.isRollbackBlocked():
 		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
 	case !s.Phase.IsAtRest():

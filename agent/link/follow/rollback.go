@@ -73,7 +73,8 @@ func endRollback(s state.Target) state.Target {
 // release could take the pods that are left for its stable ones. A hold from the rollback's target knows better, and replaces them itself.
 func interruptRollback(f facts) state.Target {
 	s := f.State
-	isLeftToEngine := s.Phase == state.Aborting && s.Attempt.ID != f.spec.Attempt && f.isHeldFrom(s.RollbackTarget().Template)
+	isLeftToEngine := s.Phase == state.Aborting && s.Attempt.ID != f.spec.Attempt && f.isHeldFrom(s.RollbackTarget().Template) &&
+		(f.spec.Change == nil || f.hasChange())
 	if isLeftToEngine || f.hasRollbackReplacedAllPods() || f.hasMissingRefs(s.RollbackTarget().Template) || f.hasTimedOut() {
 		return beginIfOpen(f)
 	}

@@ -61,6 +61,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 	superseded := func() *fixture { return inFlight().ended(fleet.OutcomeSuperseded).next() }
 	aborts := decision{Phase: state.Aborting, Grant: abort, Report: fleet.MemberIdle}
 	revertsAlone := decision{Phase: state.Reverting, Grant: restore, Write: toV1, Report: fleet.MemberIdle}
+	beginsAmidRollback := decision{Phase: state.Granted, Grant: nextUpTo1, Write: &Write{Template: "v3", Attempt: "next", FromIsStable: true}, Report: fleet.MemberProgressing, Step: 1}
 	beginsNext := decision{Phase: state.Granted, Grant: nextUpTo1, Write: &Write{Template: "v3", Attempt: "next"}, Report: fleet.MemberProgressing, Step: 1}
 	revertsFirst := decision{Phase: state.Reverting, Grant: restore, Report: fleet.MemberProgressing, Wait: deadline}
 	alone := func(s *state.Target) { s.Rollback = state.ScopeAttempt }
@@ -72,7 +73,7 @@ func TestLeavingAnAttempt(t *testing.T) {
 		"the next waits until its pods are gone":                                {superseded().open(1).runs("v1").rolling(), revertsFirst},
 		"but not for a baseline that is broken":                                 {superseded().open(1).runs("v1").degraded(), beginsNext},
 		"nor for one whose ConfigMap is gone":                                   {superseded().open(1).pruned(), beginsNext},
-		"nor beyond the deadline":                                               {superseded().open(1).runs("v1").rolling().waited(deadline), beginsNext},
+		"nor beyond the deadline":                                               {superseded().open(1).runs("v1").rolling().waited(deadline), beginsAmidRollback},
 		"nor under a hold, where the engine replaces them":                      {superseded().open(1), beginsNext},
 		"a finished one stays until the member's next turn":                     {promoted().ended(fleet.OutcomeSuperseded).next(), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberIdle}},
 		"one that the fleet rolled back while the member was away goes at once": {promoted().ended(fleet.OutcomeRolledBack).next(), revertsAlone},

@@ -107,7 +107,8 @@ func followReplacedWorkload(f facts) state.Target {
 	baseline := s.Baseline(0).Template
 	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !f.hasFleetCompleted()
 	// A change that was rolling when the attempt began has taken over before the link's write.
-	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && w.Hold == nil && w.Complete && !f.hasRelease()
+	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && !s.Attempt.RollbackInterrupted &&
+		w.Hold == nil && w.Complete && f.hasTemplate(s.Attempt.External)
 	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !isOvertaken || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
 		return s
 	}
