@@ -207,7 +207,7 @@ func (c *cluster) checkIsHandedBack() {
 		return
 	}
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
-		unless("its plugin cannot end the rollback, and no request goes to the canary Service", c.plugin != nil && c.hasBrokenBaseline() && network == routing{canary: network.canary}).
+		unless("a broken baseline keeps the rollback from ending, and no request goes to the canary Service", c.hasBrokenBaseline() && network == routing{canary: network.canary}).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")

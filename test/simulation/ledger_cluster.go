@@ -94,7 +94,7 @@ func (c *cluster) noteHealth(t template) {
 // noteWrite notes another writer's template, before it is stored.
 func (c *cluster) noteWrite(t template) {
 	d, rollout, facts := c.deployment.latest(), c.rollout.latest(), &c.facts
-	if t != d.template {
+	if t != d.template || d.deferred != "" {
 		c.incidents.noteAbout(otherWriter, t)
 	}
 	if t != d.template && isRestartOf(t, d.template) {
@@ -132,6 +132,10 @@ func (c *cluster) noteFix(fix template) {
 }
 
 func (c *cluster) noteRollout(before, after *localRollout) {
+	if before != nil && before.Annotations[rollouts.AbortAnnotation] != "" {
+		// The request stands until the engine has taken it.
+		c.incidents.note(abortedLocally)
+	}
 	if before == nil {
 		c.noteAdoption()
 	}

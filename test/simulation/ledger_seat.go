@@ -88,13 +88,23 @@ func (s *seat) noteGrant(t template) {
 	if !s.began {
 		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
 	}
-	if d := c.deployment.latest(); c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
-		s.hadItAlready = s.hadItAlready || slices.Contains(s.baselinesBefore, contentOf(t)) || !d.paused && isRestartOf(d.template, t) || c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
+	if c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
+		s.hadItAlready = s.hadItAlready || s.needsNoRelease(t)
 		c.noteArrival(t, s)
 	}
 	s.templates.Insert(contentOf(t))
 	s.beganAgain = s.done && !c.runsOnly(s.isRelease)
 	c.facts.current, s.wasWithdrawn = s, false
+}
+
+// needsNoRelease reports whether a template is one that the cluster runs, or that nothing holds, or that it has finished in a superseded attempt.
+func (s *seat) needsNoRelease(t template) bool {
+	c, d := s.cluster, s.cluster.deployment.latest()
+	hasFinishedIt := slices.ContainsFunc(c.facts.seats, func(earlier *seat) bool {
+		return earlier != s && earlier.done && earlier.attempt.status.Outcome == fleet.OutcomeSuperseded && earlier.templates.Has(contentOf(t)) && d.set(t).available > 0
+	})
+	return hasFinishedIt || slices.Contains(s.baselinesBefore, contentOf(t)) || !d.paused && isRestartOf(d.template, t) ||
+		c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
 }
 
 func (s *seat) noteDone() {

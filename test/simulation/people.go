@@ -140,24 +140,41 @@ func (w *world) answer() bool {
 		w.answerFailure(status.Blockers[0].Cluster)
 	case status.Reason == fleet.ReasonAnalysisFailed && status.Phase == fleet.PhasePaused:
 		w.decide(fleet.DecisionSpec{Action: pick(w, fleet.ActionAbort, fleet.ActionRetry)})
+	case status.Reason == fleet.ReasonAwaitingWindow:
+		// Only gated histories get here. A day of measurements would cost more than all the rest.
+		w.decide(fleet.DecisionSpec{Action: fleet.ActionExpedite})
+	default:
+		return w.unblock(&status)
+	}
+	return true
+}
+
+// unblock answers a status that waits for a cluster, if a person can.
+func (w *world) unblock(status *fleet.FleetRolloutStatus) bool {
+	switch {
 	case status.Reason == fleet.ReasonClusterBlocked && w.cluster(status.Blockers[0].Cluster).isHeldInAnotherStyle():
 		// It holds a change in the style before, and cannot write its stable template to end that hold.
 		w.skip(status.Blockers[0].Cluster)
 	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && w.hub.incidents.since(epoch, hubRestored):
 		// A cluster has completed a later release than the hub knows of.
 		if !w.hasWaves() {
-			return w.startOver(&status)
+			return w.startOver(status)
 		}
 		w.release(w.fresh("good"))
-	case status.Reason == fleet.ReasonAwaitingWindow:
-		// Only gated histories get here. A day of measurements would cost more than all the rest.
-		w.decide(fleet.DecisionSpec{Action: fleet.ActionExpedite})
+	case status.Reason == fleet.ReasonAwaitingChange && status.Attempt == "" && w.git != nil && slices.ContainsFunc(w.clusters, (*cluster).keepsGitOut):
+		// A restore has lost the attempt that was rolled back, so there is none to retry.
+		w.release(w.fresh("good"))
 	case status.Reason == fleet.ReasonAwaitingChange && status.Phase != fleet.PhasePending:
 		w.skip(status.Blockers[0].Cluster)
 	default:
 		return false
 	}
 	return true
+}
+
+func (c *cluster) keepsGitOut() bool {
+	deferred := c.deployment.latest().deferred
+	return deferred != "" && c.assignment.latest() != nil && contentOf(deferred) == contentOf(c.facts.applied)
 }
 
 // startOver retries. With no cluster left to release to, it aborts, and skips those that hold that up. It reports whether any can be done.

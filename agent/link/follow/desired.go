@@ -76,7 +76,8 @@ func (f facts) hasForgottenRelease() bool {
 	}
 	release := f.Rollout.Status.Release()
 	isGranted := release.Attempt != "" && release.Attempt != rollouts.BreakGlassAttempt && release.Revision == f.Workload.Revision
-	return isGranted && f.Rollout.Status.Phase == rollouts.PhaseProgressing && release.CurrentStepState != rollouts.StepAborted && !f.hasTemplate(f.State.Stable().Template)
+	return isGranted && f.Rollout.Status.Phase == rollouts.PhaseProgressing && release.Failure == nil &&
+		release.CurrentStepState != rollouts.StepAborted && !f.hasTemplate(f.State.Stable().Template)
 }
 
 // holdsStableTemplate reports whether the held template needs no release, though the engine may not know it for a revert.
@@ -90,17 +91,12 @@ func (f facts) holdsStableTemplate() bool {
 // write returns the template that the workload should get, or nil.
 func write(f facts) *Write {
 	s, deferred := f.State, f.deferred()
-	isAmidRollback := s.Attempt.RollbackInterrupted && f.Workload.Hold == nil && f.Workload.Template == s.BeforeAttempt().Template
 	var next Write
 	switch {
 	case f.isNamedByBreakGlass(deferred):
 		next = Write{Template: deferred}
-	case s.Phase == state.Granted && !f.isObserved():
-		return nil
-	case s.Phase == state.Granted && s.Attempt.Source == state.SourceExternal:
-		next = Write{Template: s.Attempt.Template, FromIsStable: isAmidRollback}
-	case s.Phase == state.Granted && f.RenderError == "":
-		next = Write{Template: s.Attempt.Template, Attempt: s.Attempt.ID, Deferred: s.Attempt.Deferred, FromIsStable: isAmidRollback}
+	case s.Phase == state.Granted:
+		next = releaseWrite(f)
 	case s.Phase == state.Reverting && !f.isRollbackBlocked():
 		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
 	case !s.Phase.IsAtRest():
@@ -120,6 +116,23 @@ func write(f facts) *Write {
 		return nil
 	}
 	return &next
+}
+
+// releaseWrite is empty while the attempt's template cannot be written.
+func releaseWrite(f facts) Write {
+	attempt, w := f.State.Attempt, f.Workload
+	next := Write{Template: attempt.Template, FromIsStable: attempt.RollbackInterrupted && w.Hold == nil && w.Template == f.State.BeforeAttempt().Template}
+	switch {
+	case !f.isObserved():
+		return Write{}
+	case attempt.Source == state.SourceExternal:
+		return next
+	case f.RenderError != "":
+		return Write{}
+	default:
+		next.Attempt, next.Deferred = attempt.ID, attempt.Deferred
+		return next
+	}
 }
 
 // rolloutSpec returns a spec under which the engine aborts by itself with the hub out of reach, and whose deletion releases nothing.

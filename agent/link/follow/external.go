@@ -145,7 +145,8 @@ func (f facts) mustDeferHeld() bool {
 // A later template of the same name has passed no canary.
 func claimExternalChange(f facts) state.Target {
 	s, external := f.State, f.externalChange()
-	if f.hasChange() && (f.gate != nil && f.gate.Opened > 0 || f.hasAttemptEnded()) {
+	isFix := s.Phase == state.BrokeGlass && external == s.BreakGlass.Template
+	if f.hasChange() && !isFix && (f.gate != nil && f.gate.Opened > 0 || f.hasAttemptEnded()) {
 		// A retry claims anew what an earlier attempt has rolled back.
 		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}
 	}
@@ -192,7 +193,13 @@ func (f facts) wasRolledBackWith(template string) bool {
 // runsChange reports whether the member runs the Assignment's change already.
 func (f facts) runsChange() bool {
 	change := f.spec.Change
-	return !change.Unnamed && !f.hasRollingChange() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+	return !change.Unnamed && !f.hasRollingChange() && !f.hasFrozenUpdate() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+}
+
+// hasFrozenUpdate reports whether a hold has met a rolling update. An extra canary leaves the pods of that as they are.
+func (f facts) hasFrozenUpdate() bool {
+	held := f.Workload.Hold
+	return held != nil && held.Style == rollouts.StyleExtraCanary && f.State.IsOnBaseline() && held.From != "" && held.From != f.State.Baseline(0).Template
 }
 
 // hasRollingChange reports whether a change has come before anything could hold it, and has yet to take over.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
@@ -50,7 +49,7 @@ func (f facts) changedFields(template string) (changed []fleet.ChangedField) {
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		if from, to := before[path], after[path]; from != to {
-			changed = append(changed, fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: from, To: to, Image: to != "" && workload.IsImageField(path)})
+			changed = append(changed, fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: from, To: to, Image: to != "" && isImageField(path)})
 		}
 	}
 	return changed

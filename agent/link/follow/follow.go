@@ -55,7 +55,7 @@ type Template struct {
 	Images map[string]string
 	// WithoutRestart is the digest that it has without the annotation of `kubectl rollout restart`.
 	WithoutRestart string
-	// fields are the template's Fields, and fieldList is their digests as a report has them.
+	// fields are what fieldsOf returns, and fieldList is their digests as a report has them.
 	fields    map[string]string
 	fieldList string
 	// Refs name the ConfigMaps and Secrets that its pods need.
@@ -65,7 +65,7 @@ type Template struct {
 
 // Outline returns what a template alone tells. The caller adds Refs and MissingRefs.
 func Outline(template workload.Template) Template {
-	fields := template.Fields()
+	fields := fieldsOf(template)
 	digests := slices.Sorted(maps.Values(fields))
 	return Template{
 		Images: template.Images(), WithoutRestart: template.WithoutRestart().Digest(),

@@ -29,6 +29,14 @@ func TestRaces(t *testing.T) {
 	}.run(t)
 }
 
+func TestARevertToASupersededReleaseMakesItNoBaseline(t *testing.T) {
+	interim := func(s *state.Target) { s.Interim = state.Revision{Template: "v0", Source: state.SourceExternal} }
+	member := promoted().remembers(finished, fromTool, interim).ended(fleet.OutcomeSuperseded).next().runs("v0")
+	if got := member.waited(0).decide().State; got.Baseline(0).Template != "v1" || got.Interim.Template != "v0" {
+		t.Errorf("the baseline is %q and the interim revision %q, want v1 and v0", got.Baseline(0).Template, got.Interim.Template)
+	}
+}
+
 func TestWhatHasTakenOverBeforeTheLinksWrite(t *testing.T) {
 	for name, test := range map[string]struct {
 		attempt func(*state.Target)

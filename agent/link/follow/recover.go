@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
-	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -51,50 +50,14 @@ func (f facts) hasLostState() bool {
 
 // recoverState takes the baselines from the last report, and what is in flight from the grant or the hold.
 func recoverState(f facts) state.Target {
-	last, grant, w := f.LastReport, f.storedGrant(), f.Workload
+	last := f.LastReport
 	if len(last.Baselines) == 0 {
 		last = f.Assignment.Status
 	}
-	s := recoverHistory(f, last)
-	revision := func(template string) state.Revision {
-		if template == s.Baseline(0).Template || template == "" {
-			return state.Revision{}
-		}
-		if f.spec.Change == nil {
-			return state.Revision{Template: template, Source: state.SourceHub, PluginConfig: s.Baseline(0).PluginConfig}
-		}
-		return state.Revision{Template: template, Source: state.SourceExternal, RolloutID: f.rolloutID()}
-	}
-	s.Interim = revision(last.InterimRevision)
-
-	// A hold keeps its attempt when another tool replaces the template.
-	isLinksHold := w.Hold != nil && w.Hold.Attempt != "" && w.Template != last.HeldRevision && (w.Hold.Attempt != f.spec.Attempt || f.otherImage(w.Template) == "")
-	switch {
-	case grant.Mode == rollouts.GrantRestore:
-		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, revision(grant.Revision)
-		return s
-	case grant.Mode == rollouts.GrantAbort && w.Template == s.Baseline(0).Template:
-		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, state.Revision{}
-		return s
-	case grant.Mode == rollouts.GrantAbort && last.State != fleet.MemberFailed && f.Templates[grant.Revision].WithoutRestart != "":
-		s.Phase, s.Rollback, s.Attempt = state.Aborting, state.ScopeAttempt, withGrantName(s.Attempt, grant.Attempt)
-		s.Attempt.Revision = revision(grant.Revision)
-	case revision(w.Template).Template != "" && (grant.Attempt != "" && grant.Revision == w.Template || isLinksHold):
-		s.Phase, s.Attempt = state.Applied, withGrantName(s.Attempt, cmp.Or(grant.Attempt, cmp.Or(w.Hold, &workload.Hold{}).Attempt))
-		s.Attempt.Revision = revision(w.Template)
-		if last.State == fleet.MemberFailed {
-			s.Phase = state.Failed
-		}
-	case last.State == fleet.MemberDone && last.Attempt == s.Baseline(0).Attempt:
-		s.Phase = state.Completed
-		return s
-	case last.State == fleet.MemberDone && s.Interim.Template != "":
-		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.spec.Release != nil && f.otherImage(f.Running) == "":
-		// It may have finished the attempt since the report.
-		s.Interim = revision(f.Running)
-		return s
-	default:
+	f.State = recoverHistory(f, last)
+	f.State.Interim = f.recoveredRevision(last.InterimRevision)
+	s := recoverPhase(f, last)
+	if s.Attempt.Template == "" {
 		return s
 	}
 	s.Attempt.ReleaseSerial, s.Attempt.External, s.Attempt.Deferred = f.spec.ReleaseSerial, f.Deferred, f.Deferred
@@ -102,6 +65,63 @@ func recoverState(f facts) state.Target {
 		s.Attempt.External = s.Attempt.Template
 	}
 	return s
+}
+
+func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
+	s, grant, held := f.State, f.storedGrant(), f.Workload.Template
+	switch name := f.grantNameInFlight(last); {
+	case grant.Mode == rollouts.GrantRestore:
+		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, f.recoveredRevision(grant.Revision)
+	case grant.Mode == rollouts.GrantAbort && held == s.Baseline(0).Template:
+		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, state.Revision{}
+	case grant.Mode == rollouts.GrantAbort && last.State != fleet.MemberFailed && f.Templates[grant.Revision].WithoutRestart != "":
+		s.Phase, s.Rollback, s.Attempt = state.Aborting, state.ScopeAttempt, withGrantName(s.Attempt, grant.Attempt)
+		s.Attempt.Revision = f.recoveredRevision(grant.Revision)
+	case name != "":
+		s.Phase, s.Attempt = state.Applied, withGrantName(s.Attempt, name)
+		s.Attempt.Revision = f.recoveredRevision(held)
+		if last.State == fleet.MemberFailed {
+			s.Phase = state.Failed
+		}
+	case last.State == fleet.MemberDone && last.Attempt == s.Baseline(0).Attempt:
+		s.Phase = state.Completed
+	case last.State == fleet.MemberDone && s.Interim.Template != "":
+		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
+	case s.Interim.Template == "" && f.spec.Release != nil && f.otherImage(f.Running) == "":
+		// It may have finished the attempt since the report.
+		s.Interim = f.recoveredRevision(f.Running)
+	}
+	return s
+}
+
+// grantNameInFlight is empty unless the workload has the template of an attempt.
+func (f facts) grantNameInFlight(last fleet.AssignmentStatus) string {
+	grant, w := f.storedGrant(), f.Workload
+	switch {
+	case w.Template == f.State.Baseline(0).Template:
+		return ""
+	case grant.Attempt != "" && grant.Revision == w.Template:
+		return grant.Attempt
+	case w.Hold == nil || w.Hold.Attempt == "" || w.Template == last.HeldRevision:
+		return ""
+	case w.Hold.Attempt == f.spec.Attempt && f.otherImage(w.Template) != "":
+		// A hold keeps its attempt when another tool replaces the template.
+		return ""
+	default:
+		return cmp.Or(grant.Attempt, w.Hold.Attempt)
+	}
+}
+
+// recoveredRevision is empty for the baseline.
+func (f facts) recoveredRevision(template string) state.Revision {
+	switch baseline := f.State.Baseline(0); {
+	case template == baseline.Template || template == "":
+		return state.Revision{}
+	case f.spec.Change == nil:
+		return state.Revision{Template: template, Source: state.SourceHub, PluginConfig: baseline.PluginConfig}
+	default:
+		return state.Revision{Template: template, Source: state.SourceExternal, RolloutID: f.rolloutID()}
+	}
 }
 
 // withGrantName is the reverse of grantName.

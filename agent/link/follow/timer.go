@@ -59,15 +59,22 @@ func (f facts) wait() wait {
 }
 
 func (f facts) waitInPhase() wait {
-	phase := f.State.Phase
-	isRollingUnheld := phase == state.Applied && f.hasRelease() && f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
-	switch {
+	switch phase := f.State.Phase; {
 	case phase.IsRollingBack() && f.isWavesTurn():
 		return waitToRollBack
 	case phase != state.BrokeGlass && f.mayBegin() && (phase.IsRollingBack() || !f.isEngineReady() && !f.gate.Paused):
 		return waitToBegin
-	case !f.isInAttempt() || f.State.Attempt.Failure != "":
+	case f.isInAttempt() && f.State.Attempt.Failure == "":
+		return f.waitInAttempt()
+	default:
 		return noWait
+	}
+}
+
+func (f facts) waitInAttempt() wait {
+	phase := f.State.Phase
+	isRollingUnheld := phase == state.Applied && f.hasRelease() && f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
+	switch {
 	case phase == state.Granted && (f.LastError != "" || !f.isObserved()):
 		return waitToWrite
 	case phase == state.Applied && f.Rollout.Status.Phase == rollouts.PhaseTerminating && !f.gate.Paused:

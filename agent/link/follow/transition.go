@@ -106,22 +106,29 @@ func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
 	baseline := s.Baseline(0).Template
 	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !f.hasFleetCompleted()
-	// A change that was rolling when the attempt began has taken over before the link's write.
-	isOvertaken := s.Phase == state.Granted && s.Attempt.Source == state.SourceHub && !s.Attempt.RollbackInterrupted &&
-		w.Hold == nil && w.Complete && f.hasTemplate(s.Attempt.External)
-	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !isOvertaken || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
 		return s
 	}
 	if w.Template == s.Attempt.External && !w.AllUpdated && !isReverted {
 		// It had that template when it began, and its pods have yet to take over.
 		return s
 	}
-	s.Phase, s.Interim, s.Attempt = state.Idle, state.Revision{}, withoutRevision(s.Attempt)
+	s.Phase, s.Attempt = state.Idle, withoutRevision(s.Attempt)
+	if !f.hasTemplate(s.Interim.Template) {
+		s.Interim = state.Revision{}
+	}
 	if w.Template == baseline && !w.AllUpdated {
 		// Pods of the release are left.
 		s.Phase, s.Rollback = state.Reverting, state.ScopeFleet
 	}
 	return s
+}
+
+// isOvertaken reports whether a change that was rolling when the attempt began has taken over before the link's write.
+func (f facts) isOvertaken() bool {
+	attempt, w := f.State.Attempt, f.Workload
+	isUnwritten := f.State.Phase == state.Granted && attempt.Source == state.SourceHub && !attempt.RollbackInterrupted
+	return isUnwritten && w.Hold == nil && w.Complete && f.hasTemplate(attempt.External)
 }
 
 // followRunningTemplate makes part of the baseline whatever needs no grant, such as a restart.

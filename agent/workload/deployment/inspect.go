@@ -106,7 +106,7 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from },
 		// At zero replicas, that template may have been replaced before it got a ReplicaSet.
-		func(*ReplicaSet) bool { return d.fromIsStable && d.updated.wanted == 0 },
+		func(*ReplicaSet) bool { return (d.fromIsStable || d.replicas == 0) && d.updated.wanted == 0 },
 	} {
 		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
 			return d.old[i]

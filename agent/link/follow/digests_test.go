@@ -1,4 +1,4 @@
-package workload
+package follow
 
 import (
 	"slices"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
 func TestFieldsThatTellTwoTemplatesApart(t *testing.T) {
@@ -27,13 +29,13 @@ func TestFieldsThatTellTwoTemplatesApart(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var old, changed Template
+			var old, changed workload.Template
 			if yaml.Unmarshal([]byte(before), &old) != nil || yaml.Unmarshal([]byte(test.after), &changed) != nil {
 				t.Fatal("a template is no YAML")
 			}
 			var got []string
-			for path, digest := range changed.Fields() {
-				if old.Fields()[path] != digest {
+			for path, digest := range fieldsOf(changed) {
+				if fieldsOf(old)[path] != digest {
 					got = append(got, path)
 				}
 			}

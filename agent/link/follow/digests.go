@@ -1,8 +1,9 @@
-package workload
+package follow
 
 import (
 	"strings"
 
+	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/imageref"
 )
@@ -15,18 +16,19 @@ const (
 	imageField        = "].image"
 )
 
-// Fields returns a digest of each field and its value, by path. Items with a name, such as containers, variables and
+// fieldsOf returns a digest of each field and its value, by path. Items with a name, such as containers, variables and
 // volumes, are fields of their own. An image counts without its registry, so that clusters with other mirrors agree.
-func (t Template) Fields() map[string]string {
+func fieldsOf(t workload.Template) map[string]string {
 	fields := map[string]string{}
-	for key, value := range t.WithoutRestart().without("metadata", "creationTimestamp") {
+	for key, value := range t.WithoutRestart() {
 		addFields(fields, key, value, 1)
 	}
+	// Some versions of Kubernetes store it as null, and others leave it out.
+	delete(fields, "metadata.creationTimestamp")
 	return fields
 }
 
-// IsImageField reports whether a path is that of a container's image.
-func IsImageField(path string) bool {
+func isImageField(path string) bool {
 	return strings.HasSuffix(path, imageField)
 }
 
@@ -43,10 +45,10 @@ func addFields(fields map[string]string, path string, value any, depth int) {
 		}
 		return
 	}
-	if image, isText := value.(string); isText && IsImageField(path) {
+	if image, isText := value.(string); isText && isImageField(path) {
 		value = imageref.Base(image)
 	}
-	fields[path] = Digest(path)[:fleet.FieldKeyLength] + Digest([]any{path, value})[:valueDigestLength]
+	fields[path] = workload.Digest(path)[:fleet.FieldKeyLength] + workload.Digest([]any{path, value})[:valueDigestLength]
 }
 
 // namedItems returns nil unless a value is a list whose items each have a name of their own.
