@@ -145,7 +145,7 @@ func (f facts) mustDeferHeld() bool {
 // A later template of the same name has passed no canary.
 func claimExternalChange(f facts) state.Target {
 	s, external := f.State, f.externalChange()
-	isFix := s.Phase == state.BrokeGlass && external == s.BreakGlass.Template
+	isFix := s.Phase == state.BrokeGlass && (external == s.BreakGlass.Template || f.isWorkloadNamedByBreakGlass())
 	if f.hasChange() && !isFix && (f.gate != nil && f.gate.Opened > 0 || f.hasAttemptEnded()) {
 		// A retry claims anew what an earlier attempt has rolled back.
 		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}

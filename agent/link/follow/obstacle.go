@@ -41,7 +41,9 @@ func (f facts) obstacle() obstacle {
 // isOlderRelease is false if the member runs the release's images anyway, as nothing is then replayed.
 func (f facts) isOlderRelease() bool {
 	baseline := f.State.Baseline(0)
-	return f.spec.Change == nil && f.spec.ReleaseSerial < baseline.ReleaseSerial && f.otherImage(baseline.Template) != "" && !f.hasOtherImages() && !f.isInAttempt()
+	// A restored hub gives its next release the serial of the one that it has lost.
+	isLost := baseline.ReleaseSerial > 0 && f.spec.ReleaseSerial == baseline.ReleaseSerial && f.isForgotten(baseline.Attempt)
+	return f.spec.Change == nil && (f.spec.ReleaseSerial < baseline.ReleaseSerial || isLost) && f.otherImage(baseline.Template) != "" && !f.hasOtherImages() && !f.isInAttempt()
 }
 
 // unknownContainer names one that the release has an image for, and the workload lacks. A plugin's release brings its own template, which the hub has checked.

@@ -143,6 +143,10 @@ func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
 	// A member that follows the hub says what it runs, and which change is unclaimed.
 	if f.spec.Change != nil && len(last.Running) > 0 && last.Change == nil && last.HeldRevision == cmp.Or(f.Deferred, f.Workload.Template) {
 		s.Claim = state.Claim{Template: last.HeldRevision, Attempt: last.Attempt}
+		if last.Reason == fleet.MemberAwaitingChange {
+			// It is an earlier attempt's.
+			s.Claim.Attempt = ""
+		}
 	}
 	s.Hub.Serial = cmp.Or(f.gate, &fleet.GateSpec{}).Serial
 	if !last.Behind {

@@ -41,4 +41,8 @@ func TestARestoredHubReplaysNoRelease(t *testing.T) {
 	if diff := cmp.Diff([]fleet.MemberState{fleet.MemberBlocked, fleet.MemberProgressing}, got); diff != "" {
 		t.Errorf("an older release, and the baseline's own (-want +got):\n%s", diff)
 	}
+	lost := member(7).with(func(f *fixture) { f.State.Baselines[0].Attempt = "lost" })
+	if got := lost.decide().Report.State; got != fleet.MemberBlocked {
+		t.Errorf("another release with the serial of one that the hub has lost is %s, and not blocked", got)
+	}
 }
