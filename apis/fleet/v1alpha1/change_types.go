@@ -16,7 +16,7 @@ const (
 	// FieldKeyLength is how much of a field's digest stands for its path. The rest stands for its value.
 	FieldKeyLength = 5
 	// MaxListedFields is how many of a template's fields it lists.
-	MaxListedFields = 1000
+	MaxListedFields = 800
 )
 
 // Change says which of the changes that members hold an attempt releases.
@@ -55,15 +55,15 @@ type HeldChange struct {
 type ReportedFields struct {
 	// stable lists the digests of the last template that ran on all pods, with spaces between.
 	// +optional
-	// +kubebuilder:validation:MaxLength=11000
+	// +kubebuilder:validation:MaxLength=8800
 	Stable string `json:"stable,omitempty"`
 	// previous lists those of the baseline before that.
 	// +optional
-	// +kubebuilder:validation:MaxLength=11000
+	// +kubebuilder:validation:MaxLength=8800
 	Previous string `json:"previous,omitempty"`
 	// held lists those of another tool's change, while that awaits the comparison.
 	// +optional
-	// +kubebuilder:validation:MaxLength=11000
+	// +kubebuilder:validation:MaxLength=8800
 	Held string `json:"held,omitempty"`
 	// changed are the fields that the held change sets or removes.
 	// +optional

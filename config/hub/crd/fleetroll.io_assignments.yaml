@@ -1278,16 +1278,16 @@ spec:
                   held:
                     description: held lists those of another tool's change, while
                       that awaits the comparison.
-                    maxLength: 11000
+                    maxLength: 8800
                     type: string
                   previous:
                     description: previous lists those of the baseline before that.
-                    maxLength: 11000
+                    maxLength: 8800
                     type: string
                   stable:
                     description: stable lists the digests of the last template that
                       ran on all pods, with spaces between.
-                    maxLength: 11000
+                    maxLength: 8800
                     type: string
                   truncated:
                     description: truncated is true if it changes more fields than
