@@ -1,9 +1,12 @@
 package waves
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
@@ -30,6 +33,10 @@ func keyOf(digest string) string {
 	return digest[:min(len(digest), fleet.FieldKeyLength)]
 }
 
+func keyOfChange(field fleet.ChangedField) string {
+	return keyOf(cmp.Or(field.To, field.From))
+}
+
 // edit is how a release changes one member's template.
 type edit struct {
 	before, after fields
@@ -43,9 +50,8 @@ func finishedEdit(reported fleet.ReportedFields) edit {
 	if reported.Previous == "" {
 		e.before = e.after
 	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(e.before)), maps.Keys(e.after))
-	slices.Sort(keys)
-	e.changed = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return e.before[key] == e.after[key] })
+	keys := sets.List(sets.KeySet(e.before).Union(sets.KeySet(e.after)))
+	e.changed = slices.DeleteFunc(keys, func(key string) bool { return e.before[key] == e.after[key] })
 	return e
 }
 
@@ -68,16 +74,17 @@ func differences(held fleet.ReportedFields, finished []edit) (paths []string) {
 	if held.Truncated {
 		return []string{manyFields}
 	}
-	e := edit{before: parseFields(held.Held), after: parseFields(held.Held)}
+	after := parseFields(held.Held)
+	e := edit{before: maps.Clone(after), after: after}
 	for _, field := range held.Changed {
-		e.before[field.Key()] = field.From
+		e.before[keyOfChange(field)] = field.From
 		paths = append(paths, field.Path)
 	}
 	for i, other := range finished {
 		var lacking []string
 		for _, field := range held.Changed {
 			// That clusters ran different images before is no reason to take different new ones.
-			if key := field.Key(); !e.agrees(other, key) || field.Image && field.To != other.after[key] {
+			if key := keyOfChange(field); !e.agrees(other, key) || field.Image && field.To != other.after[key] {
 				lacking = append(lacking, field.Path)
 			}
 		}

@@ -1,10 +1,11 @@
 package follow
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -45,9 +46,7 @@ func (f facts) reportedFields() (reported fleet.ReportedFields) {
 // changedFields compares a template with the baseline.
 func (f facts) changedFields(template string) (changed []fleet.ChangedField) {
 	before, after := f.Templates[f.State.Baseline(0).Template].fields, f.Templates[template].fields
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
+	for _, path := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
 		if from, to := before[path], after[path]; from != to {
 			changed = append(changed, fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: from, To: to, Image: to != "" && isImageField(path)})
 		}

@@ -1,7 +1,6 @@
 package v1alpha1
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -92,12 +91,6 @@ type ChangedField struct {
 	// image is true if the change sets a container's image.
 	// +optional
 	Image bool `json:"image,omitempty"`
-}
-
-// Key returns the part of the field's digests that stands for its path.
-func (f ChangedField) Key() string {
-	digest := cmp.Or(f.To, f.From)
-	return digest[:min(len(digest), FieldKeyLength)]
 }
 
 // Runs reports whether a member that reports these parts of names runs the release of a name.
