@@ -179,8 +179,14 @@ func IsAtZero(object *unstructured.Unstructured) bool {
 	return kube.Field(object, "spec.replicas") == int64(0)
 }
 
-// Write gives overridden fields other values, and writes the record.
+// Write overrides fields, saves the owner's values of any that were not overridden before, and writes the record.
 func (r Record) Write(object *unstructured.Unstructured, overrides kube.Fields) {
+	saved := kube.Fields{}
+	for path := range overrides {
+		saved[path] = kube.Field(object, path)
+	}
+	maps.Copy(saved, r.Saved)
+	r.Saved = saved
 	overridden := kube.Fields{}
 	maps.Copy(overridden, r.Overrides)
 	maps.Copy(overridden, overrides)

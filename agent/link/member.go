@@ -142,6 +142,12 @@ func (m *member) findRollout(ctx context.Context) (conflict string, err error) {
 
 // observeTemplates leaves out a template that someone has deleted. That matters only once it has to be written.
 func (m *member) observeTemplates(ctx context.Context, in *follow.Input) error {
+	if lost := follow.LostBaseline(in); lost != "" {
+		_, err := m.store.readTemplate(ctx, m.assignment.Name, lost)
+		if in.IsLostBaselineSaved = err == nil; client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
 	digests := without(follow.TemplatesInUse(in), []string{""})
 	maps.DeleteFunc(m.outlines, func(digest string, _ outline) bool { return !slices.Contains(digests, digest) })
 	in.Templates = map[string]follow.Template{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/fleetroll/fleetroll/agent/progress/routing"
 	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -16,8 +17,10 @@ const defaultDeadline = 10 * time.Minute
 
 // replacesAbandoned reports whether stable pods replace abandoned ones now. Once a step has begun, they would take the room of its pods.
 func replacesAbandoned(in Input, s stage.State) bool {
+	// A slow plugin may make some after the first step has begun. Beside a pin they get no requests, and must not take the stable pods' place.
+	isPinnedOut := routing.SettingOf(s.Traffic).Pin != "" && in.Workload.Abandoned > 0
 	// Break-glass does not wait for that, and blue-green has the room.
-	return rejectsAbandoned(in) && isBeforeFirstStep(s) || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
+	return rejectsAbandoned(in) && isBeforeFirstStep(s) || isPinnedOut || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
 }
 
 // rejectsAbandoned reports whether abandoned pods have no grant, or get no requests from routes.

@@ -49,7 +49,7 @@ func rollBack(in Input, s stage.State) decision {
 		d.wait.Blocker = stage.ForMissingRefs
 		return d
 	}
-	if isStable || !network.Draining {
+	if isStable || mayMovePods(in, network) {
 		d.actions.Ensure = &workload.Target{Drain: true, Abort: true}
 	}
 	if network.Wait != nil && (isStable || network.Draining) {

@@ -80,7 +80,7 @@ func runStep(in Input, s stage.State, next func(step) stage.State, rules ...rule
 
 	s.Traffic = st.network.Status
 	actions := Actions{Queries: st.gates.queries, Wait: timing.Sooner(untilDeadline, st.gates.Wait, timeUntil(in, wait.Until))}
-	if !st.network.Draining {
+	if mayMovePods(in, st.network) {
 		actions.Ensure, actions.Labels = new(podsToEnsure(st)), append(exemptionLabels(in, s), batchLabels(st)...)
 	}
 	return decision{state: s, wait: wait, actions: actions}

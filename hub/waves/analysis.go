@@ -141,7 +141,8 @@ func (s *sampler) gate(spec fleet.Analysis) analysis.Gate {
 			}
 		}
 		round := &s.sampling.Rounds[index]
-		if began := time.UnixMicro(*round); !began.Before(due) {
+		// After the clock has jumped back, a round that has counted already would seem to be due.
+		if began := time.UnixMicro(*round); !began.Before(due) && !began.After(now) {
 			left := began.Add(analysis.LongestWait).Sub(now)
 			switch sum, silent := pool(spec, s.reached, *round); {
 			case len(silent) == 0 && left > 0:

@@ -12,7 +12,10 @@ import (
 
 // These checks judge a cluster once the faults have stopped, and all has come to rest.
 
-const cannotRunBaseline excuse = "its baseline cannot turn ready, and status names it"
+const (
+	cannotRunBaseline excuse = "its baseline cannot turn ready, and status names it"
+	stillRollingBack  excuse = "its baseline cannot turn ready, and the agent stays to end the rollback"
+)
 
 func (c *cluster) checkEnding() {
 	w := c.world
@@ -24,6 +27,7 @@ func (c *cluster) checkEnding() {
 	isArmed := assignment != nil && assignment.Status.Armed
 	c.expect(endMatchesStatus, isArmed).
 		unless("its plugin has nothing to make, or can make no ready pod", c.hasNoResource()).
+		unless(stillRollingBack, c.plugin != nil && c.cannotEndRollback() && !c.rollout.latest().IsActive()).
 		orFail("%s is selected, but changes to it are not held", c.name)
 	a := w.ledger.attempts[status.Attempt]
 	switch {
@@ -67,6 +71,11 @@ func (c *cluster) runsOnly(meets func(template) bool) bool {
 
 func (c *cluster) hasBrokenBaseline() bool {
 	return slices.ContainsFunc(c.baselines(), func(t template) bool { return !c.canRun(imageOf(t)) })
+}
+
+func (c *cluster) cannotEndRollback() bool {
+	d := c.deployment.latest()
+	return c.rollout.latest() != nil && (c.plugin != nil || d.paused) && c.hasBrokenBaseline() && len(d.running()) > 1
 }
 
 // checkPodsAreAccountedFor judges a cluster of which status says no more than that it waits.
@@ -137,6 +146,9 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 	s.expect(endMatchesStatus, isBack && !s.isLeftHeld()).
 		unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
 		orFail("the baseline of %s is %v, but it has %s", c.name, c.baselines(), d)
+	if kept := cmp.Or(d.deferred, d.template); wanted != "" && c.facts.wantsNoImage {
+		wanted = withImage(wanted, imageOf(kept))
+	}
 	if wanted != "" {
 		// A template that was rolled back or superseded is not left held, as that would keep its tool from applying the next.
 		isInPlace := isRestartOf(d.template, wanted) && (!d.paused || !c.isRolledBack(wanted))
@@ -182,9 +194,7 @@ func (s *seat) isLeftHeld() bool {
 
 // checkIsLetGo judges a cluster that the FleetRollout no longer covers. Another writer's template may stay held.
 func (c *cluster) checkIsLetGo() {
-	const stillRollingBack excuse = "its baseline cannot turn ready, and the agent stays to end the rollback"
-	d := c.deployment.latest()
-	isStuck := c.rollout.latest() != nil && (c.plugin != nil || d.paused) && c.hasBrokenBaseline() && len(d.running()) > 1
+	d, isStuck := c.deployment.latest(), c.cannotEndRollback()
 	c.expect(endMatchesStatus, c.assignment.latest() == nil && c.rollout.latest() == nil).
 		unless("the hub changes nothing until a person has seen to its restore", !c.world.hub.isDeleted() && c.world.hub.rollout.latest().Status.Reason == fleet.ReasonClusterAhead).
 		unless(stillRollingBack, isStuck).

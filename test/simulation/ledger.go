@@ -46,10 +46,10 @@ func (l *ledger) noteHubJump(jump time.Duration) {
 	}
 }
 
-// noteRollback notes that the fleet rolls back an attempt, and so those that it has superseded.
+// noteRollback notes that the fleet rolls back an attempt, and so those that it has superseded, and those after it that a restore has lost.
 func (l *ledger) noteRollback(last *attempt) {
 	for _, a := range l.attempts {
-		a.rolledBack = a.rolledBack || a == last || !a.completed && a.spec.Sequence < last.spec.Sequence
+		a.rolledBack = a.rolledBack || a == last || !a.completed && (a.spec.Sequence < last.spec.Sequence || a.isLost)
 	}
 }
 
@@ -115,9 +115,13 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 // noteRestore takes what the ledger knows of the hub back to the copy. What the members have done stays.
 func (w *world) noteRestore() {
 	w.hub.incidents.note(hubRestored)
+	for _, a := range w.ledger.attempts {
+		a.isLost = true
+	}
 	for _, stored := range w.hub.plans {
 		if plan := stored.latest(); plan != nil {
 			a := w.ledger.attempts[plan.Spec.Attempt]
+			a.isLost = false
 			a.status, a.movedAt, w.ledger.latest = plan.Status, a.movedAtBackup, a
 		}
 	}

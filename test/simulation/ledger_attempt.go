@@ -31,6 +31,8 @@ type attempt struct {
 	undoneAt              time.Time
 	// hasExpired is true once its Plan has dropped out of the history.
 	hasExpired bool
+	// isLost is true if a restored hub has no Plan of it.
+	isLost bool
 	// measured is for the fleet's gate.
 	measured tally
 }

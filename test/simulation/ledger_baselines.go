@@ -30,7 +30,7 @@ func (a arrival) mayStay() bool {
 // isFirm reports whether the cluster can no longer be on anything older.
 func (a arrival) isFirm() bool {
 	if s := a.seat; s != nil {
-		return s.attempt.isKept() && !s.attempt.rolledBack && s.done && !s.beganAgain && !s.failed && !s.held && (s.hasClosed || !s.hasCauseToFail())
+		return s.attempt.isKept() && !s.attempt.rolledBack && s.done && !s.beganAgain && !s.failed && !s.held && (s.hasClosed || !s.hasCauseToFail() && !s.attempt.spansARestore())
 	}
 	return a.isSettled
 }

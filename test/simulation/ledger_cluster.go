@@ -25,6 +25,8 @@ type clusterFacts struct {
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
+	// wantsNoImage is true if that writer has changed only a setting, as `kubectl set env` does. The image is then spec.release's to choose.
+	wantsNoImage bool
 	// hasState is whether the link's ReleaseState exists, and isAhead whether its last report says that the hub was restored.
 	hasState, isAhead bool
 	// applied is the last template of another tool, whatever has happened since.
@@ -105,8 +107,13 @@ func (c *cluster) noteWrite(t template) {
 		return
 	}
 	facts.wanted, facts.wantedAt, facts.applied = t, c.world.now, t
+	facts.wantsNoImage = c.world.git == nil && imageOf(t) == imageOf(d.template) && !isRestartOf(t, d.template)
 	if t == d.template {
 		return
+	}
+	if pods, _ := d.countAll(); pods == 0 && d.replicas > 0 && d.paused {
+		// It is scaled up already, and the stock controller has yet to choose what to wake.
+		facts.wokeBeforeEngine = true
 	}
 	isLatest := c.isBaseline(t) && facts.arrivals[len(facts.arrivals)-1].template == contentOf(t)
 	// A workload that has no ReplicaSet yet is as good as created with the template.
@@ -161,6 +168,7 @@ func (c *cluster) noteAdoption() {
 	}
 	for _, earlier := range c.facts.seats {
 		earlier.began = earlier.began && earlier.attempt.image != ""
+		earlier.hadItAlready = earlier.hadItAlready || c.runsOnly(earlier.isRelease)
 	}
 	for _, t := range c.deployment.latest().running() {
 		c.noteArrival(t, nil)
@@ -182,7 +190,7 @@ func (c *cluster) noteState(_, after *state.Target) {
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	c.facts.reportedAt, c.facts.isAhead = c.world.now, report.State == fleet.MemberAhead
 	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && slices.Contains(report.Running, imageOf(last.template)) {
-		last.isSettled = true
+		last.isSettled = last.isSettled || !c.isReportedAsRelease(last.template, report)
 	}
 	if s := c.facts.current; s != nil {
 		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
@@ -201,6 +209,15 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	if report.State == fleet.MemberReturned && report.Armed && !s.returned {
 		s.returned, s.returnedAt = true, c.world.now
 	}
+}
+
+// isReportedAsRelease reports whether the member has a template from an attempt that did grant it, so that an undo takes it back.
+func (c *cluster) isReportedAsRelease(t template, report *fleet.AssignmentStatus) bool {
+	if len(report.Baselines) == 0 {
+		return false
+	}
+	s := c.seatIn(report.Baselines[0].Attempt)
+	return s != nil && s.templates.Has(t)
 }
 
 func isFailure(report *fleet.AssignmentStatus) bool {

@@ -112,8 +112,11 @@ func (s *seat) noteDone() {
 	s.done = true
 	if !s.began {
 		// It had nothing to do, so what it runs is its part of the release.
-		for _, t := range c.deployment.latest().running() {
-			c.noteArrival(t, s)
+		d := c.deployment.latest()
+		for _, t := range d.running() {
+			if !d.paused || !c.facts.fixes.Has(t) {
+				c.noteArrival(t, s)
+			}
 		}
 	} else if s.isRelease(c.deployment.latest().template) {
 		c.facts.fixes.Clear()

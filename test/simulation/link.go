@@ -115,7 +115,7 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	} else {
 		l.observeResource()
 	}
-	in.Templates = map[string]follow.Template{}
+	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, follow.LostBaseline(in) != "" && !l.isWithdrawn
 	for _, digest := range follow.TemplatesInUse(in) {
 		if !l.isWithdrawn || digest == in.Workload.Template || digest == in.Running {
 			in.Templates[digest] = outlineOf(digest)

@@ -38,6 +38,7 @@ type question struct {
 	operation    rollouts.PluginOperation
 	target       workload.Target
 	afterFailure bool
+	generation   int64
 }
 
 // subject is what an answer is about.

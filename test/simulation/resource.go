@@ -43,7 +43,7 @@ func (r resource) state() workload.State {
 	if answers := status.Release().ResourcePluginStatus; len(answers) > 0 {
 		last = answers[len(answers)-1]
 	}
-	settled := !r.isHeld() && !progress.InRelease(status) && status.ObservedGeneration == r.rollout.Generation && last.Revision == t &&
+	settled := !r.isHeld() && !progress.InRelease(status) && status.Release().ObservedWorkloadGeneration == r.rollout.Generation && last.Revision == t &&
 		last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == sdk.Successful
 	state := workload.State{Found: true, Generation: r.rollout.Generation, Template: t, Summary: workload.Summary{
 		Replicas: r.record.replicas, Revision: t, Observed: true, AllUpdated: settled, Complete: settled, Serving: last.Phase == sdk.Successful,
@@ -132,7 +132,7 @@ func (d *resourceDriver) observe() workload.State {
 	}
 	state.Plugin, state.Progress = plugin, d.pods.census(about.stable, about.updated)
 	state.Reverted, state.KeepsOld = d.record.held && about.stable == about.updated, about.style == rollouts.StyleBlueGreen
-	state.AllUpdated = state.Outdated == 0
+	state.AllUpdated, state.Observed = state.Outdated == 0, d.isHeld() || d.last != nil && d.last.generation == d.rollout.Generation
 	if current != nil {
 		plugin.Awaited, plugin.Stuck = current.message, current.phase == sdk.Failed
 		if plugin.Stuck && current.operation == rollouts.PluginUpdate && !current.afterFailure && !d.hasFailed() {
@@ -183,6 +183,9 @@ func (d *resourceDriver) keep() {
 // ask leaves out the polls that would get the same answer, so that a history can come to rest.
 func (d *resourceDriver) ask(operation rollouts.PluginOperation, target workload.Target) {
 	p, q := d.cluster.engine, question{subject: d.subject(), operation: operation, target: target, afterFailure: d.hasFailed()}
+	if !d.isHeld() {
+		q.generation = d.rollout.Generation
+	}
 	switch last := d.last; {
 	case p.crashed || p.open != nil || p.last != last:
 		return

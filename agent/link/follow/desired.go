@@ -205,7 +205,7 @@ func (f facts) mayLetGo() bool {
 		return false
 	case w.Hold != nil:
 		// The engine is about to end a hold whose template is the stable one. Under any other, no new pod may be left behind.
-		isAtRest := f.isDrained() && f.storedGrant().Mode != rollouts.GrantAdvance && !f.hasUnfinishedBreakGlass()
+		isAtRest := f.isDrained() && f.isGrantRevoked() && !f.hasUnfinishedBreakGlass()
 		return !f.isHeldFrom(w.Template) && isAtRest || f.hasTimedOut()
 	default:
 		// Without the Rollout a change is not held, and could replace the pods that a Service is still narrowed to.

@@ -193,13 +193,7 @@ func (f facts) wasRolledBackWith(template string) bool {
 // runsChange reports whether the member runs the Assignment's change already.
 func (f facts) runsChange() bool {
 	change := f.spec.Change
-	return !change.Unnamed && !f.hasRollingChange() && !f.hasFrozenUpdate() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
-}
-
-// hasFrozenUpdate reports whether a hold has met a rolling update. An extra canary leaves the pods of that as they are.
-func (f facts) hasFrozenUpdate() bool {
-	held := f.Workload.Hold
-	return held != nil && held.Style == rollouts.StyleExtraCanary && f.State.IsOnBaseline() && held.From != "" && held.From != f.State.Baseline(0).Template
+	return !change.Unnamed && !f.hasRollingChange() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
 }
 
 // hasRollingChange reports whether a change has come before anything could hold it, and has yet to take over.

@@ -33,6 +33,8 @@ type Input struct {
 	Deferred string
 	// Templates describes Rendered, and those that TemplatesInUse names.
 	Templates map[string]Template
+	// IsLostBaselineSaved is true if there is a LostBaseline, and the link's copy of it is still there.
+	IsLostBaselineSaved bool
 	// Running is the template of the stable pods. It is exact only while the State is on its baseline.
 	Running string
 	// Rendered is what ToRender names, with the release's images. RenderError is why admission refuses that.
@@ -112,6 +114,10 @@ func Decide(in Input) Plan {
 		return Plan{State: in.State, Report: in.Assignment.Status, Timer: in.Timer}
 	}
 	after := before.with(transition(before))
+	if after.wait() == waitToRollBack && in.LastError == "" && desired(after).Write != nil {
+		// The pods get a deadline of their own, however long the template had to wait.
+		in.Timer = Timer{}
+	}
 	plan := Plan{State: after.State, Cause: cause(before, after), Desired: desired(after), Report: report(after), Timer: after.timer()}
 	plan.Report.Samples, plan.Queries = samples(after, plan.Report)
 	plan.Wait = timing.Sooner(after.timeLeft(), after.restartedPauseLeft())
@@ -133,7 +139,7 @@ func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
 func TemplatesInUse(in *Input) []string {
 	s := in.State
 	digests := append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running)
-	if lost := lostBaseline(in); lost != "" {
+	if lost := LostBaseline(in); lost != "" {
 		return append(digests, lost, factsOf(in).storedGrant().Revision)
 	}
 	return digests

@@ -68,7 +68,7 @@ func followHubRestore(f facts) state.Target {
 			s = s.WithBaseline(baseline)
 		}
 	}
-	if f.isForgotten(s.Claim.Attempt) && s.Claim.Attempt != rollouts.BreakGlassAttempt && !s.Claim.RolledBack {
+	if f.hasLostClaim() {
 		// The change has lost its attempt, so it may start another.
 		s.Claim = state.Claim{}
 	}
@@ -86,7 +86,13 @@ func (f facts) hasMissedRestore() bool {
 	isKnown := func(baseline state.Baseline) bool { return hasEnded(baseline.Attempt) }
 	s := f.State
 	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || slices.ContainsFunc(s.Hub.RolledBack, hasEnded)
-	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || f.isForgotten(s.Attempt.ID) && s.Phase.IsAtRest() && hasDroppedNone
+	hasLostAttempt := f.isForgotten(s.Attempt.ID) || f.hasLostClaim()
+	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || hasLostAttempt && s.Phase.IsAtRest() && hasDroppedNone
+}
+
+func (f facts) hasLostClaim() bool {
+	claim := f.State.Claim
+	return f.isForgotten(claim.Attempt) && claim.Attempt != rollouts.BreakGlassAttempt && !claim.RolledBack
 }
 
 // followHistory names the last completed attempt while the member has it, as the hub's history never drops that one.

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,17 +36,17 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 	return reported
 }
 
-// lostBaseline returns the template that the hub has for the baseline of a target that has none.
-func lostBaseline(in *Input) string {
+// LostBaseline returns the template that the hub has for the baseline of a target that has none.
+func LostBaseline(in *Input) string {
 	if reported := in.Assignment.Status.Baselines; len(in.State.Baselines) == 0 && len(reported) > 0 {
 		return reported[0].Template
 	}
 	return ""
 }
 
-// hasLostState needs the baseline's template. A withdrawal deletes that too, and a restored hub may have a report from before it.
+// hasLostState needs the saved copy of the baseline. A withdrawal deletes that too, and a restored hub may have a report from before it.
 func (f facts) hasLostState() bool {
-	return f.Templates[lostBaseline(f.Input)].WithoutRestart != "" && f.mode() != noWorkload
+	return f.IsLostBaselineSaved && f.mode() != noWorkload
 }
 
 // recoverState takes the baselines from the last report, and what is in flight from the grant or the hold.
@@ -87,11 +88,19 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.spec.Release != nil && f.otherImage(f.Running) == "":
+	case s.Interim.Template == "" && f.mayBeRelease(f.Running):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
 	}
 	return s
+}
+
+// mayBeRelease reports whether a template has the images, or the name, of the Assignment's release.
+func (f facts) mayBeRelease(template string) bool {
+	if change := f.spec.Change; change != nil {
+		return slices.Contains(change.Names, f.nameOf(template, f.State.Baseline(0).Revision))
+	}
+	return f.spec.Release != nil && f.otherImage(template) == ""
 }
 
 // grantNameInFlight is empty unless the workload has the template of an attempt.

@@ -30,7 +30,7 @@ func startRollback(f facts, scope state.Scope) state.Target {
 func fromAborting(f facts) state.Target {
 	s := f.State
 	switch {
-	case f.isAbortEnough() && f.isDrained():
+	case f.isAbortEnough() && f.isDrained() && f.isGrantRevoked():
 		return endRollback(s)
 	case f.Workload.Template == s.RollbackTarget().Template, f.mustRevert() && f.mayRevert() && !f.isRollbackBlocked():
 		s.Phase = state.Reverting
@@ -48,10 +48,15 @@ func fromReverting(f facts) state.Target {
 	isBack := f.hasRollbackReplacedAllPods() && f.Workload.Serving
 	// The workload's own controller can finish what a withdrawal has waited for in vain. A plugin's resource has none.
 	isLeftToController := f.spec.Withdrawn && f.hasTimedOut() && f.isHandedBack() && (!f.isPlugin() || f.Rollout.Status.Phase != rollouts.PhaseProgressing)
-	if isBack || isLeftToController {
+	if (isBack || isLeftToController) && f.isGrantRevoked() {
 		return endRollback(f.State)
 	}
 	return interruptRollback(f)
+}
+
+// isGrantRevoked must be true before a rollback ends. Under a grant that is left, the template would be released if its tool wrote it again.
+func (f facts) isGrantRevoked() bool {
+	return f.storedGrant().Mode != rollouts.GrantAdvance
 }
 
 // forgetReverted drops the templates that the workload has lost. If one comes again, another tool has written it.
@@ -137,6 +142,6 @@ func (f facts) hasRollbackReplacedAllPods() bool {
 // hasRollbackAhead reports whether the target would have to roll back, if it had its workload and its Rollout.
 func (f facts) hasRollbackAhead() bool {
 	s := f.State
-	isUnknown := s.Phase == "" || lostBaseline(f.Input) != "" && f.mode() == noWorkload
+	isUnknown := s.Phase == "" || LostBaseline(f.Input) != "" && f.mode() == noWorkload
 	return isUnknown || s.Phase.IsInFlight() || s.Phase.IsRollingBack() || !s.IsOnBaseline() && f.hasFleetRolledBack() || f.isBaselineUndone()
 }

@@ -71,14 +71,15 @@ func (byReplicaSets) Overrides(object *unstructured.Unstructured) (kube.Fields, 
 	if _, err := limitsOf(object); err != nil {
 		return nil, err
 	}
-	overrides := kube.Fields{
-		pausedField:         true,
-		strategyTypeField:   string(appsv1.RecreateDeploymentStrategyType),
-		maxSurgeField:       nil,
-		maxUnavailableField: nil,
-	}
+	overrides := recreate()
+	overrides[pausedField] = true
 	hold.KeepHistory(overrides, object)
 	return overrides, nil
+}
+
+// recreate returns the overrides under which the stock controller leaves several active ReplicaSets as they are.
+func recreate() kube.Fields {
+	return kube.Fields{strategyTypeField: string(appsv1.RecreateDeploymentStrategyType), maxSurgeField: nil, maxUnavailableField: nil}
 }
 
 // limits are the owner's bounds on a change of pods.

@@ -17,6 +17,11 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	if err := d.record(ctx, target); err != nil {
 		return err
 	}
+	return d.move(ctx, target)
+}
+
+// move takes the ReplicaSets as far toward a target as the limits allow now.
+func (d *driver) move(ctx context.Context, target workload.Target) error {
 	if d.stable == nil || d.stable == d.updated {
 		target.Updated = d.replicas
 	}

@@ -78,9 +78,6 @@ func (a ExtraCanary) Inspect(ctx context.Context, object *adapter.Object) (adapt
 		if d.sets, err = inspect(ctx, a.Reader, object); err != nil {
 			return nil, err
 		}
-		if object.GetLabels()[rollouts.StableRevisionLabel] == "" {
-			d.sets.preferLargest()
-		}
 	}
 	return d, d.inspectPods(ctx, a.Reader)
 }
@@ -143,6 +140,7 @@ func (d *canaryDriver) Progress() workload.Progress {
 		own := d.sets.Progress()
 		progress.StableHash, progress.Reverted, progress.Leftover = own.StableHash, own.Reverted, own.Leftover
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
+		progress.Abandoned = d.strayPods()
 	} else if held != nil {
 		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(held.From, d.state.Template), held.From == d.state.Template
 		progress.StableReady = kube.Int(d.owned, "status.readyReplicas")
@@ -183,6 +181,16 @@ func (d *canaryDriver) RunningTemplate(ctx context.Context, preferred string) (w
 		return d.StableTemplate(ctx)
 	}
 	return d.sets.RunningTemplate(ctx, preferred)
+}
+
+// strayPods counts the workload's own pods that are not stable. A hold that begins in the middle of a rolling update finds some.
+func (d *canaryDriver) strayPods() (pods int32) {
+	for _, rs := range append([]*ReplicaSet{d.sets.updated}, d.sets.old...) {
+		if rs != d.sets.stable && d.sets.stable != nil && d.state.Hold != nil {
+			pods += max(rs.wanted, rs.existing)
+		}
+	}
+	return pods
 }
 
 // living returns the canaries that are not being deleted.

@@ -26,8 +26,7 @@ func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error
 		if err := d.object.ShowRelease(ctx, d.sets.stableLabel(), nil); err != nil {
 			return err
 		}
-		// An earlier ReplicaSet of the held template would get every pod after a scale from zero.
-		if _, err := d.sets.prune(ctx, workload.Target{}); err != nil {
+		if err := d.keepStable(ctx, target); err != nil {
 			return err
 		}
 	}
@@ -51,6 +50,20 @@ func (d *canaryDriver) Ensure(ctx context.Context, target workload.Target) error
 	default:
 		return d.object.Access.Create(ctx, wanted)
 	}
+}
+
+// keepStable leaves the workload itself with its stable pods alone.
+func (d *canaryDriver) keepStable(ctx context.Context, target workload.Target) error {
+	if !target.Drain || d.strayPods() == 0 {
+		// An earlier ReplicaSet of the held template would get every pod after a scale from zero.
+		_, err := d.sets.prune(ctx, workload.Target{})
+		return err
+	}
+	// Under a rolling update the stock controller would undo each move, even while paused.
+	if changed, err := d.object.SetOverrides(ctx, recreate()); changed || err != nil {
+		return err
+	}
+	return d.sets.move(ctx, workload.Target{Drain: true, Abort: target.Abort})
 }
 
 // canary returns the object that runs a target's pods. Its name follows from its
@@ -93,9 +106,7 @@ func (d *canaryDriver) HandBack(ctx context.Context, ending workload.Ending) err
 		}
 	}
 	if d.sets != nil {
-		if err := d.sets.remove(ctx, d.sets.rolledBackAtZero()); err != nil {
-			return err
-		}
+		return d.sets.HandBack(ctx, ending)
 	}
 	return d.object.Unhold(ctx)
 }

@@ -115,13 +115,6 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 	return nil
 }
 
-// preferLargest is for a style that leaves a rolling update unfinished if the hold meets one. A pin must then keep most pods.
-func (d *driver) preferLargest() {
-	if largest := d.running(""); d.stable != nil && d.stable != d.updated && !d.fromIsStable && largest.available >= d.stable.available {
-		d.stable = largest
-	}
-}
-
 // running returns the ReplicaSet of RunningTemplate.
 func (d *driver) running(preferred string) *ReplicaSet {
 	all := append([]*ReplicaSet{d.updated}, d.old...)

@@ -90,6 +90,9 @@ func (d *Driver) ask(ctx context.Context, operation rollouts.PluginOperation, ta
 		request.Status = status.Raw
 	}
 	q := question{subject: d.subject(), operation: operation, target: target, afterFailure: d.hasFailed()}
+	if !d.isHeld() {
+		q.generation = d.rollout.Generation
+	}
 	lastGood := d.record.Config
 	d.session.ask(ctx, d.last, q, d.podsDigest, func(ctx context.Context) answer { return callOrFallBack(ctx, d.host, q, request, lastGood) }, d.Access.Pass.Waker())
 }

@@ -144,6 +144,7 @@ func (d *Driver) State() workload.State {
 	state := d.Resource.State()
 	state.Progress = d.Progress()
 	state.AllUpdated = state.Outdated == 0
+	state.Observed = d.isHeld() || d.last != nil && d.last.generation == d.rollout.Generation
 	if d.isBeingDeleted() {
 		// Nothing is released to a resource that is about to go.
 		state.Hold = nil

@@ -101,7 +101,7 @@ func (r *Resource) isHeld() bool {
 // isSettled reports whether the plugin's last answer is that the whole resource is as the spec says.
 // Until a release has ended, that answer may be from before it began.
 func (r *Resource) isSettled(last rollouts.ResourcePluginStatus) bool {
-	if r.isHeld() || r.inRelease() || r.rollout.Status.ObservedGeneration != r.rollout.Generation {
+	if r.isHeld() || r.inRelease() || r.rollout.Status.Release().ObservedWorkloadGeneration != r.rollout.Generation {
 		return false
 	}
 	return last.Revision == r.Template().Digest() && last.Index == 0 && last.Operation != rollouts.PluginRollback && last.Phase == rollouts.PluginSuccessful

@@ -37,6 +37,8 @@ type question struct {
 	target    workload.Target
 	// afterFailure tells the call that follows a retry from the one that has failed the step.
 	afterFailure bool
+	// generation is the Rollout's, in a call at rest. Each grant then gets an answer from after it.
+	generation int64
 }
 
 type answer struct {
