@@ -236,16 +236,16 @@ func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.P
 		log.Info("Deleting the state")
 		return m.store.delete(ctx)
 	}
-	if plan.Write != nil && plan.Write.Attempt == "" {
-		if err := m.target.tryWrite(ctx, plan.Write); err != nil {
-			return err
-		}
-	}
 	if err := m.store.update(ctx, before.State, plan.State); err != nil {
 		return err
 	}
 	if s := plan.State; s.Phase != before.State.Phase || s.Attempt.ID != before.State.Attempt.ID {
 		log.Info("Changed phase", "from", before.State.Phase, "to", s.Phase, "template", s.Attempt.Template, "stable", s.Stable().Template, "deferred", s.Deferred)
+	}
+	if plan.Write != nil && plan.Write.Attempt == "" {
+		if err := m.target.tryWrite(ctx, plan.Write); err != nil {
+			return err
+		}
 	}
 	if plan.DeleteRollout && m.rollout.DeletionTimestamp.IsZero() {
 		log.Info("Deleting the Rollout")

@@ -90,7 +90,7 @@ func terminate(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseTerminating
 	w := in.Workload
 	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
-	mustRemovePods := w.PromotesByHandBack || w.Plugin != nil || s.Traffic != nil
+	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || w.Plugin != nil || s.Traffic != nil
 	switch {
 	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || w.Reverted:
 		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))

@@ -115,6 +115,10 @@ func beginRevert(in Input, s stage.State) stage.State {
 	if s.Stage != stage.Reverting {
 		s.Stage, s.NotReadySince = stage.Reverting, nil
 	}
+	if s.Attempt == rollouts.BreakGlassAttempt && s.Revision != in.Workload.Revision {
+		// The fix is gone, and what replaces it must not look like one to the grant's writer.
+		s.Attempt = ""
+	}
 	s.Revision, s.ObservedRolloutID = in.Workload.Revision, rollbackIDPrefix+in.Workload.Revision
 	return observeRevision(in, s)
 }

@@ -156,7 +156,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	if err := reconciling.EditMetadata(ctx, r.client, rollout, func() { controllerutil.AddFinalizer(rollout, fleet.Finalizer) }); err != nil {
+	if err := reconciling.EditMetadata(ctx, r.client, rollout, func() { adopt(rollout, seen.Plans) }); err != nil {
 		return reconciling.Retry(err)
 	}
 
@@ -182,6 +182,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
 	default:
 		return ctrl.Result{RequeueAfter: timing.Sooner(changes.RequeueAfter, statusDelay)}, nil
+	}
+}
+
+// adopt leaves a restored FleetRollout its old identity until a Plan has recorded that its release is from a backup.
+func adopt(rollout *fleet.FleetRollout, plans []fleet.Plan) {
+	controllerutil.AddFinalizer(rollout, fleet.Finalizer)
+	if !rollout.IsRestored() || rollout.Spec.Release == nil || len(plans) > 0 {
+		metav1.SetMetaDataAnnotation(&rollout.ObjectMeta, fleet.IdentityAnnotation, rollout.Identity())
 	}
 }
 

@@ -169,6 +169,9 @@ func start(s *snapshot.Snapshot, h history.History, reason Reason, spec fleet.Pl
 	spec.Analysis, spec.EarlierChanges = s.Spec.Analysis, earlierChanges(s, spec.Change)
 	if len(h) == 0 {
 		spec.ReleaseSerial = waves.FirstSerial(s, h, spec) + 1
+		if reason == NewRelease && s.FleetRollout.IsRestored() {
+			spec.ReleaseSerial = fleet.RestoredReleaseSerial
+		}
 		return &Result{Reason: reason, Start: &spec}
 	}
 	spec.Sequence = h.Latest().Spec.Sequence + 1

@@ -108,6 +108,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 	if grant := rollout.Spec.Grant; grant.Mode == rollouts.GrantAdvance && templateOf(grant.Revision) == after {
 		s := c.seatIn(grant.Attempt)
 		c.expect(templateIsDue, s != nil && s.opened > 0).orFail("%s got template %s in %s, which has opened no step to it", c.name, after, grant.Attempt)
+		s.noteOverwrite(after)
 		return
 	}
 	if s := c.facts.current; s != nil && s.done && !s.beganAgain {
@@ -118,7 +119,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 // checkLeavingARelease judges a template that the link writes in a cluster that has finished.
 func (s *seat) checkLeavingARelease(before, after template) {
 	c := s.cluster
-	if !s.templates.Has(contentOf(before)) || isRestartOf(before, after) || s.isToolsTemplate(before, after) {
+	if !s.templates.Has(contentOf(before)) || isRestartOf(before, after) || s.isToolsTemplate(before, after) || s.hasLeftAlready(before) {
 		return
 	}
 	// A member that has failed, or that the fleet goes on without, rolls back alone. The hub may not have heard of that yet.
@@ -134,6 +135,13 @@ func (s *seat) checkLeavingARelease(before, after template) {
 			unless("a restore has lost the later attempt that ended the rollback", c.facts.seats[len(c.facts.seats)-1] != s && s.attempt.spansARestore()).
 			orFail("%s went from %s to %s before its turn", c.name, before, after)
 	}
+}
+
+// hasLeftAlready reports whether the cluster has gone on to other pods, and a tool has since written the release's template again.
+func (s *seat) hasLeftAlready(release template) bool {
+	d := s.cluster.deployment.latest()
+	pods, _ := d.count(func(t template) bool { return isRestartOf(t, release) })
+	return pods == 0 && len(d.running()) > 0
 }
 
 // isToolsTemplate reports whether the link puts back what another tool wrote after the release began,

@@ -30,7 +30,7 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
 			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
 			unless("Kubernetes wakes the newest ReplicaSet before the engine can delete it", isStock && all == 0 && after.paused && c.facts.wokeBeforeEngine).
-			orFail("%s has %d pods of %s, and %d are granted", c.name, rs.pods, rs.template, granted)
+			orFail("%s has %d pods of %s, and %d are granted: it has had %v", c.name, rs.pods, rs.template, granted, c.recentArrivals())
 		if had == 0 && s != nil {
 			s.checkTemplateIsProven(contentOf(rs.template))
 		}

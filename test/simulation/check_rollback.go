@@ -94,7 +94,7 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).
 				unless("a restore has lost its last report, and the hub cannot know that yet",
 					w.hub.incidents.since(c.facts.reportedAt, hubRestored) || c.facts.isAhead && w.shownReport(s).State != fleet.MemberAhead).
-				orFail("the rollback of %s has passed %s, which has %s", after.Attempt, c.name, c.deployment.latest())
+				orFail("the rollback of %s has passed %s, which has %s, and had %v", after.Attempt, c.name, c.deployment.latest(), c.recentArrivals())
 		}
 	}
 }

@@ -23,6 +23,13 @@ func (c *cluster) noteArrival(t template, s *seat) {
 	}
 }
 
+func (a arrival) String() string {
+	if a.seat == nil {
+		return a.template
+	}
+	return a.template + "@" + a.seat.attempt.spec.Attempt
+}
+
 func (a arrival) mayStay() bool {
 	return a.seat == nil || a.seat.attempt.isKept()
 }

@@ -166,11 +166,12 @@ func (c *cluster) noteAdoption() {
 	if s == nil || !s.wasWithdrawn {
 		return
 	}
+	d := c.deployment.latest()
 	for _, earlier := range c.facts.seats {
 		earlier.began = earlier.began && earlier.attempt.image != ""
-		earlier.hadItAlready = earlier.hadItAlready || c.runsOnly(earlier.isRelease)
+		earlier.hadItAlready = earlier.hadItAlready || c.runsOnly(earlier.isRelease) || !d.paused && earlier.isRelease(d.template)
 	}
-	for _, t := range c.deployment.latest().running() {
+	for _, t := range d.running() {
 		c.noteArrival(t, nil)
 	}
 }
@@ -194,7 +195,9 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	}
 	if s := c.facts.current; s != nil {
 		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
-		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && report.State != fleet.MemberAhead
+		// A restored hub that rolls back a later attempt takes back the one that it has lost too.
+		isTakenBack := s.attempt.isLost && report.State == fleet.MemberReturned
+		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && report.State != fleet.MemberAhead && !isTakenBack
 	}
 	s := c.seatIn(report.Attempt)
 	if s == nil {
@@ -211,13 +214,13 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	}
 }
 
-// isReportedAsRelease reports whether the member has a template from an attempt that did grant it, so that an undo takes it back.
+// isReportedAsRelease reports whether the member has an image from an attempt that did grant it, so that an undo takes it back.
 func (c *cluster) isReportedAsRelease(t template, report *fleet.AssignmentStatus) bool {
 	if len(report.Baselines) == 0 {
 		return false
 	}
 	s := c.seatIn(report.Baselines[0].Attempt)
-	return s != nil && s.templates.Has(t)
+	return s != nil && slices.ContainsFunc(s.templates.UnsortedList(), func(granted template) bool { return imageOf(granted) == imageOf(t) })
 }
 
 func isFailure(report *fleet.AssignmentStatus) bool {

@@ -77,14 +77,8 @@ func (s *seat) isRelease(t template) bool {
 }
 
 func (s *seat) noteGrant(t template) {
-	c, a := s.cluster, s.attempt
-	if a.spec.Change == nil && (isRestartOf(c.facts.wanted, t) || a.isKept() || c.plugin != nil && c.isBaseline(t)) {
-		c.facts.wanted = ""
-	}
-	if a.spec.Change == nil && c.facts.wanted != "" && !s.began && c.isBaseline(t) && c.runsOnly(func(other template) bool { return isRestartOf(other, t) }) {
-		// The image is spec.release's, and no rollback takes it away.
-		c.facts.wanted = withImage(c.facts.wanted, a.image)
-	}
+	c := s.cluster
+	s.noteOverwrite(t)
 	if !s.began {
 		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
 	}
@@ -95,6 +89,17 @@ func (s *seat) noteGrant(t template) {
 	s.templates.Insert(contentOf(t))
 	s.beganAgain = s.done && !c.runsOnly(s.isRelease)
 	c.facts.current, s.wasWithdrawn = s, false
+}
+
+// noteOverwrite notes that a release from the hub is the last writer of the image, or of a plugin's whole template.
+func (s *seat) noteOverwrite(t template) {
+	c := s.cluster
+	if s.attempt.spec.Change != nil {
+		return
+	}
+	if c.facts.wantsNoImage = true; c.plugin != nil || isRestartOf(c.facts.wanted, t) || s.attempt.isKept() {
+		c.facts.wanted = ""
+	}
 }
 
 // needsNoRelease reports whether a template is one that the cluster runs, or that nothing holds, or that it has finished in a superseded attempt.
@@ -110,15 +115,13 @@ func (s *seat) needsNoRelease(t template) bool {
 func (s *seat) noteDone() {
 	c := s.cluster
 	s.done = true
-	if !s.began {
-		// It had nothing to do, so what it runs is its part of the release.
-		d := c.deployment.latest()
-		for _, t := range d.running() {
-			if !d.paused || !c.facts.fixes.Has(t) {
-				c.noteArrival(t, s)
-			}
-		}
-	} else if s.isRelease(c.deployment.latest().template) {
+	switch d := c.deployment.latest(); {
+	case s.began && s.isRelease(d.template):
 		c.facts.fixes.Clear()
+	case !s.began && (!d.paused || !c.facts.fixes.Has(d.template)):
+		// It had nothing to do, so what it runs is its part of the release. An unfinished fix is none.
+		for _, t := range d.running() {
+			c.noteArrival(t, s)
+		}
 	}
 }

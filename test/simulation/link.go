@@ -115,6 +115,9 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	} else {
 		l.observeResource()
 	}
+	if sent := follow.ToAdmit(in); sent != "" && l.noteAdmission(sent) {
+		in.Sent, in.Admitted = l.process.link.Sent, l.process.link.Admitted
+	}
 	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, follow.LostBaseline(in) != "" && !l.isWithdrawn
 	for _, digest := range follow.TemplatesInUse(in) {
 		if !l.isWithdrawn || digest == in.Workload.Template || digest == in.Running {
@@ -199,11 +202,6 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 	if plan.DeleteState {
 		return update(l.process, l.state, l.seenState, nil)
 	}
-	if write, memory := plan.Write, l.process.link; write != nil && write.Attempt == "" && write.Template != memory.Sent && write.Template != memory.Admitted {
-		if l.noteAdmission(write.Template) {
-			return errConflict
-		}
-	}
 	if !reflect.DeepEqual(plan.State, l.in.State) {
 		named := state.Spec{}.With(plan.State).Templates()
 		// Those of a deleted state stay with the workload.
@@ -212,6 +210,11 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 		}
 		if err := update(l.process, l.state, l.seenState, &plan.State); err != nil {
 			return err
+		}
+	}
+	if write, memory := plan.Write, l.process.link; write != nil && write.Attempt == "" && write.Template != memory.Sent && write.Template != memory.Admitted {
+		if l.noteAdmission(write.Template) {
+			return errConflict
 		}
 	}
 	switch {

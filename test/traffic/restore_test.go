@@ -51,13 +51,14 @@ func TestRestoreWithNewUIDs(t *testing.T) {
 		HaveField("Release", "v2"), HaveField("Reason", fleet.ReasonClusterBlocked),
 		HaveField("Blockers", ConsistOf(HaveField("Cluster", s.site.Name))),
 	))
-
-	s.Expect(hub.Patch(t.Context(), lost.DeepCopy(), mergePatch(`{"spec": {"release": {"images": {"app": "shop/app:v3"}}}}`))).To(Succeed())
-	s.Eventually(s.fleetStatus).Should(And(HaveField("Release", "v3"), HaveField("Reason", fleet.ReasonClusterBlocked)))
-	s.Eventually(s.fleetStatus).Should(HaveField("Reason", fleet.ReasonCompleted))
 	s.Eventually(func() (string, error) {
 		return hub.Kubectl(t.Context(), "", "get", "assignments,gates", "-A", "-o", "name")
 	}).ShouldNot(ContainSubstring(string(lost.UID)))
+	// With the orphan out of the way, only the release's age keeps it from the member.
+	s.Eventually(s.fleetStatus).Should(HaveField("Blockers", ConsistOf(HaveField("Message", ContainSubstring("shop/app:v3")))))
+
+	s.Expect(hub.Patch(t.Context(), lost.DeepCopy(), mergePatch(`{"spec": {"release": {"images": {"app": "shop/app:v3"}}}}`))).To(Succeed())
+	s.Eventually(s.fleetStatus).Should(And(HaveField("Release", "v3"), HaveField("Reason", fleet.ReasonCompleted)))
 	s.expectOnly("v3")
 	s.Expect(w.judge().story).To(BeEmpty())
 }

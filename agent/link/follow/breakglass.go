@@ -38,12 +38,10 @@ func fromBreakGlass(f facts) state.Target {
 // status tells of one whose annotation has come and gone while the link did not look.
 func (f facts) breakGlassRevision() string {
 	isNamed, release := f.isWorkloadNamedByBreakGlass(), f.Rollout.Status.Release()
-	// If an attempt puts the stable template in the place of an unfinished fix, the engine reverts that under the fix's name.
-	isRevert := !isNamed && f.hasRelease() && f.hasTemplate(f.State.Baseline(0).Template)
 	switch {
 	case isNamed && (f.Workload.Hold != nil || f.Workload.Template != f.Input.State.Stable().Template):
 		return f.Workload.Revision
-	case release.Attempt == rollouts.BreakGlassAttempt && !isRevert && (!isNamed || release.Revision == f.Workload.Revision):
+	case release.Attempt == rollouts.BreakGlassAttempt && (!isNamed || release.Revision == f.Workload.Revision):
 		return release.Revision
 	default:
 		return f.State.BreakGlass.Revision
@@ -62,7 +60,14 @@ func (f facts) isWorkloadNamedByBreakGlass() bool {
 }
 
 func (f facts) isNamedByBreakGlass(name string) bool {
-	return f.Rollout != nil && name != "" && f.Rollout.Annotations[rollouts.BreakGlassAnnotation] == name
+	return name != "" && f.breakGlassName() == name
+}
+
+func (f facts) breakGlassName() string {
+	if f.Rollout == nil {
+		return ""
+	}
+	return f.Rollout.Annotations[rollouts.BreakGlassAnnotation]
 }
 
 // isBreakGlassStale reports whether the annotation is left over from before the attempt.

@@ -19,7 +19,7 @@ func (f facts) deferred() string {
 	s := f.State
 	// No webhook removes the mark from a plugin's Rollout.
 	isOverwritten := f.isPlugin() && !slices.Contains([]string{s.Attempt.Template, s.Interim.Template, s.Baseline(0).Template}, f.Workload.Template)
-	if f.Deferred != s.Deferred || isOverwritten {
+	if f.Deferred != s.Deferred && f.Deferred != s.Attempt.Deferred || isOverwritten {
 		return ""
 	}
 	return f.Deferred
@@ -107,14 +107,10 @@ func (f facts) externalChange() string {
 
 // templateToDefer returns what the workload is marked with, or is about to be.
 func (f facts) templateToDefer() string {
-	switch s := f.State; {
-	case s.Phase == state.Reverting || f.mustDeferHeld():
+	if f.State.Phase == state.Reverting || f.mustDeferHeld() {
 		return f.latestExternal()
-	case s.Attempt.Deferred != "" && f.Deferred == s.Attempt.Deferred:
-		return f.Deferred
-	default:
-		return f.deferred()
 	}
+	return f.deferred()
 }
 
 // isRejected reports whether the fleet has rolled a template back, or has gone on to a later change.
@@ -193,7 +189,7 @@ func (f facts) wasRolledBackWith(template string) bool {
 // runsChange reports whether the member runs the Assignment's change already.
 func (f facts) runsChange() bool {
 	change := f.spec.Change
-	return !change.Unnamed && !f.hasRollingChange() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
+	return !change.Unnamed && !f.hasRollingChange() && !f.hasUnfinishedBreakGlass() && slices.ContainsFunc(change.Names, func(name string) bool { return fleet.Runs(f.stableNames(), name) })
 }
 
 // hasRollingChange reports whether a change has come before anything could hold it, and has yet to take over.

@@ -87,7 +87,7 @@ func TestRejectedTemplates(t *testing.T) {
 			decision{Phase: state.Idle, Grant: nothing, Write: rejectV2, Report: fleet.MemberIdle},
 		},
 		"one that may still be released stays held": {
-			inToolsChange().suspended().engineAt(rollouts.StepAborted), untouched,
+			inToolsChange().suspended().revoked().engineAt(rollouts.StepAborted), untouched,
 		},
 		"so does one whose baseline admission would change, as that would replace pods": {
 			waiting().byTool("v2").holds("v2", "v1", "").rollsBack(2).with(func(f *fixture) { f.Sent, f.Admitted = "v1", "v1-injected" }), rolledBack,
@@ -112,7 +112,11 @@ func TestAChangeThatArrivesDuringARollback(t *testing.T) {
 	waits := func() *fixture { return atItsTurn().byTool("v2").defers("v3") }
 	cases{
 		"stays held if an abort is enough": {
-			inToolsChange().holds("v3", "v1", "").rollsBack(1).engineAt(rollouts.StepBeforeUpgrade), rolledBack,
+			inToolsChange().holds("v3", "v1", "").rollsBack(1).revoked().engineAt(rollouts.StepBeforeUpgrade), rolledBack,
+		},
+		"and the grant has gone, or v2 would be released if its tool wrote it again": {
+			inToolsChange().holds("v3", "v1", "").rollsBack(1).engineAt(rollouts.StepBeforeUpgrade),
+			decision{Phase: state.Aborting, Grant: abort, Report: fleet.MemberReturning, Wait: deadline},
 		},
 		"but not over the pods of an interrupted rollback": {
 			inToolsChange().remembers(applied, fromTool, func(s *state.Target) { s.Attempt.RollbackInterrupted = true }).

@@ -131,6 +131,9 @@ func (f *fixture) with(change func(*fixture)) *fixture {
 // remembers also gives the Rollout the grant that the attempt has had.
 func (f *fixture) remembers(s state.Target, changes ...func(*state.Target)) *fixture {
 	f.State, f.Rollout.Spec.Grant = edit(s, changes...), upTo(1)
+	if f.State.Phase == state.Reverting {
+		f.Rollout.Spec.Grant = restore
+	}
 	return f
 }
 
@@ -255,6 +258,12 @@ func (f *fixture) engineAt(state rollouts.StepState) *fixture {
 	return f
 }
 
+// revoked has had the grant that aborts the attempt.
+func (f *fixture) revoked() *fixture {
+	f.Rollout.Spec.Grant = abort
+	return f
+}
+
 // waited makes a pass, whose report does not reach the hub, and lets time go by.
 func (f *fixture) waited(wait time.Duration) *fixture {
 	plan := f.decide()
@@ -265,7 +274,7 @@ func (f *fixture) waited(wait time.Duration) *fixture {
 // input adds what the controller finds out. A template whose name ends in -r is a restart, and in +env has a variable.
 func (f *fixture) input() Input {
 	in := f.Input
-	in.Templates = map[string]Template{}
+	in.Templates, in.IsLostBaselineSaved = map[string]Template{}, LostBaseline(&in) != ""
 	for _, digest := range TemplatesInUse(&in) {
 		if content := strings.TrimSuffix(digest, "-r"); digest != "" {
 			in.Templates[digest] = Template{Images: map[string]string{"app": strings.TrimSuffix(content, "+env")}, WithoutRestart: content}

@@ -162,9 +162,7 @@ type Rendering struct {
 func ToRender(in *Input) Rendering {
 	f := factsOf(in)
 	isUnwritten := f.State.Phase == state.Granted && f.Workload.Template != f.State.Attempt.Template
-	// Even once the step has closed, the render tells the link's own write, as admission has changed it, from another tool's.
-	mayHaveWritten := isUnwritten && f.State.Attempt.ID == f.spec.Attempt && f.spec.Release != nil && f.mode() != noWorkload && f.mode() != noRollout
-	if f.spec.Change != nil || !mayHaveWritten && (f.mode() != following || f.openStep() == 0 || f.isInAttempt()) {
+	if f.spec.Change != nil || f.mode() != following || f.openStep() == 0 || f.isInAttempt() && !isUnwritten {
 		return Rendering{}
 	}
 	rendering := Rendering{Release: f.Workload.Template}
@@ -178,6 +176,16 @@ func ToRender(in *Input) Rendering {
 		rendering.Change = change
 	}
 	return rendering
+}
+
+// ToAdmit returns the attempt's template, if the workload may have it in another form. Admission may have changed
+// between the dry run and the link's write, which must not then look like another tool's.
+func ToAdmit(in *Input) string {
+	attempt, w := in.State.Attempt, in.Workload
+	if in.State.Phase != state.Granted || w.Hold == nil || w.Template == attempt.Template || w.Template == attempt.Replaces {
+		return ""
+	}
+	return attempt.Template
 }
 
 // NeedsRunningTemplate reports whether only the pods can tell what is Running. A change may have come before

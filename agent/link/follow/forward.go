@@ -120,14 +120,14 @@ func (f facts) changeBesideRelease() string {
 
 func fromGranted(f facts) state.Target {
 	s := f.State
-	if f.Rendered.Release == f.Workload.Template {
-		// Admission has changed between the dry run and the write.
-		s.Attempt.Template = f.Rendered.Release
-	}
 	isReverted := s.Attempt.Deferred != "" && f.externalOfAttempt() == ""
 	switch {
 	case f.isWritten():
 		s.Phase, s.Attempt.Replaces = state.Applied, ""
+		if s.Attempt.Source == state.SourceHub && s.Attempt.Deferred == "" && !f.isRestartOf(s.Attempt.External, s.Attempt.Template) {
+			// The tool had changed only what the release has now set, so the release is the last writer.
+			s.Attempt.External = ""
+		}
 	case !f.isInAttempt():
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():

@@ -22,7 +22,7 @@ func (f facts) obstacleMessage() string {
 	case strategyFrozenByChange:
 		return "the style and routing cannot change while another tool's template is held: revert it"
 	case olderRelease:
-		return "it has completed a later release than the hub knows of, where " + f.otherImage(f.State.Baseline(0).Template) + ": set spec.release to what it should run, with a new id"
+		return "the hub was restored, and its release may be older than what runs here, where " + f.otherImage(f.State.Baseline(0).Template) + ": set spec.release to what it should run, with a new id"
 	case unknownContainer:
 		containers := slices.Sorted(maps.Keys(f.Templates[f.Workload.Template].Images))
 		return fmt.Sprintf("%s has no container named %s, only %s", f.spec.Rollout.Subject(), f.unknownContainer(), strings.Join(containers, ", "))
@@ -66,9 +66,9 @@ func (f facts) withdrawalMessage() string {
 }
 
 func (f facts) breakGlassMessage() string {
-	message := "its operator used break-glass for revision " + f.State.BreakGlass.Revision
+	const message = "its operator used break-glass"
 	if f.isWorkloadNamedByBreakGlass() {
-		return message + "; it stays out of releases while Rollout " + f.spec.Name + " has the annotation"
+		return message + " for revision " + f.State.BreakGlass.Revision + "; it stays out of releases while Rollout " + f.spec.Name + " has the annotation"
 	}
 	return message + "; it takes part again from the next release or retry"
 }

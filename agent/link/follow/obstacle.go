@@ -13,7 +13,7 @@ const (
 	rolloutDisabled
 	// strategyFrozenByChange is a held change that cannot be deferred, under which the Rollout cannot take the attempt's style or routing.
 	strategyFrozenByChange
-	// olderRelease is one that was asked for before the member's baseline was, which only a restored hub sends.
+	// olderRelease is one that was asked for before the member's baseline was, or may have been, which only a restored hub sends.
 	olderRelease
 	unknownContainer
 	releaseRefused

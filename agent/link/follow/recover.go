@@ -71,6 +71,12 @@ func recoverState(f facts) state.Target {
 func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 	s, grant, held := f.State, f.storedGrant(), f.Workload.Template
 	switch name := f.grantNameInFlight(last); {
+	case last.Reason == fleet.MemberBrokeGlass:
+		s.Phase, s.BreakGlass = state.BrokeGlass, state.BreakGlass{Revision: f.Workload.Revision, Template: held, Reported: true, Attempt: last.Attempt}
+		s.Claim = state.Claim{Template: held, Attempt: rollouts.BreakGlassAttempt}
+		if named := f.breakGlassName(); named != "" && !f.isWorkloadNamedByBreakGlass() {
+			s.BreakGlass.Revision, s.BreakGlass.Template, s.Claim = named, named, state.Claim{}
+		}
 	case grant.Mode == rollouts.GrantRestore:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, f.recoveredRevision(grant.Revision)
 	case grant.Mode == rollouts.GrantAbort && held == s.Baseline(0).Template:

@@ -114,7 +114,7 @@ func TestAnInterimRevision(t *testing.T) {
 			t.Errorf("want a rollback to %s, got %+v", want, write)
 		}
 	}
-	onInterim := inNext().excluded().waited(0).runs("v2").waited(0)
+	onInterim := inNext().excluded().waited(0).revoked().runs("v2").waited(0)
 	if report := onInterim.decide().Report; onInterim.State.Phase != state.Idle || report.OnBaseline {
 		t.Errorf("on v2 it is %s, and reports %+v", onInterim.State.Phase, report)
 	}
@@ -195,13 +195,13 @@ func TestWithdrawal(t *testing.T) {
 		"unless the Gate is rolling back":  {promoted().rollsBack(2).withdrawn(), reverts(restore, toV1)},
 		"or the fleet has rolled back":     {promoted().ended(fleet.OutcomeRolledBack).withdrawn(), reverts(restore, toV1)},
 		"what is in flight is rolled back": {inFlight().withdrawn(), reverts(abort, toV1)},
-		"and then the member lets go":      {inFlight().runs("v1").withdrawn(), letsGo(state.Idle)},
+		"and then the member lets go":      {inFlight().revoked().runs("v1").withdrawn(), letsGo(state.Idle)},
 		"once its Services are restored": {
 			waiting().remembers(left).withdrawn().with(func(f *fixture) { f.Rollout.Status.Traffic = &rollouts.TrafficStatus{Pin: "v1"} }),
 			decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberReturning, Wait: deadline},
 		},
 		"past the deadline, it leaves the rest to the workload's controller": {
-			late().waited(deadline), decision{Phase: state.Idle, Delete: true, Report: fleet.MemberReturning},
+			late().revoked().waited(deadline), decision{Phase: state.Idle, Delete: true, Report: fleet.MemberReturning},
 		},
 		"but a plugin's resource has none": {
 			late().underPlugin().with(func(f *fixture) { f.Rollout.Status.Phase = rollouts.PhaseProgressing }).waited(deadline),

@@ -47,7 +47,7 @@ func Resume(report fleet.AssignmentStatus) Memory {
 // wait returns what the target is waiting for.
 func (f facts) wait() wait {
 	switch mode := f.mode(); {
-	case mode == withdrawing:
+	case mode == withdrawing && f.Rollout.IsActive():
 		return waitToRollBack
 	case mode == following:
 		return f.waitInPhase()
