@@ -111,7 +111,10 @@ func (s *seat) cannotCatchUp() bool {
 	w, d := s.cluster.world, s.cluster.deployment.latest()
 	holdsAnother := d.paused && !s.templates.Has(contentOf(d.template))
 	lacksChange := s.attempt.spec.Change != nil && !s.isRelease(d.template)
-	return w.hub.rollout.latest().Spec.Paused || isPausedByDecision(s.attempt) || s.attempt.exceedsMaxFailed() || holdsAnother || lacksChange || s.holdsUnprovenChange()
+	// A history that keeps measuring is not run on until a window opens.
+	_, isMeasuring := w.nextAlarm()
+	isPaused := w.hub.rollout.latest().Spec.Paused || isPausedByDecision(s.attempt) || isMeasuring && !w.isInWindow(s.wave)
+	return isPaused || s.attempt.exceedsMaxFailed() || holdsAnother || lacksChange || s.holdsUnprovenChange()
 }
 
 // holdsUnprovenChange reports whether an earlier wave has no member left that runs the tool's template, whole.

@@ -46,8 +46,7 @@ func (c *cluster) hasNoStablePods(release rollouts.CanaryStatus) bool {
 }
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
-	s := c.seatIn(status.Release().Attempt)
-	return status.Release().FinalisingStep != "" && (c.facts.shownPods.missing || c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing) || s != nil && s.had(workloadMissing))
+	return status.Release().FinalisingStep != "" && c.plugin == nil && !c.facts.shownPods.paused
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {

@@ -101,7 +101,7 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 
 func (w *world) isOnlySuspended(s *seat) bool {
 	_, exists := w.ledger.shown.Clusters[s.cluster.name]
-	return exists && w.isSuspended(s) && !s.cluster.isSkippedIn(s.attempt)
+	return exists && w.isSuspended(s) && !s.cluster.isSkippedIn(s.attempt) && w.shownReport(s).Reason != fleet.MemberBrokeGlass
 }
 
 // isSilent reports whether the hub has no answer from a member to its present Assignment.

@@ -168,8 +168,7 @@ func (c *cluster) noteAdoption() {
 	}
 	d := c.deployment.latest()
 	for _, earlier := range c.facts.seats {
-		earlier.began = earlier.began && earlier.attempt.image != ""
-		earlier.hadItAlready = earlier.hadItAlready || c.runsOnly(earlier.isRelease) || !d.paused && earlier.isRelease(d.template)
+		earlier.began = false
 	}
 	for _, t := range d.running() {
 		c.noteArrival(t, nil)

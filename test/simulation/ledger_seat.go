@@ -115,6 +115,10 @@ func (s *seat) needsNoRelease(t template) bool {
 func (s *seat) noteDone() {
 	c := s.cluster
 	s.done = true
+	if s.attempt.image == "" && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
+		// It has lost a change with no name and rolled back, and is now like one that never had it.
+		s.began = false
+	}
 	switch d := c.deployment.latest(); {
 	case s.began && s.isRelease(d.template):
 		c.facts.fixes.Clear()

@@ -11,8 +11,11 @@ import (
 func followBreakGlass(f facts) state.Target {
 	s := f.State
 	if revision := f.breakGlassRevision(); revision != s.BreakGlass.Revision {
-		s.BreakGlass = state.BreakGlass{Revision: revision, Template: f.Workload.Template}
-		s.Claim = state.Claim{Template: f.Workload.Template, Attempt: rollouts.BreakGlassAttempt}
+		s.BreakGlass = state.BreakGlass{Revision: revision}
+		// Another tool may have replaced the fix already.
+		if revision == f.Workload.Revision {
+			s.BreakGlass.Template, s.Claim = f.Workload.Template, state.Claim{Template: f.Workload.Template, Attempt: rollouts.BreakGlassAttempt}
+		}
 	} else if told := f.Assignment.Status; revision != "" && told.Reason == fleet.MemberBrokeGlass && told.Attempt == f.spec.Attempt {
 		s.BreakGlass.Reported = true
 	}

@@ -188,7 +188,13 @@ func (f facts) wouldCreateRolledBackResource() bool {
 
 // isWithdrawn reports whether a withdrawal is over. If someone has deleted the Rollout too soon, it is made again for the rollback.
 func (f facts) isWithdrawn() bool {
-	return f.spec.Withdrawn && f.Rollout == nil && (f.mode() == noWorkload || !f.hasRollbackAhead())
+	return f.spec.Withdrawn && f.Rollout == nil && !f.hasWorkLeft()
+}
+
+// hasWorkLeft reports whether a withdrawal has yet to roll back, or to put back a tool's change. A workload that does not exist needs neither.
+func (f facts) hasWorkLeft() bool {
+	isChangeWaiting := f.State.Deferred != "" && !f.isRejected(f.State.Deferred)
+	return (f.hasRollbackAhead() || isChangeWaiting) && (f.Workload.Found || f.Workload.Problem != "")
 }
 
 // mayLetGo reports whether a withdrawal has no more use for the Rollout.
@@ -200,7 +206,7 @@ func (f facts) mayLetGo() bool {
 	case !f.Rollout.IsActive():
 		return true
 	case f.mode() == noWorkload:
-		return !f.isRollbackOutOfReach()
+		return !f.hasWorkLeft()
 	case f.hasRollbackAhead() || write(f) != nil:
 		return false
 	case w.Hold != nil:

@@ -104,7 +104,7 @@ func waiting() *fixture {
 			Attempt: "try",
 			Release: &fleet.Release{Images: map[string]fleet.Image{"app": "v2"}},
 			Seat:    &fleet.Seat{Group: 1, Index: 3},
-		}},
+		}, Status: fleet.AssignmentStatus{Armed: true}},
 		Gate:    &fleet.GateSpec{Serial: 5, Attempt: "try", Direction: fleet.DirectionForward, Step: 1},
 		Rollout: &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Name: "web"}},
 		State:   idle,

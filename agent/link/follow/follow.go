@@ -182,7 +182,7 @@ func ToRender(in *Input) Rendering {
 // between the dry run and the link's write, which must not then look like another tool's.
 func ToAdmit(in *Input) string {
 	attempt, w := in.State.Attempt, in.Workload
-	if in.State.Phase != state.Granted || w.Hold == nil || w.Template == attempt.Template || w.Template == attempt.Replaces {
+	if in.State.Phase != state.Granted || w.Hold == nil || w.Template == attempt.Template || w.Template == attempt.Replaces || w.Template == in.Admitted {
 		return ""
 	}
 	return attempt.Template

@@ -48,8 +48,10 @@ func beginIfOpen(f facts) state.Target {
 	if !f.mayBegin() || !f.isEngineReady() && (f.timeLeft() > 0 || !f.hasTimedOut()) {
 		return f.State
 	}
+	// The hub's copy of the baseline is all that is left if the state is deleted, and goes with the first report of a hold in place.
+	isReported := f.Assignment.Status.Armed || !f.isIntercepting()
 	revision, phase := f.release()
-	if revision.Template == "" {
+	if revision.Template == "" || !isReported {
 		return f.State
 	}
 	s := begin(f, revision, phase)
@@ -122,6 +124,8 @@ func fromGranted(f facts) state.Target {
 	s := f.State
 	isReverted := s.Attempt.Deferred != "" && f.externalOfAttempt() == ""
 	switch {
+	case f.isGrantBlocked():
+		return startRollback(f, f.rollbackScope())
 	case f.isWritten():
 		s.Phase, s.Attempt.Replaces = state.Applied, ""
 		if s.Attempt.Source == state.SourceHub && s.Attempt.Deferred == "" && !f.isRestartOf(s.Attempt.External, s.Attempt.Template) {
@@ -138,6 +142,12 @@ func fromGranted(f facts) state.Target {
 		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()
 	}
 	return s
+}
+
+// isGrantBlocked reports whether the engine has begun a release since the attempt did, and before it got its strategy.
+// A grant would then open the steps of the strategy before.
+func (f facts) isGrantBlocked() bool {
+	return f.storedGrant().Attempt != grantName(f.State.Attempt) && f.isStrategyFrozen()
 }
 
 // isWritten reports whether the Rollout has the grant, and the workload has had the template.
@@ -161,7 +171,7 @@ func fromApplied(f facts) state.Target {
 		s.Phase, s.Attempt.Available = state.Finished, w.Available
 		return s
 	}
-	if !f.isInAttempt() {
+	if !f.isInAttempt() || f.isGrantBlocked() {
 		return startRollback(f, f.rollbackScope())
 	}
 	if failure := f.failure(); failure != "" {

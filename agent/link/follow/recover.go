@@ -17,7 +17,7 @@ import (
 // maxReportedBaselines is enough for a rollback and an undo.
 const maxReportedBaselines = 2
 
-// reportedBaselines is empty in a withdrawal, whose state is meant to go.
+// reportedBaselines is empty after a withdrawal, whose state is meant to go.
 func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 	baselines := f.State.Baselines
 	if f.LastError != "" {
@@ -25,7 +25,7 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 		baselines = f.Input.State.Baselines
 	}
 	switch {
-	case f.isWithdrawn() || f.mayLetGo():
+	case f.isWithdrawn():
 		return nil
 	case len(baselines) == 0:
 		return f.Assignment.Status.Baselines
@@ -90,13 +90,16 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		if last.State == fleet.MemberFailed {
 			s.Phase = state.Failed
 		}
-	case last.State == fleet.MemberDone && last.Attempt == s.Baseline(0).Attempt:
+	case last.State == fleet.MemberDone && last.OnBaseline:
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
 	case s.Interim.Template == "" && f.mayBeRelease(f.Running):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
+	case s.Interim.Template == "" && !last.OnBaseline && f.Workload.Hold != nil:
+		// Another tool has replaced the attempt's template, whose pods may be left.
+		s.Phase, s.Rollback = state.Aborting, state.ScopeAttempt
 	}
 	return s
 }
@@ -156,12 +159,16 @@ func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Baselines = append(s.Baselines, state.Baseline{Revision: revision, Attempt: baseline.Attempt, ReleaseSerial: baseline.ReleaseSerial})
 	}
 	// A member that follows the hub says what it runs, and which change is unclaimed.
-	if f.spec.Change != nil && len(last.Running) > 0 && last.Change == nil && last.HeldRevision == cmp.Or(f.Deferred, f.Workload.Template) {
+	isClaimed := len(last.Running) > 0 && last.Change == nil && f.with(s).reservedImage(last.HeldRevision) == ""
+	if f.spec.Change != nil && isClaimed && last.HeldRevision == cmp.Or(f.Deferred, f.Workload.Template) {
 		s.Claim = state.Claim{Template: last.HeldRevision, Attempt: last.Attempt}
 		if last.Reason == fleet.MemberAwaitingChange {
 			// It is an earlier attempt's.
 			s.Claim.Attempt = ""
 		}
+	}
+	if grant := f.storedGrant(); f.spec.Change != nil && withGrantName(s.Attempt, grant.Attempt).ID == f.spec.Attempt {
+		s.Claim = state.Claim{Template: grant.Revision, Attempt: f.spec.Attempt}
 	}
 	s.Hub.Serial = cmp.Or(f.gate, &fleet.GateSpec{}).Serial
 	if !last.Behind {

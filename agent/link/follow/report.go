@@ -46,6 +46,10 @@ func report(f facts) fleet.AssignmentStatus {
 	if stable := s.Stable().Template; stable != s.Baseline(0).Template {
 		r.InterimRevision = stable
 	}
+	if last := &f.Assignment.Status; len(s.Baselines) == 0 && len(last.Baselines) > 0 {
+		// The state is deleted, and comes back from these once the workload can be read.
+		r.OnBaseline, r.InterimRevision = last.OnBaseline, last.InterimRevision
+	}
 	r.Containers, r.Baselines = f.containers(), f.reportedBaselines()
 	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
 	return r
