@@ -141,6 +141,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	changed := before != TemplateOf(intent).Digest()
 
 	record := Record{Hold: claim, Saved: kube.Fields{}}
+	record.AsWritten = claim.Attempt != ""
 	for path := range overrides {
 		record.Saved[path] = kube.Field(intent, path)
 	}
@@ -150,7 +151,7 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 		if !reflect.DeepEqual(record.Saved, earlier.Saved) {
 			record.SavedAtVersion = stored.GetResourceVersion()
 		}
-		record.Attempt = cmp.Or(record.Attempt, earlier.Attempt)
+		record.Attempt, record.AsWritten = cmp.Or(record.Attempt, earlier.Attempt), record.AsWritten || earlier.AsWritten && !changed
 		copyHoldKeys(stored, held)
 		for path := range overrides {
 			// The engine moves some overrides with the steps. A new template starts them anew.

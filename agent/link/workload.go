@@ -69,9 +69,6 @@ func (t *workloadTarget) object() *adapter.Object {
 func (t *workloadTarget) observe(ctx context.Context, in *follow.Input) error {
 	in.Workload, in.Deferred = t.workload.State(), hold.Deferred(t.workload.Unstructured)
 	in.Running = t.store.add(hold.TemplateOf(t.workload.Unstructured))
-	if sent := follow.ToAdmit(in); sent != "" && t.isChangedByAdmission(ctx, sent) {
-		in.Sent, in.Admitted = t.last.Sent, t.store.add(t.last.admitted)
-	}
 	held := in.Workload.Hold
 	if held != nil && held.From != "" {
 		in.Running = in.State.Baseline(0).Template
@@ -123,20 +120,15 @@ func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template)
 // tryWrite lets the state name a template as admission will store it before it is written, so that no crash can make it look like another tool's.
 // A refusal is left to the write itself, which comes after the grant: a rollback must abort even if it cannot revert.
 func (t *workloadTarget) tryWrite(ctx context.Context, write *follow.Write) error {
-	if write.Template != t.last.Admitted && write.Template != t.last.Sent && t.isChangedByAdmission(ctx, write.Template) {
-		return errChangedByAdmission
+	if write.Template == t.last.Admitted || write.Template == t.last.Sent {
+		return nil
+	}
+	if template, err := t.store.template(ctx, write.Template); err == nil {
+		if admitted, err := t.dryRun(ctx, template); err == nil && t.noteAdmission(write.Template, admitted) {
+			return errChangedByAdmission
+		}
 	}
 	return nil
-}
-
-// isChangedByAdmission makes a dry run, and is false if that fails.
-func (t *workloadTarget) isChangedByAdmission(ctx context.Context, digest string) bool {
-	template, err := t.store.template(ctx, digest)
-	if err != nil {
-		return false
-	}
-	admitted, err := t.dryRun(ctx, template)
-	return err == nil && t.noteAdmission(digest, admitted)
 }
 
 // noteAdmission reports whether admission has changed a template.

@@ -18,7 +18,7 @@ const defaultDeadline = 10 * time.Minute
 // replacesAbandoned reports whether stable pods replace abandoned ones now. Once a step has begun, they would take the room of its pods.
 func replacesAbandoned(in Input, s stage.State) bool {
 	// A slow plugin may make some after the first step has begun. Beside a pin they get no requests, and must not take the stable pods' place.
-	isPinnedOut := routing.SettingOf(s.Traffic).Pin != "" && in.Workload.Abandoned > 0
+	isPinnedOut := in.Workload.Plugin != nil && in.Workload.Abandoned > 0 && routing.SettingOf(s.Traffic).Pin != "" && !isStableDown(in, s)
 	// Break-glass does not wait for that, and blue-green has the room.
 	return rejectsAbandoned(in) && isBeforeFirstStep(s) || isPinnedOut || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
 }

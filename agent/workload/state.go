@@ -42,6 +42,8 @@ type Hold struct {
 	FromIsStable bool `json:"fromIsStable,omitempty"`
 	// Attempt is the last attempt that wrote the template during this hold.
 	Attempt string `json:"attempt,omitempty"`
+	// AsWritten is true until another write changes that template. Admission may have given it any digest.
+	AsWritten bool `json:"asWritten,omitempty"`
 }
 
 // MissingRefs tells whether the ConfigMaps and Secrets that a template refers to exist.

@@ -173,6 +173,9 @@ func (c *cluster) noteAdoption() {
 	for _, t := range d.running() {
 		c.noteArrival(t, nil)
 	}
+	if d.replicas == 0 && !d.paused {
+		c.noteArrival(d.template, nil)
+	}
 }
 
 // noteState notes that a member has let go, even if the hub never hears of it.

@@ -115,9 +115,6 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	} else {
 		l.observeResource()
 	}
-	if sent := follow.ToAdmit(in); sent != "" && l.noteAdmission(sent) {
-		in.Sent, in.Admitted = l.process.link.Sent, l.process.link.Admitted
-	}
 	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, follow.LostBaseline(in) != "" && !l.isWithdrawn
 	for _, digest := range follow.TemplatesInUse(in) {
 		if !l.isWithdrawn || digest == in.Workload.Template || digest == in.Running {

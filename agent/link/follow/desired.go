@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/progress"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -206,7 +207,8 @@ func (f facts) mayLetGo() bool {
 	case !f.Rollout.IsActive():
 		return true
 	case f.mode() == noWorkload:
-		return !f.hasWorkLeft()
+		// Without access, only the engine's status tells of pods that it has yet to remove.
+		return !f.hasWorkLeft() && (w.Found || w.Problem == "" || !progress.InRelease(&f.Rollout.Status))
 	case f.hasRollbackAhead() || write(f) != nil:
 		return false
 	case w.Hold != nil:

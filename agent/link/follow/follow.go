@@ -178,16 +178,6 @@ func ToRender(in *Input) Rendering {
 	return rendering
 }
 
-// ToAdmit returns the attempt's template, if the workload may have it in another form. Admission may have changed
-// between the dry run and the link's write, which must not then look like another tool's.
-func ToAdmit(in *Input) string {
-	attempt, w := in.State.Attempt, in.Workload
-	if in.State.Phase != state.Granted || w.Hold == nil || w.Template == attempt.Template || w.Template == attempt.Replaces || w.Template == in.Admitted {
-		return ""
-	}
-	return attempt.Template
-}
-
 // NeedsRunningTemplate reports whether only the pods can tell what is Running. A change may have come before
 // anything held it, and the hold may be older than the state, or have begun while pods were being replaced.
 func NeedsRunningTemplate(in *Input) bool {

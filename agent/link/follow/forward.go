@@ -97,8 +97,11 @@ func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 	} else if s.Interim.Source == state.SourceExternal && f.hasTemplate(s.Interim.Template) {
 		s.Attempt.External = cmp.Or(s.Attempt.External, s.Interim.Template)
 	}
-	if last.ID == f.spec.Attempt {
-		s.Attempt.Try = last.Try + 1
+	// The engine may know of a try that a deleted state has lost.
+	for _, tried := range []state.Attempt{last, withGrantName(last, f.Rollout.Status.Release().Attempt)} {
+		if tried.ID == f.spec.Attempt {
+			s.Attempt.Try = max(s.Attempt.Try, tried.Try+1)
+		}
 	}
 	if phase == state.Granted {
 		s.Attempt.Replaces, s.Attempt.Deferred = f.Workload.Template, f.changeBesideRelease()
@@ -122,6 +125,10 @@ func (f facts) changeBesideRelease() string {
 
 func fromGranted(f facts) state.Target {
 	s := f.State
+	if w := f.Workload; w.Hold != nil && w.Hold.AsWritten && w.Hold.Attempt == s.Attempt.ID && w.Template != s.Attempt.Replaces {
+		// Admission may have changed between the dry run and the write.
+		s.Attempt.Template = w.Template
+	}
 	isReverted := s.Attempt.Deferred != "" && f.externalOfAttempt() == ""
 	switch {
 	case f.isGrantBlocked():

@@ -70,7 +70,7 @@ func recoverState(f facts) state.Target {
 
 func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 	s, grant, held := f.State, f.storedGrant(), f.Workload.Template
-	switch name := f.grantNameInFlight(last); {
+	switch name := f.grantNameInFlight(); {
 	case last.Reason == fleet.MemberBrokeGlass:
 		s.Phase, s.BreakGlass = state.BrokeGlass, state.BreakGlass{Revision: f.Workload.Revision, Template: held, Reported: true, Attempt: last.Attempt}
 		s.Claim = state.Claim{Template: held, Attempt: rollouts.BreakGlassAttempt}
@@ -113,20 +113,17 @@ func (f facts) mayBeRelease(template string) bool {
 }
 
 // grantNameInFlight is empty unless the workload has the template of an attempt.
-func (f facts) grantNameInFlight(last fleet.AssignmentStatus) string {
+func (f facts) grantNameInFlight() string {
 	grant, w := f.storedGrant(), f.Workload
 	switch {
 	case w.Template == f.State.Baseline(0).Template:
 		return ""
 	case grant.Attempt != "" && grant.Revision == w.Template:
 		return grant.Attempt
-	case w.Hold == nil || w.Hold.Attempt == "" || w.Template == last.HeldRevision:
-		return ""
-	case w.Hold.Attempt == f.spec.Attempt && f.otherImage(w.Template) != "":
-		// A hold keeps its attempt when another tool replaces the template.
-		return ""
-	default:
+	case w.Hold != nil && w.Hold.AsWritten:
 		return cmp.Or(grant.Attempt, w.Hold.Attempt)
+	default:
+		return ""
 	}
 }
 

@@ -117,9 +117,9 @@ func followReplacedWorkload(f facts) state.Target {
 	if !f.hasTemplate(s.Interim.Template) {
 		s.Interim = state.Revision{}
 	}
-	if w.Template == baseline && !w.AllUpdated {
-		// Pods of the release are left.
-		s.Phase, s.Rollback = state.Reverting, state.ScopeFleet
+	if w.Template == baseline && !w.AllUpdated || isReverted && w.Template != baseline {
+		// Pods of the release may be left.
+		s.Phase, s.Rollback = state.Aborting, state.ScopeFleet
 	}
 	return s
 }
