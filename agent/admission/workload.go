@@ -119,7 +119,7 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 	claim := workload.Hold{Style: rollouts.StylePartition}
 	switch {
 	case rollout != nil:
-		claim = workload.Hold{Rollout: rollout.Name, Style: rollout.Spec.Style(), FromIsStable: hold.FollowsRollback(rollout)}
+		claim = workload.Hold{Rollout: rollout.Name, Style: rollout.Spec.Style(), FromIsStable: hold.FollowsRollback(rollout, stored)}
 	case earlier != nil:
 		claim.Rollout = earlier.Rollout
 	case hold.Of(incoming) == nil:

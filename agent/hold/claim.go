@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -15,10 +16,17 @@ import (
 // RolloutField selects Rollouts by their workload's name, on the API server and in the cache.
 const RolloutField = "spec.workloadRef.name"
 
-// FollowsRollback reports whether a Rollout, which may be nil, has last handed its workload back in a rollback.
-func FollowsRollback(rollout *rollouts.Rollout) bool {
-	return rollout != nil && (rollout.Status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling ||
-		rollout.Status.Condition(rollouts.ConditionSucceeded).Status == corev1.ConditionFalse)
+// FollowsRollback reports whether a workload has its template from a rollback. The Rollout may be nil.
+func FollowsRollback(rollout *rollouts.Rollout, stored *unstructured.Unstructured) bool {
+	if rollout == nil {
+		return false
+	}
+	// A Rollout that was made again in mid-rollback has only its grant to tell.
+	if grant := rollout.Spec.Grant; grant != nil && grant.Mode == rollouts.GrantRestore && grant.Revision == TemplateOf(stored).Digest() {
+		return true
+	}
+	return rollout.Status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling ||
+		rollout.Status.Condition(rollouts.ConditionSucceeded).Status == corev1.ConditionFalse
 }
 
 // Claimants returns the Rollouts that refer to a workload. It belongs to the first, the oldest.

@@ -142,7 +142,7 @@ func (t *workloadTarget) noteAdmission(sent string, admitted workload.Template) 
 
 func (t *workloadTarget) claim(write *follow.Write) workload.Hold {
 	spec := &t.assignment.Spec
-	return workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: write.Attempt, FromIsStable: write.FromIsStable || hold.FollowsRollback(t.rollout)}
+	return workload.Hold{Rollout: spec.Name, Style: spec.Rollout.Style(), Attempt: write.Attempt, FromIsStable: write.FromIsStable || hold.FollowsRollback(t.rollout, t.workload.Unstructured)}
 }
 
 func (t *workloadTarget) mark(ctx context.Context, deferred workload.Template) error {

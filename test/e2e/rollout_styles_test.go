@@ -19,6 +19,30 @@ const (
 	blueGreen = "strategy: {blueGreen: {steps: [{replicas: 50%}, {replicas: 100%}]}}"
 )
 
+var _ = It("An extra canary whose hold has met a rolling update leaves only stable pods at an abort", func() {
+	a := newApp(solo())
+	a.deploy(4, withLimits("1", "1"))
+	strategy := a.deployment().Spec.Strategy
+	uncordon := a.cordon()
+	a.setVersion("v2")
+	Eventually(a.podNames).Should(HaveLen(5))
+	a.guard(extraCanary)
+	a.setVersion("v3")
+	Eventually(a.deployment).Should(HaveField("Labels", HaveKey(rollouts.StableRevisionLabel)))
+	uncordon()
+	Eventually(a.pods).Should(Equal(census{"v1": 3, "v2": 2, "v3": 1}))
+
+	history := a.recordPods()
+	a.request(rollouts.AbortAnnotation)
+	Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
+	Expect(a.pods()).To(Equal(census{"v1": 4}))
+	Expect(history.fewestReady()).To(BeNumerically(">=", 3))
+
+	a.setVersion("v1")
+	a.awaitEnd(false)
+	Expect(a.deployment().Spec.Strategy).To(Equal(strategy))
+})
+
 var _ = Describe("An extra canary Deployment", func() {
 	var a *app
 	var old []string

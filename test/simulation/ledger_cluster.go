@@ -111,7 +111,7 @@ func (c *cluster) noteWrite(t template) {
 	if t == d.template {
 		return
 	}
-	if pods, _ := d.countAll(); pods == 0 && d.replicas > 0 && d.paused {
+	if pods, _ := d.countAll(); pods == 0 && d.replicas > 0 {
 		// It is scaled up already, and the stock controller has yet to choose what to wake.
 		facts.wokeBeforeEngine = true
 	}

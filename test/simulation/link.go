@@ -231,7 +231,7 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 		deferred = podTemplateOf(templateOf(plan.Write.Deferred))
 	}
 	object, claim := l.view.object, workload.Hold{Rollout: name, Style: l.in.Assignment.Spec.Rollout.Style(), Attempt: plan.Write.Attempt}
-	claim.FromIsStable = plan.Write.FromIsStable || hold.FollowsRollback(l.in.Rollout)
+	claim.FromIsStable = plan.Write.FromIsStable || hold.FollowsRollback(l.in.Rollout, object.Unstructured)
 	err := patch(l.process, l.deployment, func(stored *deployment) (*deployment, error) {
 		if stored != l.seen {
 			return nil, errConflict
