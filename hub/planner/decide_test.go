@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -315,6 +316,17 @@ func TestSerial(t *testing.T) {
 				t.Errorf("the Gate is %+v, want serial %d", gate, test.want)
 			}
 		})
+	}
+}
+
+func TestARestoredReleaseIsOlderThanAny(t *testing.T) {
+	for identity, isRestored := range map[string]bool{"": false, "OWN/another-uid": true, "shop/other/another-uid": false} {
+		hub := newFleet().release("v2")
+		rollout := hub.FleetRollout
+		rollout.Annotations = map[string]string{fleet.IdentityAnnotation: strings.Replace(identity, "OWN", rollout.Namespace+"/"+rollout.Name, 1)}
+		if serial := Decide(hub.Input).NewPlan.ReleaseSerial; (serial == fleet.RestoredReleaseSerial) != isRestored {
+			t.Errorf("with the identity %q, the release has the serial %d", identity, serial)
+		}
 	}
 }
 

@@ -59,10 +59,14 @@ func describeCompleted(s *snapshot.Snapshot, a waves.Attempt, selected members) 
 		sum.message += "; at zero replicas: " + nameFew(podless)
 	}
 	isMissing := func(m *member) bool { return a.IsLeftOut(m) || !m.IsLateJoiner() && !m.IsDone() }
-	if a.Outcome() == fleet.OutcomePartial && a.Members.Any(isMissing) {
+	switch {
+	case a.Outcome() == fleet.OutcomePartial && a.Members.Any(isMissing):
 		sum.reason = fleet.ReasonPartial
-	} else if planned.Any(isDiverged) {
+	case planned.Any(isDiverged):
 		sum.reason = fleet.ReasonDiverged
+	case planned.Any(a.IsLeftOut):
+		// It has dropped out since, as by leaving and joining again.
+		sum.reason = fleet.ReasonPartial
 	}
 
 	names := sets.New(planned.Names()...)

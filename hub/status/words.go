@@ -74,8 +74,17 @@ func trouble(m *member) string {
 }
 
 func tellingFirst(about members) members {
-	isTelling := func(m *member) bool { return !m.Live || m.Report.Message != "" }
-	return append(about.Where(isTelling), about.Where(func(m *member) bool { return !isTelling(m) })...)
+	rank := func(m *member) int {
+		switch {
+		case m.Report.State == fleet.MemberBlocked:
+			return 0
+		case !m.Live || m.Report.Message != "":
+			return 1
+		default:
+			return 2
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(about), func(a, b *member) int { return rank(a) - rank(b) })
 }
 
 // nameOne names the member with the most to tell, and counts the others.

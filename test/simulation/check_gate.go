@@ -47,7 +47,7 @@ func (w *world) checkGroupWasReady(g *group, step int32, gate *fleet.GateSpec) {
 				return available >= pods(d)
 			})
 		}
-		s.expect(groupIsReady, (s.began || s.done) && hasHad(func(d *deployment) int32 { return g.podsAt(step, d.replicas) })).
+		s.expect(groupIsReady, (len(s.templates) > 0 || s.done) && hasHad(func(d *deployment) int32 { return g.podsAt(step, d.replicas) })).
 			unless("it ran the release before, and is within its maxUnavailable", s.done && !s.began && hasHad((*deployment).floor)).
 			orFail("the Gate passed step %d of %s, but %s never had its pods available: %s", step, gate.Attempt, c.name, c.deployment.latest())
 		s.expect(groupIsReady, w.ledger.shown.Clusters[c.name].Live).

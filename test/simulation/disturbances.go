@@ -305,7 +305,9 @@ func (c *cluster) scaleTo(replicas int32) {
 	if d := c.deployment.latest(); !d.missing && replicas != d.replicas {
 		rollout := c.rollout.latest()
 		hasNoEngine := c.engine.isDown || d.forbidden || rollout == nil || !rollout.IsActive()
-		c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (hasNoEngine || c.engine.isDue() || d.synced() != nil)
+		if pods, _ := d.countAll(); pods > 0 || d.replicas == 0 {
+			c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (hasNoEngine || c.engine.isDue() || d.synced() != nil)
+		}
 		scaled := d.manifest.DeepCopy()
 		kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)
 		c.store(c.name+"/scaler", d.withManifest(scaled))

@@ -197,8 +197,8 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	}
 	if s := c.facts.current; s != nil {
 		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
-		// A restored hub that rolls back a later attempt takes back the one that it has lost too.
-		isTakenBack := s.attempt.isLost && report.State == fleet.MemberReturned
+		// A restored hub that rolls back a later attempt takes back the one whose outcome it has lost too.
+		isTakenBack := s.attempt.spansARestore() && report.State == fleet.MemberReturned
 		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && report.State != fleet.MemberAhead && !isTakenBack
 	}
 	s := c.seatIn(report.Attempt)

@@ -45,7 +45,8 @@ func fromReverting(f facts) state.Target {
 		f.State = forgetReverted(f.State)
 	}
 	// Serving, not complete: pods that were missing before the release must not keep earlier waves waiting.
-	isBack := f.hasRollbackReplacedAllPods() && f.Workload.Serving
+	// Under a Rollout that is being deleted, the hold may end before an extra canary has gone.
+	isBack := f.hasRollbackReplacedAllPods() && f.Workload.Serving && f.Rollout.DeletionTimestamp.IsZero()
 	// The workload's own controller can finish what a withdrawal has waited for in vain. A plugin's resource has none.
 	isLeftToController := f.spec.Withdrawn && f.hasTimedOut() && f.isHandedBack() && (!f.isPlugin() || f.Rollout.Status.Phase != rollouts.PhaseProgressing)
 	if (isBack || isLeftToController) && f.isGrantRevoked() {

@@ -145,6 +145,8 @@ func settle(in Input) (*rollouts.TrafficStatus, *Wait) {
 		return nil, nil
 	}
 	if wait := awaitEffect(status, in.Observed); wait != nil {
+		// It may have seemed to be in effect, to a cache that lacked a write of the stage before.
+		status.InEffectSince = nil
 		return status, wait
 	}
 	status.InEffectSince = cmp.Or(status.InEffectSince, timing.MicroStamp(in.Now))

@@ -97,29 +97,27 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
 		return d.updated
 	}
-	candidates := slices.Clone(d.old)
-	if d.fromIsStable {
-		// Admission may have changed the template of a rollback, which then has no ReplicaSet yet. The latest is the one that it leaves.
-		slices.SortStableFunc(candidates, func(a, b *ReplicaSet) int {
-			if a.available == 0 || b.available == 0 {
-				return adapter.TrueFirst(a.available > 0, b.available > 0)
-			}
-			return cmp.Compare(a.revision, b.revision)
-		})
+	var earliestAvailable *ReplicaSet
+	for _, rs := range d.old {
+		if rs.available > 0 {
+			earliestAvailable = rs
+		}
 	}
 	for _, qualifies := range []func(*ReplicaSet) bool{
 		func(rs *ReplicaSet) bool { return rs.hash == recorded },
 		func(rs *ReplicaSet) bool {
 			return rs.template == d.from && (rs.available > 0 || d.fromIsStable)
 		},
+		// Admission may have changed the template of a rollback, which then has no ReplicaSet yet. The latest is the one that it leaves.
+		func(rs *ReplicaSet) bool { return d.fromIsStable && rs == earliestAvailable },
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from },
 		// At zero replicas, that template may have been replaced before it got a ReplicaSet.
 		func(*ReplicaSet) bool { return (d.fromIsStable || d.replicas == 0) && d.updated.wanted == 0 },
 	} {
-		if i := slices.IndexFunc(candidates, qualifies); i >= 0 {
-			return candidates[i]
+		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
+			return d.old[i]
 		}
 	}
 	if d.updated.wanted > 0 {
