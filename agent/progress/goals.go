@@ -17,9 +17,10 @@ func route(in Input, s stage.State, goal routing.Setting) routing.Result {
 	return routing.Next(routing.Input{Current: s.Traffic, Goal: goal, Observed: in.Network, RevisionLabel: in.Workload.RevisionLabel, GracePeriod: grace, Now: in.Now})
 }
 
-// mayMovePods is false while requests are leaving some. At zero replicas none has any, and what a scale-up must not wake has to go at once.
+// mayMovePods is false while requests are leaving some. Once zero replicas have left none, what a scale-up must not wake has to go at once.
 func mayMovePods(in Input, network routing.Result) bool {
-	return !network.Draining || in.Workload.Replicas == 0
+	w := in.Workload
+	return !network.Draining || w.Replicas == 0 && w.Updated == 0 && w.Abandoned == 0
 }
 
 // waitAt returns the decision to keep an answer of route, and to wait for something.

@@ -62,7 +62,8 @@ func (e edit) agrees(other edit, key string) bool {
 	switch {
 	case after == otherAfter:
 		return true
-	case before == otherBefore:
+	case before == otherBefore, before == otherAfter:
+		// It has had a value in common, and so has none of its own.
 		return false
 	default:
 		return before == "" && after == "" || otherBefore == "" && otherAfter == "" || before != after && otherBefore != otherAfter

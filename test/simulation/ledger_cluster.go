@@ -71,8 +71,8 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	}
 	for i, a := range facts.arrivals {
 		if a.seat == nil && !a.mayBeAdopted {
-			_, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
-			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0
+			pods, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
+			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0 || pods > 0 && len(after.running()) == 1
 		}
 	}
 	if before == nil {

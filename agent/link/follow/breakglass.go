@@ -54,8 +54,10 @@ func (f facts) breakGlassRevision() string {
 // isBreakGlassActive is true until the hub has been told, for the rest of that attempt, and while the annotation stays.
 func (f facts) isBreakGlassActive() bool {
 	last := f.State.BreakGlass
+	// A restored hub may name that attempt again after a later one has begun here.
+	isSameAttempt := last.Attempt == f.spec.Attempt && f.State.IsOnBaseline()
 	isStillNamed := f.isWorkloadNamedByBreakGlass() && last.Revision == f.Workload.Revision
-	return last.Revision != "" && (!last.Reported || last.Attempt == f.spec.Attempt || isStillNamed)
+	return last.Revision != "" && (!last.Reported || isSameAttempt || isStillNamed)
 }
 
 func (f facts) isWorkloadNamedByBreakGlass() bool {

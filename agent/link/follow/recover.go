@@ -94,7 +94,7 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.mayBeRelease(f.Running):
+	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
 	case s.Interim.Template == "" && !last.OnBaseline && f.Workload.Hold != nil:
