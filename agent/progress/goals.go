@@ -57,7 +57,7 @@ func stepGoal(in Input, s stage.State) routing.Setting {
 		kept := idleGoal(in, s)
 		goal.Canary, goal.Split = kept.Canary, kept.Split
 	}
-	if w.UpdatedAvailable == 0 {
+	if w.UpdatedAvailable == 0 || w.Replicas == 0 {
 		goal.Split = nil
 	}
 	return goal

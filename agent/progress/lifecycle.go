@@ -90,9 +90,10 @@ func terminate(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseTerminating
 	w := in.Workload
 	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
-	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || w.Plugin != nil || s.Traffic != nil
+	// With no stable pod ready, they have the requests anyway, and a wait would keep a fix out.
+	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || w.Plugin != nil || s.Traffic != nil && w.StableReady > 0
 	switch {
-	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || w.Reverted:
+	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || isRevert(in):
 		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
 	case mustRemovePods && w.Problem == "":
 		return dismissIfDone(rollBack(in, s))

@@ -45,6 +45,7 @@ func TestDifferences(t *testing.T) {
 		"a field that only this cluster has":   {"image1 level1 debug1 proxy1", "image2 level2 proxy2", first, nil},
 		"a field that only the other has":      {"image1", "image2", hashed, nil},
 		"a value of its own, changed in both":  {"image1 filesUS1", "image2 filesUS2", hashed, nil},
+		"from where the other has ended":       {"image2 level2 placeEU", "image2 level3 placeEU", first, []string{"level"}},
 		"changed only here":                    {"image1 level1 debug1 placeUS", "image2 level2 placeUS2", first, []string{"place"}},
 		"changed only there":                   {"image1 filesUS1", "image2 filesUS1", hashed, []string{missedField}},
 		"parts that ran, but never together":   {"image1", "image2 extra1", []edit{ran("image1", "image2"), ran("image1", "image9 extra1")}, []string{"extra"}},

@@ -91,7 +91,7 @@ func (c *cluster) checkPodsAreAccountedFor() {
 func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) {
 	w, d, s := c.world, c.deployment.latest(), a.seats[c.name]
 	c.checkPodsAreAccountedFor()
-	if member, _ := c.member(); s == nil {
+	if member, _ := c.member(); s == nil || s.isLost() {
 		c.expect(endMatchesStatus, !w.hasWaveFor(member)).orFail("%s is in a wave, but has no seat in the completed release", c.name)
 		return
 	}

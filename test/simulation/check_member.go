@@ -91,7 +91,7 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 
 // stands reports whether the member has finished the attempt, and has had no cause to leave it.
 func (s *seat) stands() bool {
-	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack
+	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack && !s.had(workloadMissing)
 }
 
 // checkLinksTemplate judges a template that the link writes.
@@ -125,6 +125,8 @@ func (s *seat) checkLeavingARelease(before, after template) {
 	const alone excuse = "the member has failed or is left out, and rolls back alone"
 	isAlone := s.failed || !s.hasClosed && (s.wasHeld || s.hasCauseToFail())
 	isAborted := slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.attempt.rolledBack && other.isSince(s) })
+	// A restore may have lost that it was completed, and a member follows a rollback in which it has no seat.
+	isAborted = isAborted || !s.hasClosed && s.attempt.spansARestore() && c.world.ledger.latest.rolledBack
 	s.expect(finishedStays, isAborted).unless(alone, isAlone).
 		orFail("%s has finished %s, which nobody has rolled back, and goes from %s to %s", c.name, s.attempt.spec.Attempt, before, after)
 	if isAborted {

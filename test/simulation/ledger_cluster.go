@@ -130,6 +130,14 @@ func (c *cluster) noteCreation(t template) {
 	c.facts.arrivals[len(c.facts.arrivals)-1].mayBeAdopted = true
 }
 
+// namedFix returns the template that the break-glass annotation names, if any.
+func (c *cluster) namedFix() template {
+	if rollout := c.rollout.latest(); rollout != nil {
+		return templateOf(rollout.Annotations[rollouts.BreakGlassAnnotation])
+	}
+	return ""
+}
+
 // noteFix notes that the operator takes the cluster over, with whatever it runs.
 func (c *cluster) noteFix(fix template) {
 	c.facts.fixes.Insert(fix)
@@ -197,9 +205,8 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	}
 	if s := c.facts.current; s != nil {
 		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
-		// A restored hub that rolls back a later attempt takes back the one whose outcome it has lost too.
-		isTakenBack := s.attempt.spansARestore() && report.State == fleet.MemberReturned
-		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && report.State != fleet.MemberAhead && !isTakenBack
+		isKept := len(report.Baselines) == 0 || s.isRelease(templateOf(report.Baselines[0].Template))
+		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && isKept && report.State != fleet.MemberAhead
 	}
 	s := c.seatIn(report.Attempt)
 	if s == nil {

@@ -42,8 +42,13 @@ type seat struct {
 	returnedAt                    time.Time
 	// beganAgain is true while it runs the attempt once more, as after it has left the fleet and joined again.
 	beganAgain bool
-	// hasClosed is true once it has finished, and then said that it is on its baseline.
+	// hasClosed is true once it has finished, and then said that the release is its baseline.
 	hasClosed bool
+}
+
+// isLost reports whether it is a late joiner's, which a restored Plan lacks.
+func (s *seat) isLost() bool {
+	return s.Latecomer > 0 && !slices.ContainsFunc(s.attempt.status.Latecomers, func(late fleet.Latecomer) bool { return late.Cluster == s.cluster.name })
 }
 
 func (s *seat) isHeldBy(gate *fleet.GateSpec) bool {
@@ -106,7 +111,8 @@ func (s *seat) noteOverwrite(t template) {
 func (s *seat) needsNoRelease(t template) bool {
 	c, d := s.cluster, s.cluster.deployment.latest()
 	hasFinishedIt := slices.ContainsFunc(c.facts.seats, func(earlier *seat) bool {
-		return earlier != s && earlier.done && earlier.attempt.status.Outcome == fleet.OutcomeSuperseded && earlier.templates.Has(contentOf(t)) && d.set(t).available > 0
+		return earlier != s && earlier.done && earlier.attempt.status.Outcome == fleet.OutcomeSuperseded && earlier.templates.Has(contentOf(t)) &&
+			(d.set(t).available > 0 || isRestartOf(c.heldFrom(), t))
 	})
 	return hasFinishedIt || slices.Contains(s.baselinesBefore, contentOf(t)) || !d.paused && isRestartOf(d.template, t) ||
 		c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
@@ -121,7 +127,7 @@ func (s *seat) noteDone() {
 	}
 	switch d := c.deployment.latest(); {
 	case s.began && s.isRelease(d.template):
-		c.facts.fixes.Clear()
+		c.facts.fixes = c.facts.fixes.Intersection(sets.New(c.namedFix()))
 	case !s.began && (!d.paused || !c.facts.fixes.Has(d.template)):
 		// It had nothing to do, so what it runs is its part of the release. An unfinished fix is none.
 		for _, t := range d.running() {

@@ -40,12 +40,15 @@ func fromBreakGlass(f facts) state.Target {
 // breakGlassRevision returns the last revision that break-glass has freed. The engine's
 // status tells of one whose annotation has come and gone while the link did not look.
 func (f facts) breakGlassRevision() string {
-	isNamed, release := f.isWorkloadNamedByBreakGlass(), f.Rollout.Status.Release()
+	isNamed, release, stable := f.isWorkloadNamedByBreakGlass(), f.Rollout.Status.Release(), f.State.Stable().Template
 	switch {
 	case isNamed && (f.Workload.Hold != nil || f.Workload.Template != f.Input.State.Stable().Template):
 		return f.Workload.Revision
 	case release.Attempt == rollouts.BreakGlassAttempt && (!isNamed || release.Revision == f.Workload.Revision):
 		return release.Revision
+	case f.isNamedByBreakGlass(stable) && stable != f.Input.State.Stable().Template:
+		// The fix has got all the pods, and a tool has written over it, while the link did not look.
+		return stable
 	default:
 		return f.State.BreakGlass.Revision
 	}

@@ -25,7 +25,14 @@ func (f facts) isEngineReady() bool {
 
 // hasStrayPods reports whether a member with nothing to release may still have pods of an abandoned revision, and so is not done.
 func (f facts) hasStrayPods() bool {
-	return f.spec.Change != nil && !f.hasChange() && !f.lacksChange() && !f.isHeldFrom(f.Workload.Template) && f.Workload.Hold != nil && !f.isDrained()
+	w := f.Workload
+	if f.spec.Change == nil || f.hasChange() || f.lacksChange() || w.Hold == nil {
+		return false
+	}
+	if w.Template == f.State.Stable().Template {
+		return !w.AllUpdated
+	}
+	return !f.isHeldFrom(w.Template) && !f.isDrained()
 }
 
 // isPluginCreating reports whether a plugin waits for the first pods of its resource. They may never turn ready, and the release may be the fix.

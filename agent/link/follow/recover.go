@@ -97,8 +97,8 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
-	case s.Interim.Template == "" && !last.OnBaseline && f.Workload.Hold != nil:
-		// Another tool has replaced the attempt's template, whose pods may be left.
+	case s.Interim.Template == "" && !last.OnBaseline && (f.Workload.Hold != nil || held == s.Baseline(0).Template):
+		// The attempt's template has been replaced, and its pods may be left.
 		s.Phase, s.Rollback = state.Aborting, state.ScopeAttempt
 	}
 	return s
