@@ -264,11 +264,12 @@ func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.P
 	return m.target.apply(ctx, rollout, plan)
 }
 
-func (m *member) saveRollout(ctx context.Context, next *rollouts.Rollout) (err error) {
+// saveRollout writes even an unchanged Rollout before a template. That conflicts if the cache lacks a break-glass annotation, whose fix would be lost.
+func (m *member) saveRollout(ctx context.Context, next *rollouts.Rollout, plan *follow.Plan) (err error) {
 	switch {
 	case m.rollout == nil:
 		err = m.rollouts.Create(ctx, next)
-	case !equality.Semantic.DeepEqual(next.Spec, m.rollout.Spec) || !maps.Equal(next.Annotations, m.rollout.Annotations):
+	case plan.Write != nil || !equality.Semantic.DeepEqual(next.Spec, m.rollout.Spec) || !maps.Equal(next.Annotations, m.rollout.Annotations):
 		err = m.rollouts.Update(ctx, next)
 	default:
 		return nil

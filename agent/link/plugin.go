@@ -89,7 +89,7 @@ func (t *pluginTarget) apply(ctx context.Context, rollout *rollouts.Rollout, pla
 	} else if write != nil {
 		delete(rollout.Annotations, rollouts.DeferredAnnotation)
 	}
-	return t.saveRollout(ctx, rollout)
+	return t.saveRollout(ctx, rollout, plan)
 }
 
 func (t *pluginTarget) nextTemplate(ctx context.Context, plan *follow.Plan) (workload.Template, error) {

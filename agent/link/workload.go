@@ -151,7 +151,7 @@ func (t *workloadTarget) mark(ctx context.Context, deferred workload.Template) e
 
 // apply saves the grant before the template, so that no template is ever held without the grant that it was written for.
 func (t *workloadTarget) apply(ctx context.Context, rollout *rollouts.Rollout, plan *follow.Plan) error {
-	if err := t.saveRollout(ctx, rollout); err != nil || plan.Write == nil {
+	if err := t.saveRollout(ctx, rollout, plan); err != nil || plan.Write == nil {
 		return err
 	}
 	if err := t.write(ctx, plan.Write); err != nil {

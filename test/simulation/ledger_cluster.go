@@ -125,7 +125,7 @@ func (c *cluster) noteWrite(t template) {
 
 // noteCreation notes a workload that is made anew, and so has no earlier pods to keep.
 func (c *cluster) noteCreation(t template) {
-	c.facts.wanted, c.facts.applied = "", t
+	c.facts.wanted, c.facts.wantedAt, c.facts.applied = "", c.world.now, t
 	c.noteArrival(t, nil)
 	c.facts.arrivals[len(c.facts.arrivals)-1].mayBeAdopted = true
 }
@@ -200,12 +200,12 @@ func (c *cluster) noteState(_, after *state.Target) {
 
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	c.facts.reportedAt, c.facts.isAhead = c.world.now, report.State == fleet.MemberAhead
-	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && slices.Contains(report.Running, imageOf(last.template)) {
+	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && contentOf(reportedBaseline(report)) == last.template {
 		last.isSettled = last.isSettled || !c.isReportedAsRelease(last.template, report)
 	}
 	if s := c.facts.current; s != nil {
 		s.wasWithdrawn = s.wasWithdrawn || c.assignment.latest().Spec.Withdrawn
-		isKept := len(report.Baselines) == 0 || s.isRelease(templateOf(report.Baselines[0].Template))
+		isKept := reportedBaseline(report) == "" || s.isRelease(reportedBaseline(report))
 		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && isKept && report.State != fleet.MemberAhead
 	}
 	s := c.seatIn(report.Attempt)
@@ -225,11 +225,15 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 
 // isReportedAsRelease reports whether the member has an image from an attempt that did grant it, so that an undo takes it back.
 func (c *cluster) isReportedAsRelease(t template, report *fleet.AssignmentStatus) bool {
-	if len(report.Baselines) == 0 {
-		return false
-	}
 	s := c.seatIn(report.Baselines[0].Attempt)
 	return s != nil && slices.ContainsFunc(s.templates.UnsortedList(), func(granted template) bool { return imageOf(granted) == imageOf(t) })
+}
+
+func reportedBaseline(report *fleet.AssignmentStatus) template {
+	if len(report.Baselines) == 0 {
+		return ""
+	}
+	return templateOf(report.Baselines[0].Template)
 }
 
 func isFailure(report *fleet.AssignmentStatus) bool {

@@ -92,7 +92,7 @@ func (s *seat) noteGrant(t template) {
 		c.noteArrival(t, s)
 	}
 	s.templates.Insert(contentOf(t))
-	s.beganAgain = s.done && !c.runsOnly(s.isRelease)
+	s.beganAgain = s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
 	c.facts.current, s.wasWithdrawn = s, false
 }
 

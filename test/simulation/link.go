@@ -277,6 +277,9 @@ func (l *linkPass) saveRollout(plan *follow.Plan, t template) error {
 	seen := l.seenRollout
 	specChanged := seen == nil || t != seen.template || !reflect.DeepEqual(plan.Spec, &seen.Spec)
 	if !specChanged && !plan.RemoveBreakGlass && (t == "" || plan.Write == nil) {
+		if plan.Write != nil && l.rollout.latest() != seen {
+			return errConflict
+		}
 		return nil
 	}
 	next := &localRollout{}

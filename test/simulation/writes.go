@@ -65,6 +65,10 @@ func (c *cluster) onAssignmentWrite(_, after *fleet.Assignment) {
 	if after == nil {
 		return
 	}
+	if attempt := after.Spec.Attempt; after.Spec.Withdrawn && after.Spec.OutcomeOf(attempt).TurnedBack() {
+		// No Plan is written for a FleetRollout that is being deleted.
+		c.world.ledger.noteRollback(c.world.ledger.attempts[attempt])
+	}
 	if c.world.writer == c.link.name {
 		c.checkFailureHasCause(&after.Status)
 		c.noteReport(&after.Status)

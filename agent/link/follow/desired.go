@@ -184,7 +184,7 @@ func pluginConfig(f facts) *runtime.RawExtension {
 
 // wouldCreateRolledBackResource reports whether a plugin would make its resource of a template that the fleet is rolling back.
 func (f facts) wouldCreateRolledBackResource() bool {
-	return f.isPlugin() && f.isFleetRollingBack() && f.lastCompleted() != "" && !f.hasRollbackAhead()
+	return f.isPlugin() && f.Workload.NotIntercepting != "" && f.isFleetRollingBack() && f.lastCompleted() != "" && !f.hasRollbackAhead()
 }
 
 // isWithdrawn reports whether a withdrawal is over. If someone has deleted the Rollout too soon, it is made again for the rollback.
