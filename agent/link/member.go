@@ -36,7 +36,7 @@ type target interface {
 	// render returns a template with the images of the Assignment's release, as it would be stored.
 	render(ctx context.Context, digest string) (workload.Template, error)
 	// tryWrite returns errChangedByAdmission if the planner has to know what would be stored.
-	tryWrite(ctx context.Context, write *follow.Write) error
+	tryWrite(ctx context.Context, digest string) error
 	// mark defers a template, and leaves the one in force.
 	mark(ctx context.Context, deferred workload.Template) error
 	// apply saves the Rollout, and then makes the plan's Write.
@@ -242,8 +242,8 @@ func (m *member) apply(ctx context.Context, before *follow.Input, plan *follow.P
 	if s := plan.State; s.Phase != before.State.Phase || s.Attempt.ID != before.State.Attempt.ID {
 		log.Info("Changed phase", "from", before.State.Phase, "to", s.Phase, "template", s.Attempt.Template, "stable", s.Stable().Template, "deferred", s.Deferred)
 	}
-	if plan.Write != nil && plan.Write.Attempt == "" {
-		if err := m.target.tryWrite(ctx, plan.Write); err != nil {
+	if digest := plan.ToTry(before.Memory); digest != "" {
+		if err := m.target.tryWrite(ctx, digest); err != nil {
 			return err
 		}
 	}

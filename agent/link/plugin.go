@@ -64,7 +64,7 @@ func (t *pluginTarget) render(context.Context, string) (workload.Template, error
 	return t.withRelease(template), nil
 }
 
-func (*pluginTarget) tryWrite(context.Context, *follow.Write) error {
+func (*pluginTarget) tryWrite(context.Context, string) error {
 	return nil
 }
 

@@ -119,12 +119,9 @@ func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template)
 
 // tryWrite lets the state name a template as admission will store it before it is written, so that no crash can make it look like another tool's.
 // A refusal is left to the write itself, which comes after the grant: a rollback must abort even if it cannot revert.
-func (t *workloadTarget) tryWrite(ctx context.Context, write *follow.Write) error {
-	if write.Template == t.last.Admitted || write.Template == t.last.Sent {
-		return nil
-	}
-	if template, err := t.store.template(ctx, write.Template); err == nil {
-		if admitted, err := t.dryRun(ctx, template); err == nil && t.noteAdmission(write.Template, admitted) {
+func (t *workloadTarget) tryWrite(ctx context.Context, digest string) error {
+	if template, err := t.store.template(ctx, digest); err == nil {
+		if admitted, err := t.dryRun(ctx, template); err == nil && t.noteAdmission(digest, admitted) {
 			return errChangedByAdmission
 		}
 	}

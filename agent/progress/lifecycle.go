@@ -129,7 +129,12 @@ func restoreNetwork(in Input, s stage.State) decision {
 
 // handBack returns the workload to its own controller. It awaits nothing once that is done.
 func handBack(in Input, s stage.State, ending workload.Ending) decision {
-	switch w := in.Workload; {
+	w := in.Workload
+	if w.Hold != nil && w.PromotesByHandBack && w.Hold.Style != in.Rollout.Spec.Style() {
+		// The Rollout was made again in another style, in which nothing would remove the extra canary after the hold.
+		ending = workload.Dismissed
+	}
+	switch {
 	case w.Hold != nil:
 		return decision{state: s, wait: stage.Wait{For: stage.ForHandBack}, actions: Actions{HandBack: &ending}}
 	case w.Leftover != "":

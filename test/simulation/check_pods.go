@@ -9,7 +9,10 @@ import (
 
 // These checks judge each change of a cluster's pods.
 
-const outdatedRead excuse = "the size changed, or a pod was lost, between the engine's read and its write"
+const (
+	outdatedRead excuse = "the size changed, or a pod was lost, between the engine's read and its write"
+	wokenEarly   excuse = "Kubernetes wakes another ReplicaSet from zero, before the engine can delete it"
+)
 
 func (c *cluster) checkNewPods(before, after *deployment) {
 	for _, rs := range after.sets {
@@ -29,7 +32,7 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 		c.expect(podsAreGranted, rs.pods <= granted).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
 			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
-			unless("Kubernetes wakes the newest ReplicaSet before the engine can delete it", isStock && all == 0 && after.paused && c.facts.wokeBeforeEngine).
+			unless(wokenEarly, isStock && all == 0 && after.paused && c.facts.wokeBeforeEngine).
 			orFail("%s has %d pods of %s, and %d are granted: it has had %v", c.name, rs.pods, rs.template, granted, c.recentArrivals())
 		if had == 0 && s != nil {
 			s.checkTemplateIsProven(contentOf(rs.template))

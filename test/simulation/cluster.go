@@ -41,8 +41,8 @@ type cluster struct {
 	brokenImages map[string]bool
 	// crashingImages are those whose pods turn ready, and then crash.
 	crashingImages sets.Set[string]
-	// isWithdrawn is true from when the link has deleted its state and its templates, until it saves them again.
-	isWithdrawn bool
+	// saved are the digests of the templates that the link has copies of. They outlast a state that someone else deletes.
+	saved []string
 	// injectorVersion is 0 unless it has a second mutating webhook.
 	injectorVersion int
 

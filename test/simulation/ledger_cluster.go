@@ -141,8 +141,17 @@ func (c *cluster) namedFix() template {
 // noteFix notes that the operator takes the cluster over, with whatever it runs.
 func (c *cluster) noteFix(fix template) {
 	c.facts.fixes.Insert(fix)
-	for _, t := range c.deployment.latest().running() {
+	c.noteRunning()
+}
+
+// noteRunning notes that the cluster goes on from the templates that have pods, and from one that is free to get them.
+func (c *cluster) noteRunning() {
+	d := c.deployment.latest()
+	for _, t := range d.running() {
 		c.noteArrival(t, nil)
+	}
+	if !d.paused {
+		c.noteArrival(d.template, nil)
 	}
 }
 
@@ -174,24 +183,21 @@ func (c *cluster) noteAdoption() {
 	if s == nil || !s.wasWithdrawn {
 		return
 	}
-	d := c.deployment.latest()
 	for _, earlier := range c.facts.seats {
 		earlier.began = false
 	}
-	for _, t := range d.running() {
-		c.noteArrival(t, nil)
-	}
-	if d.replicas == 0 && !d.paused {
-		c.noteArrival(d.template, nil)
-	}
+	c.noteRunning()
 }
 
 // noteState notes that a member has let go, even if the hub never hears of it.
 func (c *cluster) noteState(_, after *state.Target) {
-	c.facts.hasState, c.isWithdrawn = after != nil, after == nil && c.world.writer == c.link.name
-	if !c.isWithdrawn {
+	if c.facts.hasState = after != nil; after != nil {
+		c.saved = state.Spec{}.With(*after).Templates()
+	}
+	if after != nil || c.world.writer != c.link.name {
 		return
 	}
+	c.saved = nil
 	// From now on it is a new member.
 	for _, s := range c.facts.seats {
 		s.returned, s.wasWithdrawn = false, s.wasWithdrawn || s == c.facts.current

@@ -40,6 +40,8 @@ type seat struct {
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time
+	// seemedToServe is true if the workload that its link was shown had the release above the floor, when it said that it had finished.
+	seemedToServe bool
 	// beganAgain is true while it runs the attempt once more, as after it has left the fleet and joined again.
 	beganAgain bool
 	// hasClosed is true once it has finished, and then said that the release is its baseline.
@@ -120,7 +122,9 @@ func (s *seat) needsNoRelease(t template) bool {
 
 func (s *seat) noteDone() {
 	c := s.cluster
-	s.done = true
+	shown := read(c.link, c.deployment)
+	_, available := shown.count(s.isRelease)
+	s.done, s.seemedToServe = true, available >= shown.floor()
 	if s.attempt.image == "" && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
 		// It has lost a change with no name and rolled back, and is now like one that never had it.
 		s.began = false

@@ -115,9 +115,9 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	} else {
 		l.observeResource()
 	}
-	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, follow.LostBaseline(in) != "" && !l.isWithdrawn
+	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, slices.Contains(l.saved, follow.LostBaseline(in))
 	for _, digest := range follow.TemplatesInUse(in) {
-		if !l.isWithdrawn || digest == in.Workload.Template || digest == in.Running {
+		if slices.Contains(l.saved, digest) || digest == in.Workload.Template || digest == in.Running {
 			in.Templates[digest] = outlineOf(digest)
 		}
 	}
@@ -209,10 +209,8 @@ func (l *linkPass) apply(plan *follow.Plan) error {
 			return err
 		}
 	}
-	if write, memory := plan.Write, l.process.link; write != nil && write.Attempt == "" && write.Template != memory.Sent && write.Template != memory.Admitted {
-		if l.noteAdmission(write.Template) {
-			return errConflict
-		}
+	if digest := plan.ToTry(*l.process.link); digest != "" && l.noteAdmission(digest) {
+		return errConflict
 	}
 	switch {
 	case plan.DeleteRollout:

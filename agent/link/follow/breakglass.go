@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"slices"
+
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -82,7 +84,7 @@ func (f facts) breakGlassName() string {
 // A rollback to the template that it names would look like the operator's release again.
 func (f facts) isBreakGlassStale() bool {
 	last := f.State.BreakGlass
-	return !f.State.IsOnBaseline() && (f.isNamedByBreakGlass(last.Revision) || f.isNamedByBreakGlass(last.Template))
+	return !f.State.IsOnBaseline() && slices.ContainsFunc([]string{last.Revision, last.Template, f.State.Baseline(0).Template}, f.isNamedByBreakGlass)
 }
 
 func (f facts) hasUnfinishedBreakGlass() bool {

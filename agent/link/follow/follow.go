@@ -109,7 +109,7 @@ func Decide(in Input) Plan {
 	switch {
 	case before.hasLostState():
 		// The next pass has the templates that this state names.
-		return Plan{State: recoverState(before), Cause: "the state was deleted", Report: in.LastReport, Again: true}
+		return Plan{State: recoverState(before), Cause: "the state was deleted", Report: in.LastReport, Timer: in.Timer, Again: true}
 	case before.mode() == betweenWrites:
 		return Plan{State: in.State, Report: in.Assignment.Status, Timer: in.Timer}
 	}
@@ -124,6 +124,16 @@ func Decide(in Input) Plan {
 	hasMoved := plan.State.Phase != in.State.Phase || plan.State.IsOnBaseline() != in.State.IsOnBaseline()
 	plan.Again = hasMoved && !plan.State.Phase.IsInFlight() && plan.Write == nil
 	return plan
+}
+
+// ToTry returns the template of the Write, if the next decision depends on what admission would make of it and has yet to know.
+// A release from the hub has had its dry run, and at rest only the stable template must not change.
+func (p *Plan) ToTry(known Memory) string {
+	w := p.Write
+	if w == nil || w.Attempt != "" || w.Template == known.Sent || w.Template == known.Admitted || p.State.Phase.IsAtRest() && w.Template != p.State.Stable().Template {
+		return ""
+	}
+	return w.Template
 }
 
 // MayReport says whether the hub may be told of a Plan, once its writes have been tried. A report must never be ahead of the

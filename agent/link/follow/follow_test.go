@@ -160,7 +160,7 @@ func TestAnExpeditedMemberKeepsNoPause(t *testing.T) {
 func TestPlugins(t *testing.T) {
 	t.Run("make nothing of a template that is rolled back", func(t *testing.T) {
 		plan := waiting().underPlugin().ended(fleet.OutcomeCompleted).next().rollsBack(-1).withoutRollout().with(func(f *fixture) {
-			f.Assignment.Spec.Rollout.ResourcePlugin = &rollouts.ResourcePlugin{Name: "sets"}
+			f.Workload.NotIntercepting = "it has yet to be created"
 		}).decide()
 		if plan.Spec != nil || !plan.Report.Behind || plan.Report.State != fleet.MemberReturned {
 			t.Errorf("it plans %+v, and reports %+v", plan.Spec, plan.Report)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -142,8 +143,7 @@ func fromGranted(f facts) state.Target {
 		return startRollback(f, f.rollbackScope())
 	case f.isWritten():
 		s.Phase, s.Attempt.Replaces = state.Applied, ""
-		if s.Attempt.Source == state.SourceHub && s.Attempt.Deferred == "" && !f.isRestartOf(s.Attempt.External, s.Attempt.Template) {
-			// The tool had changed only what the release has now set, so the release is the last writer.
+		if f.overwritesTool() {
 			s.Attempt.External = ""
 		}
 	case !f.isInAttempt():
@@ -156,6 +156,15 @@ func fromGranted(f facts) state.Target {
 		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()
 	}
 	return s
+}
+
+// overwritesTool reports whether another tool had changed only what a release from the hub sets. The release is then the last writer.
+func (f facts) overwritesTool() bool {
+	attempt := f.State.Attempt
+	if attempt.Source != state.SourceHub || attempt.Deferred != "" || f.isRestartOf(attempt.External, attempt.Template) {
+		return false
+	}
+	return f.isPlugin() || !slices.ContainsFunc(f.changedFields(attempt.External), func(field fleet.ChangedField) bool { return !field.Image })
 }
 
 // isGrantBlocked reports whether the engine has begun a release since the attempt did, and before it got its strategy.
@@ -175,8 +184,9 @@ func (f facts) isWritten() bool {
 	if f.storedGrant().Attempt != grantName(attempt) {
 		return false
 	}
+	hasStaleMark := f.Deferred != "" && f.Deferred != attempt.Deferred
 	// The hold still tells of the link's write after another tool has replaced the template.
-	return w.Template == attempt.Template || w.Hold != nil && w.Hold.Attempt == attempt.ID && attempt.Try == 0
+	return w.Template == attempt.Template && !hasStaleMark || w.Hold != nil && w.Hold.Attempt == attempt.ID && attempt.Try == 0
 }
 
 func fromApplied(f facts) state.Target {

@@ -86,8 +86,8 @@ func (f facts) hasMissedRestore() bool {
 	isKnown := func(baseline state.Baseline) bool { return hasEnded(baseline.Attempt) }
 	s := f.State
 	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || slices.ContainsFunc(s.Hub.RolledBack, hasEnded)
-	hasLostAttempt := f.isForgotten(s.Attempt.ID) || f.hasLostClaim()
-	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || hasLostAttempt && s.Phase.IsAtRest() && hasDroppedNone
+	hasLostAttempt := f.isForgotten(s.Attempt.ID) && s.Phase.IsAtRest() || f.hasLostClaim()
+	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || hasLostAttempt && hasDroppedNone
 }
 
 func (f facts) hasLostClaim() bool {

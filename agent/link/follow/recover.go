@@ -31,7 +31,7 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 		return f.Assignment.Status.Baselines
 	}
 	for _, baseline := range baselines[:min(len(baselines), maxReportedBaselines)] {
-		reported = append(reported, fleet.ReportedBaseline{Template: baseline.Template, Attempt: baseline.Attempt, ReleaseSerial: baseline.ReleaseSerial})
+		reported = append(reported, fleet.ReportedBaseline{Template: baseline.Template, Attempt: baseline.Attempt, Images: baseline.Images, ReleaseSerial: baseline.ReleaseSerial})
 	}
 	return reported
 }
@@ -153,7 +153,7 @@ func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
 	config := state.PluginConfig(&cmp.Or(f.Rollout, &rollouts.Rollout{Spec: f.spec.Rollout}).Spec)
 	for _, baseline := range last.Baselines {
 		revision := state.Revision{Template: baseline.Template, PluginConfig: config}
-		s.Baselines = append(s.Baselines, state.Baseline{Revision: revision, Attempt: baseline.Attempt, ReleaseSerial: baseline.ReleaseSerial})
+		s.Baselines = append(s.Baselines, state.Baseline{Revision: revision, Attempt: baseline.Attempt, Images: baseline.Images, ReleaseSerial: baseline.ReleaseSerial})
 	}
 	// A member that follows the hub says what it runs, and which change is unclaimed.
 	isClaimed := len(last.Running) > 0 && last.Change == nil && f.with(s).reservedImage(last.HeldRevision) == ""

@@ -14,8 +14,10 @@ type wait int
 
 const (
 	noWait wait = iota
-	// waitToBegin is for the engine to be ready, or for an earlier rollback to end.
+	// waitToBegin is for the engine to be ready.
 	waitToBegin
+	// waitForEarlierRollback is for one that must end before the attempt begins.
+	waitForEarlierRollback
 	// waitToWrite is for a write of the release's template that fails, or that the workload is not ready for.
 	waitToWrite
 	// waitForPods is for the pods of a release that the engine is done with, or never had.
@@ -62,7 +64,9 @@ func (f facts) waitInPhase() wait {
 	switch phase := f.State.Phase; {
 	case phase.IsRollingBack() && f.isWavesTurn():
 		return waitToRollBack
-	case phase != state.BrokeGlass && f.mayBegin() && (phase.IsRollingBack() || !f.isEngineReady() && !f.gate.Paused):
+	case phase.IsRollingBack() && f.mayBegin():
+		return waitForEarlierRollback
+	case phase != state.BrokeGlass && f.mayBegin() && !f.isEngineReady() && !f.gate.Paused:
 		return waitToBegin
 	case f.isInAttempt() && f.State.Attempt.Failure == "":
 		return f.waitInAttempt()
@@ -121,7 +125,7 @@ func (f facts) timeLeft() time.Duration {
 		return 0
 	}
 	left := timer.since.Add(f.deadline()).Sub(f.Now)
-	if left <= 0 && timer.wait == waitToBegin && f.State.Phase.IsRollingBack() {
+	if left <= 0 && timer.wait == waitForEarlierRollback {
 		left += f.deadline()
 	}
 	return max(0, left)

@@ -111,8 +111,8 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		// Admission may have changed the template of a rollback, which then has no ReplicaSet yet. The latest is the one that it leaves.
 		func(rs *ReplicaSet) bool { return d.fromIsStable && rs == earliestAvailable },
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
-		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from },
+		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		// At zero replicas, that template may have been replaced before it got a ReplicaSet.
 		func(*ReplicaSet) bool { return (d.fromIsStable || d.replicas == 0) && d.updated.wanted == 0 },
 	} {

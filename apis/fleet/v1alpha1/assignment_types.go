@@ -260,6 +260,10 @@ type ReportedBaseline struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Attempt string `json:"attempt,omitempty"`
+	// images is the digest of the images that its last release gave it.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Images string `json:"images,omitempty"`
 	// releaseSerial is that attempt's.
 	// +optional
 	ReleaseSerial int64 `json:"releaseSerial,omitempty"`
