@@ -52,7 +52,7 @@ func (w *world) checkCompletionIsTrue() {
 	var updated int32
 	var hasPods bool
 	for _, s := range a.seats {
-		if s.cluster.assignment.latest() != nil && s.cluster.runsOnly(s.isRelease) {
+		if s.cluster.assignment.latest() != nil && s.cluster.runsOnly(s.hasRelease) {
 			updated, hasPods = updated+1, hasPods || len(s.cluster.deployment.latest().running()) > 0
 		}
 	}

@@ -83,6 +83,11 @@ func (s *seat) isRelease(t template) bool {
 	return s.attempt.image == "" || imageOf(t) == s.attempt.image
 }
 
+// hasRelease is isRelease, or a later template with the release's image that nothing was there to hold.
+func (s *seat) hasRelease(t template) bool {
+	return s.isRelease(t) || s.done && imageOf(t) == s.attempt.image && s.cluster.isBaseline(t)
+}
+
 func (s *seat) noteGrant(t template) {
 	c := s.cluster
 	s.noteOverwrite(t)
@@ -125,8 +130,8 @@ func (s *seat) noteDone() {
 	shown := read(c.link, c.deployment)
 	_, available := shown.count(s.isRelease)
 	s.done, s.seemedToServe = true, available >= shown.floor()
-	if s.attempt.image == "" && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
-		// It has lost a change with no name and rolled back, and is now like one that never had it.
+	if !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
+		// It has lost the template that it began with, and is now like one that never had it.
 		s.began = false
 	}
 	switch d := c.deployment.latest(); {

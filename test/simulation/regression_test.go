@@ -510,6 +510,47 @@ var regressions = map[string]func(*world){
 		b.expect(templateIsDue, b.runsOnly(func(t template) bool { return t == "v0" })).orFail("b has %s", b.deployment.latest())
 		w.seeThrough()
 	},
+	"a deleted Rollout is made again while no stable pod is ready": func(w *world) {
+		a, _ := w.atRest(routed, approveStep)
+		w.releaseAndSettle("v1")
+		a.breakImage("v0")
+		deleteRollout(w, a)
+		w.runFor(time.Minute)
+		a.expect(fixShips, a.rollout.latest().IsActive()).orFail("the Rollout of a is still being deleted")
+	},
+	"a later wave's change of a field that the first wave changed earlier needs an approval": func(w *world) {
+		a, b := w.atRest()
+		a.write("tool", "v0-c")
+		b.write("tool", "v0-c")
+		w.seeThrough()
+		b.write("tool", "v0-c-c")
+		w.seeThrough()
+	},
+	"a workload that was made anew during an undo stays once its release is complete": func(w *world) {
+		a, _ := w.atRest()
+		w.addRepository()
+		w.release("v1")
+		w.seeThrough()
+		toggleWorkload(w, a)
+		w.decideAndSettle(fleet.ActionUndo)
+		w.releaseAndSettle("v2")
+		toggleWorkload(w, a)
+		w.seeThrough()
+	},
+	"a withdrawal waits for a workload that cannot be read, though its Rollout is gone": func(w *world) {
+		a, _ := w.atRest(approveStep)
+		w.releaseAndSettle("v1")
+		a.setAgentDown(true)
+		deleteRollout(w, a)
+		deleteFleetRollout(w, nil)
+		a.engine.isDown = false
+		w.settle()
+		toggleAccess(w, a)
+		a.setAgentDown(false)
+		w.settle()
+		toggleAccess(w, a)
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

@@ -184,7 +184,7 @@ func (f facts) isWritten() bool {
 	if f.storedGrant().Attempt != grantName(attempt) {
 		return false
 	}
-	hasStaleMark := f.Deferred != "" && f.Deferred != attempt.Deferred
+	hasStaleMark := attempt.Source == state.SourceHub && f.Deferred != "" && f.Deferred != attempt.Deferred
 	// The hold still tells of the link's write after another tool has replaced the template.
 	return w.Template == attempt.Template && !hasStaleMark || w.Hold != nil && w.Hold.Attempt == attempt.ID && attempt.Try == 0
 }

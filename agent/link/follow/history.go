@@ -110,6 +110,10 @@ func promoteToBaseline(f facts) state.Target {
 	baseline := s.Baseline(0)
 	if isSameRevision(s.Attempt.Revision, baseline.Revision) {
 		baseline.RolloutID = s.Attempt.RolloutID
+		if f.hasOtherImages() {
+			// The workload was made anew with these, so an undo of the attempt that it had before has no say over them.
+			baseline.Attempt = ""
+		}
 	} else {
 		s.Baselines = slices.Concat([]state.Baseline{{}}, s.Baselines[:min(len(s.Baselines), state.MaxBaselines-1)])
 		baseline = state.Baseline{Revision: s.Attempt.Revision, Attempt: s.Attempt.ID}

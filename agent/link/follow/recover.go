@@ -120,10 +120,13 @@ func (f facts) grantNameInFlight() string {
 		return ""
 	case grant.Attempt != "" && grant.Revision == w.Template:
 		return grant.Attempt
-	case w.Hold != nil && w.Hold.AsWritten:
-		return cmp.Or(grant.Attempt, w.Hold.Attempt)
-	default:
+	case w.Hold == nil || !w.Hold.AsWritten:
 		return ""
+	case withGrantName(state.Attempt{}, grant.Attempt).ID == w.Hold.Attempt:
+		return grant.Attempt
+	default:
+		// The grant is gone, or is a later attempt's, whose template has yet to be written.
+		return w.Hold.Attempt
 	}
 }
 
