@@ -128,7 +128,10 @@ func TestFleetGates(t *testing.T) {
 		"and names a silent one":         {gated(pooled, fullStep).sampled("0", "500", "a").after(time.Minute), unsure + "no data: no sample has come from b"},
 		"but for none at zero replicas":  {gated(pooled, fullStep).report(scaledToZero(ready(fullStep)), "b").sampled("0", "500", "a"), atFull + "has 1 of 2"},
 		"a sample counts once":           {gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().nextRound(), atFull + "has 1 of 2"},
-		"two rounds pass":                {gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().sampled("0", "500", "a", "b"), promoting},
+		"even if the clock jumps back": {
+			gated(pooled, fullStep).after(-time.Hour).sampled("0", "500", "a", "b").nextRound().nextRound(), atFull + "has 0 of 2",
+		},
+		"two rounds pass": {gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().sampled("0", "500", "a", "b"), promoting},
 		"a sample of the step before is old news": {
 			gated(pooled, fullStep).sampled("0", "500", "a", "b").nextRound().sampled("0", "500", "a", "b").with(func(f *fixture) {
 				f.Assignments["a"].Status.State, f.Assignments["b"].Status.State = fleet.MemberDone, fleet.MemberDone

@@ -98,7 +98,7 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 	isNamed := c.isNamedIn(status)
 	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || !s.templates.Has(d.template))).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
-		unless("it waits to catch up, and status names it", isNamed && !s.done && s.cannotCatchUp()).
+		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began) && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
 		unless("it has missed a change with no name, and status does not call that complete", isNamed && a.image == "" && status.Reason != fleet.ReasonCompleted).
 		unless("it has a later release, which a restore has lost, and status names it", isNamed && !s.done && c.hasLaterRelease(a)).

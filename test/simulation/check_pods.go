@@ -146,11 +146,6 @@ func (c *cluster) wasLostSince(version *deployment, rs replicaSet) bool {
 
 func (c *cluster) isAdvancingBlueGreen(d *deployment) bool {
 	rollout := c.rollout.latest()
-	style := c.style()
-	if c.plugin == nil {
-		// A hold keeps its style under a Rollout that was made again with another.
-		style = c.view(d, style).style
-	}
-	return d.paused && c.world.writer == c.engine.name && style == rollouts.StyleBlueGreen &&
+	return d.paused && c.world.writer == c.engine.name && c.style() == rollouts.StyleBlueGreen && c.facts.heldIn == rollouts.StyleBlueGreen &&
 		rollout.Status.Phase == rollouts.PhaseProgressing && !isRollingBack(&rollout.Status)
 }

@@ -1,14 +1,12 @@
 package simulation
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	adapters "github.com/fleetroll/fleetroll/agent/workload/deployment"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -191,14 +189,6 @@ func (c *cluster) revisionOf(t template) string {
 		return t
 	}
 	return digestOf(t)
-}
-
-// heldFrom returns the template before the hold, if there is one.
-func (c *cluster) heldFrom() template {
-	if c.plugin != nil {
-		return c.resource.latest().stable
-	}
-	return templateOf(cmp.Or(hold.Of(c.deployment.latest().manifest), &hold.Record{}).From)
 }
 
 // style returns the one in force.

@@ -35,11 +35,14 @@ type clusterFacts struct {
 	accidents sets.Set[string]
 	// wokeBeforeEngine is true if it was last scaled up from zero while held, with no engine that had come to rest there.
 	wokeBeforeEngine bool
+	// heldFrom and heldIn are the template before its last hold, and the style in which that began.
+	heldFrom template
+	heldIn   rollouts.Style
 	// grantAt is when the spec of its Rollout last changed, and reportedAt when it last wrote to the hub.
 	grantAt, reportedAt time.Time
-	// shownPods and shownRollout are what the simulation gave to the last pass of the engine, and of the link.
-	shownPods    *deployment
-	shownRollout *rollouts.Rollout
+	// shownPods is what the simulation gave to the last pass of the engine, and the other two what it gave to the link's.
+	shownPods, shownToLink *deployment
+	shownRollout           *rollouts.Rollout
 }
 
 type podsVersion struct {
@@ -78,6 +81,9 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	if before == nil {
 		return
 	}
+	if after.paused && !before.paused {
+		facts.heldFrom, facts.heldIn = before.template, c.style()
+	}
 	for _, rs := range slices.Concat(before.sets, after.sets) {
 		c.noteHealth(rs.template)
 		if after.labelled(rs.hash).available > 0 {
@@ -95,7 +101,7 @@ func (c *cluster) noteHealth(t template) {
 
 // noteWrite notes another writer's template, before it is stored.
 func (c *cluster) noteWrite(t template) {
-	d, rollout, facts := c.deployment.latest(), c.rollout.latest(), &c.facts
+	d, facts := c.deployment.latest(), &c.facts
 	if t != d.template || d.deferred != "" {
 		c.incidents.noteAbout(otherWriter, t)
 	}
@@ -108,9 +114,14 @@ func (c *cluster) noteWrite(t template) {
 	}
 	facts.wanted, facts.wantedAt, facts.applied = t, c.world.now, t
 	facts.wantsNoImage = c.world.git == nil && imageOf(t) == imageOf(d.template) && !isRestartOf(t, d.template)
-	if t == d.template {
-		return
+	if t != d.template {
+		c.noteOtherTemplate(t)
 	}
+}
+
+// noteOtherTemplate notes the pods that such a write may get without a grant.
+func (c *cluster) noteOtherTemplate(t template) {
+	d, rollout, facts := c.deployment.latest(), c.rollout.latest(), &c.facts
 	if pods, _ := d.countAll(); pods == 0 && d.replicas > 0 {
 		// It is scaled up already, and the stock controller has yet to choose what to wake.
 		facts.wokeBeforeEngine = true
@@ -214,10 +225,12 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 		isKept := reportedBaseline(report) == "" || s.isRelease(reportedBaseline(report))
 		s.hasClosed = s.hasClosed || report.OnBaseline && s.done && isKept && report.State != fleet.MemberAhead
 	}
-	s := c.seatIn(report.Attempt)
-	if s == nil {
-		return
+	if s := c.seatIn(report.Attempt); s != nil {
+		s.noteReport(report)
 	}
+}
+
+func (s *seat) noteReport(report *fleet.AssignmentStatus) {
 	if report.State == fleet.MemberDone && !s.done {
 		s.noteDone()
 	}
@@ -225,7 +238,7 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	s.failed = s.failed || isFailure(report)
 	s.stuck = s.stuck || report.State == fleet.MemberStuck && s.hasHadTimeToReturn()
 	if report.State == fleet.MemberReturned && report.Armed && !s.returned {
-		s.returned, s.returnedAt = true, c.world.now
+		s.returned, s.returnedAt = true, s.cluster.world.now
 	}
 }
 

@@ -119,7 +119,7 @@ func (s *seat) needsNoRelease(t template) bool {
 	c, d := s.cluster, s.cluster.deployment.latest()
 	hasFinishedIt := slices.ContainsFunc(c.facts.seats, func(earlier *seat) bool {
 		return earlier != s && earlier.done && earlier.attempt.status.Outcome == fleet.OutcomeSuperseded && earlier.templates.Has(contentOf(t)) &&
-			(d.set(t).available > 0 || isRestartOf(c.heldFrom(), t))
+			(d.set(t).available > 0 || d.paused && isRestartOf(c.facts.heldFrom, t))
 	})
 	return hasFinishedIt || slices.Contains(s.baselinesBefore, contentOf(t)) || !d.paused && isRestartOf(d.template, t) ||
 		c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
@@ -127,7 +127,7 @@ func (s *seat) needsNoRelease(t template) bool {
 
 func (s *seat) noteDone() {
 	c := s.cluster
-	shown := read(c.link, c.deployment)
+	shown := c.facts.shownToLink
 	_, available := shown.count(s.isRelease)
 	s.done, s.seemedToServe = true, available >= shown.floor()
 	if !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {

@@ -110,7 +110,7 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 		in.Assignment, in.Gate = new(*assignment), nil
 		in.Assignment.Spec = fleet.AssignmentSpec{Namespace: name, Name: name, Rollout: in.Rollout.Spec, Withdrawn: true}
 	}
-	if l.facts.shownRollout = in.Rollout; l.plugin == nil {
+	if l.facts.shownRollout, l.facts.shownToLink = in.Rollout, l.seen; l.plugin == nil {
 		l.observeDeployment()
 	} else {
 		l.observeResource()

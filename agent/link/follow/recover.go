@@ -36,12 +36,20 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 	return reported
 }
 
-// LostBaseline returns the template that the hub has for the baseline of a target that has none.
+// LostBaseline returns the template that was last reported as the baseline of a target that has none.
 func LostBaseline(in *Input) string {
-	if reported := in.Assignment.Status.Baselines; len(in.State.Baselines) == 0 && len(reported) > 0 {
+	if reported := lastReport(in).Baselines; len(in.State.Baselines) == 0 && len(reported) > 0 {
 		return reported[0].Template
 	}
 	return ""
+}
+
+// lastReport prefers the one in memory, which may be later than the hub's.
+func lastReport(in *Input) fleet.AssignmentStatus {
+	if len(in.LastReport.Baselines) > 0 {
+		return in.LastReport
+	}
+	return in.Assignment.Status
 }
 
 // hasLostState needs the saved copy of the baseline. A withdrawal deletes that too, and a restored hub may have a report from before it.
@@ -51,10 +59,7 @@ func (f facts) hasLostState() bool {
 
 // recoverState takes the baselines from the last report, and what is in flight from the grant or the hold.
 func recoverState(f facts) state.Target {
-	last := f.LastReport
-	if len(last.Baselines) == 0 {
-		last = f.Assignment.Status
-	}
+	last := lastReport(f.Input)
 	f.State = recoverHistory(f, last)
 	f.State.Interim = f.recoveredRevision(last.InterimRevision)
 	s := recoverPhase(f, last)
@@ -90,6 +95,16 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		if last.State == fleet.MemberFailed {
 			s.Phase = state.Failed
 		}
+	default:
+		return recoverWithoutGrant(f, last)
+	}
+	return s
+}
+
+// recoverWithoutGrant goes by the report, where neither the grant nor the hold tells of the workload's template.
+func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
+	s, held := f.State, f.Workload.Template
+	switch {
 	case last.State == fleet.MemberDone && last.OnBaseline:
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":

@@ -1185,6 +1185,11 @@ spec:
                         any did.
                       maxLength: 63
                       type: string
+                    images:
+                      description: images is the digest of the images that its last
+                        release gave it.
+                      maxLength: 63
+                      type: string
                     releaseSerial:
                       description: releaseSerial is that attempt's.
                       format: int64
