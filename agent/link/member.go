@@ -90,7 +90,7 @@ func (m *member) observe(ctx context.Context, in *follow.Input) error {
 	if stateErr != nil {
 		return stateErr
 	}
-	in.State, in.Workload.Problem = stored, problem
+	in.State, in.Workload.Problem, in.IsRefused = stored, problem, problem != ""
 	if problem != "" || err != nil || m.target.object() == nil {
 		return err
 	}

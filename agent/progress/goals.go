@@ -133,8 +133,12 @@ func withdrawnGoal(in Input, s stage.State) routing.Setting {
 	goal.Split = nil
 	// A revert may go to another revision than the pinned one, if the hold began in the middle of a rolling update.
 	pinsOtherRevision := in.Workload.Reverted && goal.Pin != in.Workload.StableHash
-	if pinsOtherRevision || !canPin(in, s) {
+	if pinsOtherRevision {
 		goal.Pin = ""
+	}
+	if !canPin(in, s) {
+		// The rollback may never end, so nothing is left to its end.
+		return routing.Setting{}
 	}
 	return goal
 }

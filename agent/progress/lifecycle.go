@@ -83,6 +83,10 @@ func disable(in Input, s stage.State) decision {
 	if d.wait.For == "" {
 		d.state.Phase = rollouts.PhaseDisabled
 	}
+	if w := in.Workload; w.Plugin != nil && w.Observed {
+		// The plugin still makes what the spec says, and this tells that its answer is current.
+		d.state.ObservedWorkloadGeneration = w.Generation
+	}
 	return dismissIfDone(d)
 }
 

@@ -57,7 +57,7 @@ func awaitUsableRouting(st step) stage.Reason {
 	return waitIf(st.state.Stage == stage.Pending && mayBegin(st.in, st.state) && st.in.Network.Unusable != "", stage.ForUsableRouting)
 }
 
-// awaitDrain comes before any wait for pods, as no pod changes while requests are leaving some.
+// awaitDrain comes before any wait for pods, as no pod goes while requests are leaving it.
 func awaitDrain(st step) stage.Reason {
 	return waitIf(st.network.Draining, stage.ForNetwork)
 }

@@ -149,8 +149,9 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 	s.expect(endMatchesStatus, isBack && !s.isLeftHeld()).
 		unless(cannotRunBaseline, isNamed && c.hasBrokenBaseline()).
 		orFail("the baseline of %s is %v, but it has %s", c.name, c.baselines(), d)
-	if kept := cmp.Or(d.deferred, d.template); wanted != "" && c.facts.wantsNoImage {
-		wanted = withImage(wanted, imageOf(kept))
+	kept := imageOf(cmp.Or(d.deferred, d.template))
+	if wanted != "" && c.facts.wantsNoImage && slices.ContainsFunc(c.baselines(), func(t template) bool { return imageOf(t) == kept }) {
+		wanted = withImage(wanted, kept)
 	}
 	if wanted != "" {
 		// A template that was rolled back or superseded is not left held, as that would keep its tool from applying the next.
@@ -220,7 +221,6 @@ func (c *cluster) checkIsHandedBack() {
 		return
 	}
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
-		unless("a broken baseline keeps the rollback from ending, and no request goes to the canary Service", c.hasBrokenBaseline() && network == routing{canary: network.canary}).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")

@@ -46,7 +46,8 @@ func (c *cluster) hasNoStablePods(release rollouts.CanaryStatus) bool {
 }
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
-	return status.Release().FinalisingStep != "" && c.plugin == nil && !c.facts.shownPods.paused
+	wasDeleted := c.incidents.since(c.facts.heldAt, workloadMissing) || c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)
+	return status.Release().FinalisingStep != "" && wasDeleted && !c.facts.shownPods.paused
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {
@@ -91,7 +92,8 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 
 // stands reports whether the member has finished the attempt, and has had no cause to leave it.
 func (s *seat) stands() bool {
-	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack && !s.had(workloadMissing)
+	isMadeAnew := s.had(workloadMissing) && imageOf(s.cluster.deployment.latest().template) != s.attempt.image
+	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack && !isMadeAnew
 }
 
 // checkLinksTemplate judges a template that the link writes.

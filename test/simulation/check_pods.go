@@ -32,7 +32,7 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 		c.expect(podsAreGranted, rs.pods <= granted).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
 			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
-			unless(wokenEarly, isStock && all == 0 && after.paused && c.facts.wokeBeforeEngine).
+			unless(wokenEarly, isStock && all == 0 && after.paused && c.incidents.since(c.world.now, woken)).
 			orFail("%s has %d pods of %s, and %d are granted: it has had %v", c.name, rs.pods, rs.template, granted, c.recentArrivals())
 		if had == 0 && s != nil {
 			s.checkTemplateIsProven(contentOf(rs.template))

@@ -33,7 +33,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 		unless("no pod of any revision is ready", ready == 0).
 		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
 		unless("the workload has just been made anew, with no hold", !d.paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)).
-		unless(wokenEarly, c.facts.wokeBeforeEngine && d.labelled(revision).pods == 0).
+		unless(wokenEarly, c.incidents.since(c.world.now.Add(-longestRouteDelay), woken) && d.labelled(revision).pods == 0).
 		unless(graceCutShort, c.hasJustJumped()).
 		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)
 }

@@ -88,7 +88,7 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 			}
 			s.expect(rollbackIsInOrder, left == 0).
 				unless("it has missed its deadline, and says so", s.stuck).
-				unless(wokenEarly, c.facts.wokeBeforeEngine && !s.began).
+				unless(wokenEarly, !s.began && left == c.deployment.latest().set(c.incidents.lastAbout(woken)).pods).
 				unless("a person has removed it, skipped it or broken its glass", isTakenOut).
 				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).

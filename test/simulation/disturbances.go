@@ -306,7 +306,7 @@ func (c *cluster) scaleTo(replicas int32) {
 		rollout := c.rollout.latest()
 		hasNoEngine := c.engine.isDown || d.forbidden || rollout == nil || !rollout.IsActive()
 		if pods, _ := d.countAll(); pods > 0 || d.replicas == 0 {
-			c.facts.wokeBeforeEngine = d.replicas == 0 && d.paused && (hasNoEngine || c.engine.isDue() || d.synced() != nil)
+			c.facts.wakesBeforeEngine = d.replicas == 0 && d.paused && (hasNoEngine || c.engine.isDue() || d.synced() != nil)
 		}
 		scaled := d.manifest.DeepCopy()
 		kube.Fields{"spec.replicas": int64(replicas)}.ApplyTo(scaled)

@@ -25,7 +25,8 @@ type clusterFacts struct {
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
-	// wantsNoImage is true if that writer has changed only a setting, as `kubectl set env` does. The image is then spec.release's to choose.
+	// wantsNoImage is true if that writer has changed only a setting, as `kubectl set env` does, or spec.release has since written the image.
+	// A rollback may then leave that writer's settings on the baseline's image.
 	wantsNoImage bool
 	// hasState is whether the link's ReleaseState exists, and isAhead whether its last report says that the hub was restored.
 	hasState, isAhead bool
@@ -33,9 +34,10 @@ type clusterFacts struct {
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
 	accidents sets.Set[string]
-	// wokeBeforeEngine is true if it was last scaled up from zero while held, with no engine that had come to rest there.
-	wokeBeforeEngine bool
-	// heldFrom and heldIn are the template before its last hold, and the style in which that began.
+	// wakesBeforeEngine is true from a scale-up from zero until the first pods, if no engine has come to rest on its template.
+	wakesBeforeEngine bool
+	// These are the template before its last hold, and the style and time at which that began.
+	heldAt   time.Time
 	heldFrom template
 	heldIn   rollouts.Style
 	// grantAt is when the spec of its Rollout last changed, and reportedAt when it last wrote to the hub.
@@ -82,8 +84,9 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 		return
 	}
 	if after.paused && !before.paused {
-		facts.heldFrom, facts.heldIn = before.template, c.style()
+		facts.heldFrom, facts.heldIn, facts.heldAt = before.template, c.style(), w.now
 	}
+	c.noteWaking(before, after)
 	for _, rs := range slices.Concat(before.sets, after.sets) {
 		c.noteHealth(rs.template)
 		if after.labelled(rs.hash).available > 0 {
@@ -91,6 +94,15 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 		} else if before.labelled(rs.hash).available > 0 && (!c.isController(w.writer) || after.replicas == 0) {
 			facts.accidents.Insert(rs.hash)
 		}
+	}
+}
+
+func (c *cluster) noteWaking(before, after *deployment) {
+	had, _ := total(before.own())
+	i := slices.IndexFunc(after.own(), func(rs replicaSet) bool { return rs.pods > 0 })
+	if had == 0 && i >= 0 && c.facts.wakesBeforeEngine {
+		c.incidents.noteAbout(woken, after.own()[i].template)
+		c.facts.wakesBeforeEngine = false
 	}
 }
 
@@ -124,7 +136,7 @@ func (c *cluster) noteOtherTemplate(t template) {
 	d, rollout, facts := c.deployment.latest(), c.rollout.latest(), &c.facts
 	if pods, _ := d.countAll(); pods == 0 && d.replicas > 0 {
 		// It is scaled up already, and the stock controller has yet to choose what to wake.
-		facts.wokeBeforeEngine = true
+		facts.wakesBeforeEngine = true
 	}
 	isLatest := c.isBaseline(t) && facts.arrivals[len(facts.arrivals)-1].template == contentOf(t)
 	// A workload that has no ReplicaSet yet is as good as created with the template.

@@ -19,6 +19,8 @@ const (
 	forbidden
 	workloadMissing
 	atZeroReplicas
+	// woken is about the template that Kubernetes has given its first pods, while the engine could not have prevented that.
+	woken
 	// podsBroken is about a template that has pods which cannot turn ready.
 	podsBroken
 

@@ -90,7 +90,10 @@ func (s *seat) hasRelease(t template) bool {
 
 func (s *seat) noteGrant(t template) {
 	c := s.cluster
-	s.noteOverwrite(t)
+	if c.plugin != nil || isRestartOf(c.deployment.latest().template, t) {
+		// There is no other write.
+		s.noteOverwrite(t)
+	}
 	if !s.began {
 		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
 	}
@@ -130,7 +133,7 @@ func (s *seat) noteDone() {
 	shown := c.facts.shownToLink
 	_, available := shown.count(s.isRelease)
 	s.done, s.seemedToServe = true, available >= shown.floor()
-	if !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
+	if c.incidents.since(s.beganAt, otherWriter, workloadMissing) && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
 		// It has lost the template that it began with, and is now like one that never had it.
 		s.began = false
 	}

@@ -62,7 +62,7 @@ var mutants = []mutant{
 	},
 	{
 		name: "5-remove-pods-under-a-route", under: "agent/progress",
-		source: "if isStable || !network.Draining {", fault: "if true {",
+		source: "if isStable || mayMovePods(in, network) {", fault: "if true {",
 		caughtBy: requestsLeaveFirst,
 	},
 	{

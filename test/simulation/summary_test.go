@@ -44,7 +44,7 @@ var floors = map[check]floor{
 	endIsQuiet:         {80, 3},
 	endMatchesStatus:   {550, 4},
 	lastWriterWins:     {12, 1},
-	allIsHandedBack:    {380, 0.01},
+	allIsHandedBack:    {380, 0},
 	fixShips:           {23, 0},
 }
 

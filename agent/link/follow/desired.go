@@ -192,10 +192,10 @@ func (f facts) isWithdrawn() bool {
 	return f.spec.Withdrawn && f.Rollout == nil && !f.hasWorkLeft()
 }
 
-// hasWorkLeft reports whether a withdrawal has yet to roll back, or to put back a tool's change. A workload that does not exist needs neither.
+// hasWorkLeft reports whether a withdrawal has yet to roll back, or to put back a tool's change. A workload that does not exist, or is closed to the link, gets neither.
 func (f facts) hasWorkLeft() bool {
 	isChangeWaiting := f.State.Deferred != "" && !f.isRejected(f.State.Deferred)
-	return (f.hasRollbackAhead() || isChangeWaiting) && (f.Workload.Found || f.Workload.Problem != "")
+	return (f.hasRollbackAhead() || isChangeWaiting) && (f.mode() != noWorkload || f.isUnreadable())
 }
 
 // mayLetGo reports whether a withdrawal has no more use for the Rollout.
@@ -208,7 +208,7 @@ func (f facts) mayLetGo() bool {
 		return true
 	case f.mode() == noWorkload:
 		// Without access, only the engine's status tells of pods that it has yet to remove.
-		return !f.hasWorkLeft() && (w.Found || w.Problem == "" || !progress.InRelease(&f.Rollout.Status))
+		return !f.hasWorkLeft() && !f.isRollbackOutOfReach() && (!f.isUnreadable() || !progress.InRelease(&f.Rollout.Status))
 	case f.hasRollbackAhead() || write(f) != nil:
 		return false
 	case w.Hold != nil:

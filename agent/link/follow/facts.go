@@ -150,6 +150,10 @@ func (f facts) isPlugin() bool {
 	return f.spec.Rollout.ResourcePlugin != nil
 }
 
+func (f facts) isUnreadable() bool {
+	return f.Workload.Problem != "" && !f.IsRefused
+}
+
 func (f facts) isHeldFrom(template string) bool {
 	return f.Workload.Hold != nil && f.Workload.Hold.From == template
 }

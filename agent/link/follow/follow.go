@@ -29,6 +29,8 @@ type Input struct {
 
 	// Workload has no Progress. Its Problem also covers a Rollout that is in the way.
 	Workload workload.State
+	// IsRefused is true if that Problem is the member's own choice, such as a closed namespace, and no error that may pass.
+	IsRefused bool
 	// Deferred is the template that the workload is marked with, until its tool writes another.
 	Deferred string
 	// Templates describes Rendered, and those that TemplatesInUse names.
@@ -114,10 +116,7 @@ func Decide(in Input) Plan {
 		return Plan{State: in.State, Report: in.Assignment.Status, Timer: in.Timer}
 	}
 	after := before.with(transition(before))
-	if after.wait() == waitToRollBack && in.LastError == "" && desired(after).Write != nil {
-		// The pods get a deadline of their own, however long the template had to wait.
-		in.Timer = Timer{}
-	}
+	in.Timer = after.timerOfPods()
 	plan := Plan{State: after.State, Cause: cause(before, after), Desired: desired(after), Report: report(after), Timer: after.timer()}
 	plan.Report.Samples, plan.Queries = samples(after, plan.Report)
 	plan.Wait = timing.Sooner(after.timeLeft(), after.restartedPauseLeft())

@@ -55,7 +55,7 @@ func (f facts) rollbackMessage() string {
 func (f facts) withdrawalMessage() string {
 	switch {
 	case f.Rollout == nil:
-		return ""
+		return f.Workload.Problem
 	case f.Rollout.Status.Phase == rollouts.PhaseTerminating:
 		return f.Rollout.Status.Message
 	case f.mayLetGo():

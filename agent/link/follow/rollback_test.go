@@ -104,6 +104,23 @@ func TestLeavingAnAttempt(t *testing.T) {
 	}
 }
 
+func TestARollbackWhoseWriteNeverLandsIsStuck(t *testing.T) {
+	member := waiting().rollsBack(1).remembers(reverting).runs("v2").waited(deadline / 2).waited(deadline / 2)
+	if plan := member.decide(); plan.Write == nil || plan.Report.State != fleet.MemberStuck {
+		t.Errorf("it writes %+v, and is %s", plan.Write, plan.Report.State)
+	}
+}
+
+func TestAWithdrawalWithNoRolloutWaitsOnlyForAnError(t *testing.T) {
+	for isRefused, want := range map[bool]fleet.MemberState{false: fleet.MemberReturning, true: fleet.MemberWithdrawn} {
+		member := inFlight().withdrawn().withoutRollout().unreadable()
+		member.IsRefused = isRefused
+		if got := member.decide().Report.State; got != want {
+			t.Errorf("with IsRefused %t it is %s, want %s", isRefused, got, want)
+		}
+	}
+}
+
 // The member has finished v2, which v3 has superseded, and is at the first step of v3.
 func TestAnInterimRevision(t *testing.T) {
 	inNext := func() *fixture {

@@ -35,13 +35,15 @@ type Timer struct {
 	attempt string
 	wait    wait
 	since   time.Time
+	// isRestarted is true once timerOfPods has had its one turn.
+	isRestarted bool
 }
 
 // Resume returns the Memory of an agent that has just started. Each wait begins anew, but a rollback that is stuck stays so.
 func Resume(report fleet.AssignmentStatus) Memory {
 	memory := Memory{LastReport: report}
 	if report.State == fleet.MemberStuck && report.NotReadySince != nil {
-		memory.Timer = Timer{attempt: report.Attempt, wait: waitToRollBack, since: report.NotReadySince.Time}
+		memory.Timer = Timer{attempt: report.Attempt, wait: waitToRollBack, since: report.NotReadySince.Time, isRestarted: true}
 	}
 	return memory
 }
@@ -109,6 +111,17 @@ func (f facts) timer() Timer {
 	default:
 		return Timer{attempt: f.spec.Attempt, wait: wait, since: timing.Stamp(f.Now).Time}
 	}
+}
+
+// timerOfPods gives the pods of a rollback a deadline of their own, however long its template had to wait.
+// It does so once, as a write that never lands must still time out.
+func (f facts) timerOfPods() Timer {
+	timer := f.timer()
+	if timer.wait != waitToRollBack || timer.isRestarted || f.LastError != "" || desired(f).Write == nil {
+		return f.Timer
+	}
+	timer.since, timer.isRestarted = timing.Stamp(f.Now).Time, true
+	return timer
 }
 
 func (f facts) deadline() time.Duration {

@@ -17,7 +17,7 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-// ExtraCanary leaves a workload paused with all its old pods, and runs the new
+// ExtraCanary leaves a workload paused with its stable pods, and runs the new
 // ones in a second object of the same kind. It serves any kind that has a
 // Deployment's spec.paused, replicas, selector and template.
 type ExtraCanary struct {
