@@ -19,8 +19,10 @@ const defaultDeadline = 10 * time.Minute
 func replacesAbandoned(in Input, s stage.State) bool {
 	// A slow plugin may make some after the first step has begun. Beside a pin they get no requests, and must not take the stable pods' place.
 	isPinnedOut := in.Workload.Plugin != nil && in.Workload.Abandoned > 0 && routing.SettingOf(s.Traffic).Pin != "" && !isStableDown(in, s)
+	// A fix that has lost its break-glass annotation goes no further, and so would never replace them.
+	hasLostGrant := s.Attempt == rollouts.BreakGlassAttempt && !isGranted(in, s.CurrentStepIndex)
 	// Break-glass does not wait for that, and blue-green has the room.
-	return rejectsAbandoned(in) && isBeforeFirstStep(s) || isPinnedOut || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
+	return rejectsAbandoned(in) && (isBeforeFirstStep(s) || hasLostGrant) || isPinnedOut || s.Attempt == rollouts.BreakGlassAttempt && in.Workload.KeepsOld
 }
 
 // rejectsAbandoned reports whether abandoned pods have no grant, or get no requests from routes.

@@ -120,25 +120,24 @@ func oldPodsMayGo(s stage.State, network routing.Result) bool {
 
 // canPin reports whether narrowing a Service to the stable pods would leave it any that it has, and drop none that stand in for them.
 func canPin(in Input, s stage.State) bool {
-	w := in.Workload
-	if routing.SettingOf(s.Traffic).Pin == "" {
+	switch w := in.Workload; routing.SettingOf(s.Traffic).Pin {
+	case "":
 		return w.StableReady > 0 && w.Abandoned == 0 || w.Replicas == 0
+	case w.StableHash:
+		return w.StableReady > 0 || w.Replicas == 0 || w.UpdatedReady == 0 && w.Abandoned == 0
+	default:
+		// Another revision has become the stable one, as by a revert under a hold that began in a rolling update.
+		return false
 	}
-	return w.StableReady > 0 || w.Replicas == 0 || w.UpdatedReady == 0 && w.Abandoned == 0
 }
 
 // withdrawnGoal is what is set now, with no requests for the new pods.
 func withdrawnGoal(in Input, s stage.State) routing.Setting {
-	goal := routing.SettingOf(s.Traffic)
-	goal.Split = nil
-	// A revert may go to another revision than the pinned one, if the hold began in the middle of a rolling update.
-	pinsOtherRevision := in.Workload.Reverted && goal.Pin != in.Workload.StableHash
-	if pinsOtherRevision {
-		goal.Pin = ""
-	}
 	if !canPin(in, s) {
 		// The rollback may never end, so nothing is left to its end.
 		return routing.Setting{}
 	}
+	goal := routing.SettingOf(s.Traffic)
+	goal.Split = nil
 	return goal
 }

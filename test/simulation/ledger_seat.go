@@ -133,7 +133,7 @@ func (s *seat) noteDone() {
 	shown := c.facts.shownToLink
 	_, available := shown.count(s.isRelease)
 	s.done, s.seemedToServe = true, available >= shown.floor()
-	if c.incidents.since(s.beganAt, otherWriter, workloadMissing) && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) {
+	if c.incidents.since(s.beganAt, otherWriter, workloadMissing) && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) && !c.runsOnly(s.isRelease) {
 		// It has lost the template that it began with, and is now like one that never had it.
 		s.began = false
 	}

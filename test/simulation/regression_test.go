@@ -551,6 +551,14 @@ var regressions = map[string]func(*world){
 		toggleAccess(w, a)
 		w.seeThrough()
 	},
+	"a tool's change comes back without the rolled-back image, though the state was deleted": func(w *world) {
+		a, _ := w.atRest(approveStep)
+		a.write("tool", "v0-c")
+		w.releaseAndSettle("v1")
+		deleteState(w, a)
+		w.decideAndSettle(fleet.ActionAbort)
+		w.seeThrough()
+	},
 }
 
 func TestRegressions(t *testing.T) {

@@ -69,6 +69,8 @@ func recoverState(f facts) state.Target {
 	s.Attempt.ReleaseSerial, s.Attempt.External, s.Attempt.Deferred = f.spec.ReleaseSerial, f.Deferred, f.Deferred
 	if s.Attempt.Source == state.SourceExternal {
 		s.Attempt.External = s.Attempt.Template
+	} else if f.Deferred != "" && last.Attempt == s.Attempt.ID {
+		s.Attempt.External = cmp.Or(last.ExternalRevision, f.Deferred)
 	}
 	return s
 }

@@ -42,15 +42,19 @@ func report(f facts) fleet.AssignmentStatus {
 		r.NotReadySince = new(metav1.NewTime(timer.since))
 	}
 	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Ends(r.Message, fleet.MaxReportLength)
-	r.Replicas, r.Armed, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, f.isIntercepting(), s.IsOnBaseline(), f.externalChange()
+	r.Replicas, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, s.IsOnBaseline(), f.externalChange()
 	if stable := s.Stable().Template; stable != s.Baseline(0).Template {
 		r.InterimRevision = stable
 	}
 	if last := &f.Assignment.Status; len(s.Baselines) == 0 && len(last.Baselines) > 0 {
 		// The state is deleted, and comes back from these once the workload can be read.
-		r.OnBaseline, r.InterimRevision = last.OnBaseline, last.InterimRevision
+		r.OnBaseline, r.InterimRevision, r.ExternalRevision = last.OnBaseline, last.InterimRevision, last.ExternalRevision
+	}
+	if s.Attempt.Deferred != "" {
+		r.ExternalRevision = s.Attempt.External
 	}
 	r.Containers, r.Baselines = f.containers(), f.reportedBaselines()
+	r.Armed = f.isIntercepting() && len(r.Baselines) > 0
 	r.MissingConfig, r.UncheckedConfig = f.missingConfig(), f.uncheckedConfig()
 	return r
 }

@@ -159,6 +159,9 @@ func settle(in Input) (*rollouts.TrafficStatus, *Wait) {
 
 func awaitEffect(status *rollouts.TrafficStatus, observed workload.Network) *Wait {
 	switch {
+	case status.Stage == rollouts.StageRoute && observed.Routes != "":
+		// A Service that is missing too comes first, as the route needs it.
+		return awaitObserved(observed.Services, observed.Routes)
 	case status.Stage == rollouts.StageRoute || status.Stage == rollouts.StageRestoreRoutes:
 		return awaitObserved(observed.Routes)
 	case status.Stage == rollouts.StageUnpin && status.Split == nil:

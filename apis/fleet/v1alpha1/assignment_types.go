@@ -213,6 +213,10 @@ type AssignmentStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	InterimRevision string `json:"interimRevision,omitempty"`
+	// externalRevision is another tool's template as that wrote it, while heldRevision has the images of spec.release.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	ExternalRevision string `json:"externalRevision,omitempty"`
 	// editedConfig names the ConfigMaps and Secrets that another tool's change seems to have edited in place.
 	// +optional
 	// +kubebuilder:validation:MaxLength=256

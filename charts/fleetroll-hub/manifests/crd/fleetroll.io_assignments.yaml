@@ -1240,6 +1240,11 @@ spec:
                   tool's change seems to have edited in place.
                 maxLength: 256
                 type: string
+              externalRevision:
+                description: externalRevision is another tool's template as that wrote
+                  it, while heldRevision has the images of spec.release.
+                maxLength: 63
+                type: string
               failure:
                 description: failure says why the member failed. It stays for the
                   rest of the attempt.
