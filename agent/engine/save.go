@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/fleetroll/fleetroll/agent/progress"
@@ -33,6 +34,10 @@ func (r *Reconciler) save(ctx context.Context, rollout *rollouts.Rollout, plan p
 		}
 	}
 	unsaved, err := memory.statusWrites.Write(changeOf(&rollout.Status, &plan.Status), progressDelay, r.clock.Now(), func() error {
+		if plan.Finalized {
+			// The Rollout is about to go, so no read may wait for this write: see reconciling.EditMetadata.
+			return r.writeStatus(ctx, rollout, plan.Status, client.DisableReadYourWritesConsistency)
+		}
 		return r.writeStatus(ctx, rollout, plan.Status)
 	})
 	if err != nil {
@@ -60,10 +65,10 @@ func changeOf(stored, next *rollouts.RolloutStatus) debounce.Change {
 	}
 }
 
-func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout, next rollouts.RolloutStatus) error {
+func (r *Reconciler) writeStatus(ctx context.Context, rollout *rollouts.Rollout, next rollouts.RolloutStatus, options ...client.SubResourceUpdateOption) error {
 	before := rollout.Status
 	rollout.Status = next
-	if err := r.rollouts.Status().Update(ctx, rollout); err != nil {
+	if err := r.rollouts.Status().Update(ctx, rollout, options...); err != nil {
 		return fmt.Errorf("saving the status: %w", err)
 	}
 	r.announce(ctx, rollout, &before)

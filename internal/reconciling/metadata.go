@@ -18,7 +18,12 @@ func EditMetadata(ctx context.Context, writer client.Writer, object client.Objec
 	if slices.Equal(before.GetFinalizers(), object.GetFinalizers()) && maps.Equal(before.GetAnnotations(), object.GetAnnotations()) {
 		return nil
 	}
-	if err := writer.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	var options []client.PatchOption
+	if object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) == 0 {
+		// The object goes with this write. A cache that lists anew just then would never show it, and every read would wait for that.
+		options = append(options, client.DisableReadYourWritesConsistency)
+	}
+	if err := writer.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), options...); err != nil {
 		return fmt.Errorf("saving the finalizers and annotations: %w", err)
 	}
 	log.FromContext(ctx).Info("Saved the finalizers and annotations", "finalizers", object.GetFinalizers())
