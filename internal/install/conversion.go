@@ -6,8 +6,9 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // WithConversion gives a conversion to each CRD of several versions that has no
@@ -20,7 +21,7 @@ func WithConversion(conversion *apiextensionsv1.CustomResourceConversion) Option
 // applyWithConversion leaves a CRD the webhook that it has, which may be that of
 // another copy of the server: the one that leads.
 func (in installer) applyWithConversion(ctx context.Context, manifest *unstructured.Unstructured) error {
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	return conflict.Retry(func() error {
 		live := &unstructured.Unstructured{}
 		live.SetGroupVersionKind(manifest.GroupVersionKind())
 		if err := in.client.Get(ctx, client.ObjectKeyFromObject(manifest), live); client.IgnoreNotFound(err) != nil {

@@ -13,11 +13,11 @@ import (
 	apitypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 	"github.com/fleetroll/fleetroll/test/cluster"
 )
 
@@ -134,7 +134,7 @@ func (a *app) deployment() *appsv1.Deployment {
 func (a *app) editDeployment(edit func(*appsv1.Deployment)) *appsv1.Deployment {
 	GinkgoHelper()
 	var deployment *appsv1.Deployment
-	Expect(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	Expect(conflict.Retry(func() error {
 		deployment = a.deployment()
 		before := deployment.DeepCopy()
 		edit(deployment)

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/util/retry"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // velaRollout is a v1alpha1 Rollout as an older typed client knows it. Writing it back drops all else.
@@ -171,7 +171,7 @@ func (a *app) vela() *velaRollout {
 func (a *app) velaWrite(edit func(*velaRollout), write func(*unstructured.Unstructured) error) *unstructured.Unstructured {
 	GinkgoHelper()
 	written := &unstructured.Unstructured{}
-	Expect(retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+	Expect(conflict.Retry(func() (err error) {
 		rollout := a.vela()
 		edit(rollout)
 		if written.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(rollout); err != nil {

@@ -5,11 +5,11 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // These specs write what a kubelet would, to reach every kind and the fleet. test/pods has real crashes.
@@ -83,7 +83,7 @@ func (a *app) editPods(version string, edit func(*corev1.PodStatus)) {
 		if pod.Spec.Containers[0].Image != image(version) || pod.DeletionTimestamp != nil {
 			continue
 		}
-		Expect(client.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		Expect(client.IgnoreNotFound(conflict.Retry(func() error {
 			if err := a.Get(ctx, client.ObjectKeyFromObject(&pod), &pod); err != nil {
 				return err
 			}

@@ -25,6 +25,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	"github.com/fleetroll/fleetroll/agent/workload/catalog"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // gitCommit is a version of the app as Git has it. Each letter of env is a variable.
@@ -46,7 +47,7 @@ func byKubectl(verb ...string) deployer {
 		var output string
 		// kubectl replace reads the object first, and loses to any write of its status.
 		isRace := func(err error) bool { return strings.Contains(err.Error(), "the object has been modified") }
-		Expect(retry.OnError(retry.DefaultBackoff, isRace, func() (err error) {
+		Expect(retry.OnError(conflict.Backoff, isRace, func() (err error) {
 			output, err = a.kubectl(toYAML(manifest), append([]string{"--validate=false", "-f", "-"}, args...)...)
 			return err
 		})).To(Succeed())
@@ -111,7 +112,7 @@ func (d *deferrer) stored() *unstructured.Unstructured {
 // setTemplate writes as the link does, from an object that has no managed fields, as in its cache.
 func (d *deferrer) setTemplate(writer client.Client, template, deferred workload.Template) error {
 	pass := watch.NewPool(nil, nil).NewWatcher().Begin(reconcile.Request{})
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	return conflict.Retry(func() error {
 		object := &adapter.Object{Unstructured: d.stored(), Access: kube.Access{Pass: pass, Client: client.WithFieldOwner(writer, kube.LinkManager)}}
 		object.SetManagedFields(nil)
 		var err error

@@ -20,11 +20,11 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 	"github.com/fleetroll/fleetroll/internal/enrolment"
 )
 
@@ -89,7 +89,7 @@ func (c *cluster) join(ctx context.Context, out, warnings io.Writer, name string
 		return fmt.Errorf("--output: %w", err)
 	}
 	member := &fleet.FleetCluster{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err := conflict.Retry(func() error {
 		_, err := controllerutil.CreateOrUpdate(ctx, c, member, func() error {
 			member.Labels = labels.Merge(member.Labels, memberLabels)
 			return nil

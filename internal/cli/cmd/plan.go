@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -22,6 +21,7 @@ import (
 	"github.com/fleetroll/fleetroll/internal/cli/manifest"
 	"github.com/fleetroll/fleetroll/internal/cli/preview"
 	"github.com/fleetroll/fleetroll/internal/cli/view"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 func newPlanCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
@@ -118,7 +118,7 @@ func (c *cluster) tryToStore(ctx context.Context, document *manifest.Document) e
 	written, stored := document.Written.DeepCopy(), &fleet.FleetRollout{}
 	written.SetNamespace(document.Namespace)
 	written.SetUID("")
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	return conflict.Retry(func() error {
 		err := c.Get(ctx, client.ObjectKeyFromObject(written), stored)
 		written.SetResourceVersion(stored.ResourceVersion)
 		if apierrors.IsNotFound(err) {

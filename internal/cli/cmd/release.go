@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/cli/decision"
 	"github.com/fleetroll/fleetroll/internal/cli/view"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 func newReleaseCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
@@ -74,7 +74,7 @@ func parseImages(args []string) (map[string]fleet.Image, error) {
 
 func (c *cluster) releaseToFleet(ctx context.Context, rollout *fleet.FleetRollout, release fleet.Release, timeout time.Duration) (string, error) {
 	var earlier string
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
+	err := conflict.Retry(func() (err error) {
 		if err := c.Get(ctx, client.ObjectKeyFromObject(rollout), rollout); err != nil {
 			return err
 		}

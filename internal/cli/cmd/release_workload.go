@@ -10,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/apis/podtemplate"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 	"github.com/fleetroll/fleetroll/internal/text"
 )
 
@@ -35,7 +35,7 @@ func (c *cluster) releaseToWorkload(ctx context.Context, rollout *rollouts.Rollo
 	if rollout.Spec.ResourcePlugin != nil {
 		kind, name = rollouts.GroupVersion.WithKind("Rollout"), rollout.Name
 	}
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	err := conflict.Retry(func() error {
 		workload := &unstructured.Unstructured{}
 		workload.SetGroupVersionKind(kind)
 		if err := c.Get(ctx, client.ObjectKey{Namespace: rollout.Namespace, Name: name}, workload); err != nil {

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/cli/decision"
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // reasonAnnotation keeps the last --reason on a Rollout, which has no Decisions.
@@ -29,7 +29,7 @@ func (c *cluster) steer(ctx context.Context, rollout *rollouts.Rollout, request 
 	if request.Step == 0 {
 		request.Step = shown.CurrentStepIndex
 	}
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err := conflict.Retry(func() error {
 		if err := c.Get(ctx, client.ObjectKeyFromObject(rollout), rollout); err != nil {
 			return err
 		}

@@ -11,9 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coreapply "k8s.io/client-go/applyconfigurations/core/v1"
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
-	"k8s.io/client-go/util/retry"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetroll/fleetroll/internal/conflict"
 )
 
 // +kubebuilder:rbac:groups="",namespace=fleetroll-system,resources=secrets,resourceNames=fleetroll-agent-webhook,verbs=get;watch;create;patch
@@ -37,7 +38,7 @@ type Store struct {
 // Sync returns the ring, which it first makes or rotates if that is due. Of
 // replicas that do so at once, one wins and the others read what it wrote.
 func (s Store) Sync(ctx context.Context, owner *metaapply.OwnerReferenceApplyConfiguration, now time.Time) (ring Ring, err error) {
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err = conflict.Retry(func() error {
 		stored, err := s.open(ctx, owner)
 		if err != nil {
 			return err
