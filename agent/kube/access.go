@@ -3,9 +3,12 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -42,7 +45,7 @@ func (a Access) Find(ctx context.Context, namespace string, ref rollouts.ObjectR
 // Create creates an object.
 func (a Access) Create(ctx context.Context, object *unstructured.Unstructured) error {
 	if err := a.Client.Create(ctx, object); err != nil {
-		return fmt.Errorf("creating %s: %w", Describe(object), err)
+		return a.failed("creating", object, err)
 	}
 	a.Pass.Wrote(object)
 	logWrite(ctx, "create", object)
@@ -60,7 +63,7 @@ func (a Access) Patch(ctx context.Context, before, after *unstructured.Unstructu
 		lock = append(lock, client.MergeFromWithOptimisticLock{})
 	}
 	if err := a.Client.Patch(ctx, after, client.MergeFromWithOptions(before, lock...), options...); err != nil {
-		return fmt.Errorf("updating %s: %w", Describe(before), err)
+		return a.failed("updating", before, err)
 	}
 	a.Pass.Wrote(after)
 	logWrite(ctx, "patch", after)
@@ -70,11 +73,20 @@ func (a Access) Patch(ctx context.Context, before, after *unstructured.Unstructu
 // Delete deletes an object if it is still the one that was seen.
 func (a Access) Delete(ctx context.Context, object *unstructured.Unstructured, uid types.UID, options ...client.DeleteOption) error {
 	if err := a.Client.Delete(ctx, object, append(options, client.Preconditions{UID: &uid})...); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting %s: %w", Describe(object), err)
+		return a.failed("deleting", object, err)
 	}
 	a.Pass.Deleted(object, uid)
 	logWrite(ctx, "delete", object)
 	return nil
+}
+
+// failed returns the error of a write. One that the API server has not refused may yet have been stored.
+// Say it narrowed a Service: a pass that missed that would find nothing to give back.
+func (a Access) failed(verb string, object *unstructured.Unstructured, err error) error {
+	if answer, isAnswered := errors.AsType[*apierrors.StatusError](err); !isAnswered || answer.ErrStatus.Code > http.StatusInternalServerError {
+		a.Pass.MayHaveWritten(object)
+	}
+	return fmt.Errorf("%s %s: %w", verb, Describe(object), err)
 }
 
 // logWrite leaves it to the caller to put the attempt and the cause on the context's logger.

@@ -89,12 +89,17 @@ func (p *Pass) Waker() func() {
 
 // Wrote makes the pool's later reads show a write's result, or fail.
 func (p *Pass) Wrote(result *unstructured.Unstructured) {
-	p.watcher.pool.expect(result, "")
+	p.watcher.pool.expect(result, write{})
+}
+
+// MayHaveWritten makes the pool's later reads show what became of a write that got no answer, or fail.
+func (p *Pass) MayHaveWritten(object *unstructured.Unstructured) {
+	p.watcher.pool.expect(object, write{isUnanswered: true})
 }
 
 // Deleted makes the pool's later reads show that the object with a UID is gone or going, or fail.
 func (p *Pass) Deleted(object *unstructured.Unstructured, uid types.UID) {
-	p.watcher.pool.expect(object, uid)
+	p.watcher.pool.expect(object, write{deleted: uid})
 }
 
 // Transform reduces an object to what its readers need. Only the result is cached,

@@ -111,10 +111,10 @@ func (p *Pool) start(ctx context.Context, f *feed, resource schema.GroupVersionR
 }
 
 // expect tells every feed of a write. One that starts later needs no telling, as its first list shows the write.
-func (p *Pool) expect(object *unstructured.Unstructured, deleted types.UID) {
+func (p *Pool) expect(object *unstructured.Unstructured, w write) {
 	// The object is read once, as each release in flight has feeds of its own.
 	kind, objectLabels := object.GroupVersionKind(), labels.Set(object.GetLabels())
-	w := write{name: nameOf(object), version: object.GetResourceVersion(), deleted: deleted}
+	w.name, w.version = nameOf(object), object.GetResourceVersion()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, f := range p.feeds {

@@ -10,6 +10,8 @@ type write struct {
 	selected bool
 	// deleted is set instead for a deletion, whose answer need not have a version.
 	deleted types.UID
+	// isUnanswered is set instead if it may or may not have been stored. Only a list can tell.
+	isUnanswered bool
 }
 
 // writeLog numbers a feed's writes in order.
@@ -43,12 +45,15 @@ func (f *feed) expect(w write) {
 	defer f.mu.Unlock()
 	f.writes.pending = append(f.writes.pending, w)
 	f.writes.dropShown(f.shows)
+	if w.isUnanswered && !f.listing {
+		f.relist()
+	}
 }
 
 func (f *feed) shows(w write) bool {
 	kept := f.entries[w.name]
 	switch {
-	case f.entries == nil:
+	case f.entries == nil || w.isUnanswered:
 		return false
 	case w.deleted != "":
 		return kept == nil || kept.UID != w.deleted || kept.DeletionTimestamp != nil

@@ -92,6 +92,18 @@ func TestAReadListsAgainIfTheEventNeverComes(t *testing.T) {
 	}
 }
 
+func TestAReadShowsAWriteThatGotNoAnswer(t *testing.T) {
+	play(t, func(b *bench) {
+		b.behind(func(p *watch.Pass, ball *unstructured.Unstructured) {
+			b.server.put(toy("ball", "blue"))
+			p.MayHaveWritten(ball)
+		})
+		start := time.Now()
+		b.Expect(b.list("reader")).To(ConsistOf("blue"))
+		b.Expect(time.Since(start)).To(BeZero())
+	})
+}
+
 func TestAReadDoesNotWaitForWhatItWillNotSee(t *testing.T) {
 	play(t, func(b *bench) {
 		byName := func() (colours []string, err error) {
