@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -37,6 +39,8 @@ type Reconciler struct {
 	client     client.Client
 	heartbeats *Heartbeats
 	status     *statusReconciler
+	// deadlines are those of the members that have left, for their orphans.
+	deadlines reconciling.States[time.Time]
 }
 
 // Kinds returns the built-in kinds that are kept for members. All carry
@@ -84,39 +88,62 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	cluster := &fleet.FleetCluster{}
 	switch err := r.client.Get(ctx, request.NamespacedName, cluster); {
-	case apierrors.IsNotFound(err) && assignments == 0:
-		r.heartbeats.forget(request.Name)
-		r.status.provisions.Delete(request.Name)
-		return ctrl.Result{}, r.deprovision(ctx, request.Name)
+	case apierrors.IsNotFound(err) && !slices.ContainsFunc(assignments, isAssigned):
+		return r.dismiss(ctx, request, len(assignments))
 	case err != nil:
 		// A member that has left keeps its identity until it has let go of its workloads.
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 
+	r.deadlines.Forget(request)
 	err = r.provision(ctx, cluster.Name)
 	r.status.noteProvision(ctx, cluster, err)
 	return reconciling.Retry(err)
 }
 
-// sweep deletes the Assignments that the member has let go of, and counts the rest.
-// Orphans do not count, or a member could make one up to keep its identity after it has left.
-func (r *Reconciler) sweep(ctx context.Context, cluster string) (remaining int, err error) {
+func isAssigned(assignment *fleet.Assignment) bool {
+	return !assignment.Spec.WithdrawsOrphan()
+}
+
+// dismiss removes a member that has left, and has no workload of the hub's but orphans.
+// The wait for those has an end, or a member could make one up to keep its identity.
+func (r *Reconciler) dismiss(ctx context.Context, request ctrl.Request, withdrawals int) (ctrl.Result, error) {
+	listed, err := listedOrphans(ctx, r.client, request.Name)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	deadline, now := r.deadlines.For(request), r.heartbeats.clock.Now()
+	if deadline.IsZero() {
+		*deadline = now.Add(dismissalTimeouts * r.heartbeats.timeout)
+	}
+	if withdrawals+len(listed) > 0 && now.Before(*deadline) {
+		return ctrl.Result{RequeueAfter: r.heartbeats.timeout}, nil
+	}
+	if err := r.deprovision(ctx, request.Name); err != nil {
+		return ctrl.Result{}, err
+	}
+	r.deadlines.Forget(request)
+	r.heartbeats.forget(request.Name)
+	r.status.provisions.Delete(request.Name)
+	return ctrl.Result{}, nil
+}
+
+// sweep deletes the Assignments that the member has let go of, and returns the rest.
+func (r *Reconciler) sweep(ctx context.Context, cluster string) (remaining []*fleet.Assignment, err error) {
 	list := &fleet.AssignmentList{}
 	if err := r.client.List(ctx, list, client.InNamespace(fleet.ClusterNamespace(cluster)), client.UnsafeDisableDeepCopy); err != nil {
-		return 0, err
+		return nil, err
 	}
 	for i := range list.Items {
 		assignment := &list.Items[i]
 		status := assignment.Status
 		if !assignment.Spec.Withdrawn || status.State != fleet.MemberWithdrawn || status.ObservedGeneration != assignment.Generation {
-			if !assignment.Spec.WithdrawsOrphan() {
-				remaining++
-			}
+			remaining = append(remaining, assignment)
 			continue
 		}
 		err := r.client.Delete(ctx, assignment.DeepCopy(), client.Preconditions{ResourceVersion: &assignment.ResourceVersion})
 		if client.IgnoreNotFound(err) != nil {
-			return 0, fmt.Errorf("deleting a withdrawn Assignment: %w", err)
+			return nil, fmt.Errorf("deleting a withdrawn Assignment: %w", err)
 		}
 	}
 	return remaining, nil

@@ -24,8 +24,12 @@ import (
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
-// graceTimeouts is how many heartbeat timeouts an orphan stays held. A restore, or Git, may yet bring a FleetRollout to take its place.
-const graceTimeouts = 5
+const (
+	// graceTimeouts is how many heartbeat timeouts an orphan stays held. A restore, or Git, may yet bring a FleetRollout to take its place.
+	graceTimeouts = 5
+	// dismissalTimeouts is how many a member that has left keeps its identity for its orphans. It covers two grace periods and a rollback.
+	dismissalTimeouts = 30
+)
 
 // onlyDeletions passes the one event of a FleetRollout that can leave something behind.
 var onlyDeletions = builder.WithPredicates(predicate.Funcs{
@@ -108,14 +112,13 @@ func (r *orphanReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 // findCandidates also returns the FleetRollouts by UID. It reads them last, so it cannot miss one that a new Assignment is of.
 func findCandidates(ctx context.Context, reader client.Reader, cluster string) (candidates, map[string]*fleet.FleetRollout, error) {
 	var (
-		namespace   = fleet.ClusterNamespace(cluster)
-		lease       coordinationv1.Lease
 		assignments fleet.AssignmentList
 		rollouts    fleet.FleetRolloutList
 	)
+	listed, err := listedOrphans(ctx, reader, cluster)
 	if err := errors.Join(
-		client.IgnoreNotFound(reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: fleet.AgentName}, &lease)),
-		reader.List(ctx, &assignments, client.InNamespace(namespace), client.UnsafeDisableDeepCopy),
+		err,
+		reader.List(ctx, &assignments, client.InNamespace(fleet.ClusterNamespace(cluster)), client.UnsafeDisableDeepCopy),
 		reader.List(ctx, &rollouts, client.UnsafeDisableDeepCopy),
 	); err != nil {
 		return nil, nil, fmt.Errorf("looking for orphans: %w", err)
@@ -125,7 +128,7 @@ func findCandidates(ctx context.Context, reader client.Reader, cluster string) (
 		byUID[string(rollouts.Items[i].UID)] = &rollouts.Items[i]
 	}
 
-	found, listed, room := candidates{}, fleet.ParseOrphans(lease.Annotations[fleet.OrphansAnnotation]), fleet.MaxOrphans
+	found, room := candidates{}, fleet.MaxOrphans
 	for i := range assignments.Items {
 		assignment := &assignments.Items[i]
 		listed = slices.DeleteFunc(listed, func(uid string) bool { return uid == assignment.Name })
@@ -141,6 +144,13 @@ func findCandidates(ctx context.Context, reader client.Reader, cluster string) (
 	return found, byUID, nil
 }
 
+// listedOrphans returns the UIDs in a member's Lease.
+func listedOrphans(ctx context.Context, reader client.Reader, cluster string) ([]string, error) {
+	lease := &coordinationv1.Lease{}
+	err := reader.Get(ctx, client.ObjectKey{Namespace: fleet.ClusterNamespace(cluster), Name: fleet.AgentName}, lease)
+	return fleet.ParseOrphans(lease.Annotations[fleet.OrphansAnnotation]), client.IgnoreNotFound(err)
+}
+
 // withdraw goes by the API server alone, as a restore takes the caches back one kind at a time.
 func (r *orphanReconciler) withdraw(ctx context.Context, cluster string, uids []string) error {
 	found, rollouts, err := findCandidates(ctx, r.direct, cluster)
@@ -153,8 +163,7 @@ func (r *orphanReconciler) withdraw(ctx context.Context, cluster string, uids []
 	}
 	for _, uid := range uids {
 		stored, isCandidate := found[uid]
-		// One that has left gets no new Assignment.
-		if !isCandidate || stored == nil && member.Name == "" {
+		if !isCandidate {
 			continue
 		}
 		if isCovered, err := r.covers(ctx, rollouts[uid], member); err != nil {
@@ -170,9 +179,9 @@ func (r *orphanReconciler) withdraw(ctx context.Context, cluster string, uids []
 	return nil
 }
 
-// covers reports whether a FleetRollout, which may be nil, has a say over a member. An invalid spec must not undo anything.
+// covers reports whether a FleetRollout, which may be nil, has a say over a member, which may have left. An invalid spec must not undo anything.
 func (r *orphanReconciler) covers(ctx context.Context, rollout *fleet.FleetRollout, member *fleet.FleetCluster) (bool, error) {
-	if rollout == nil {
+	if rollout == nil || member.Name == "" {
 		return false, nil
 	}
 	s := snapshot.New(snapshot.Input{FleetRollout: rollout, Clusters: map[string]snapshot.Cluster{member.Name: {Labels: member.Labels}}})

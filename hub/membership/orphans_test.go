@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -120,7 +122,7 @@ func TestTheCacheAloneRemovesNothing(t *testing.T) {
 	g.Expect(cached.Get(t.Context(), request.NamespacedName, gate)).To(Succeed())
 }
 
-func TestMadeUpOrphansAreBoundedAndKeepNoIdentity(t *testing.T) {
+func TestMadeUpOrphansAreBounded(t *testing.T) {
 	g := NewWithT(t)
 	objects := []client.Object{euMember(), listing(lostUID, "b"+lostUID[1:])}
 	for i := range fleet.MaxOrphans - 1 {
@@ -129,8 +131,33 @@ func TestMadeUpOrphansAreBoundedAndKeepNoIdentity(t *testing.T) {
 	hub := fakeHub(g, objects...)
 	g.Expect(afterGrace(t, hub, hub)).To(HaveLen(fleet.MaxOrphans))
 	g.Expect(afterGrace(t, hub, hub)).To(HaveLen(fleet.MaxOrphans))
-	g.Expect((&Reconciler{client: hub}).sweep(t.Context(), "eu-1")).To(BeZero())
+}
 
-	left := fakeHub(g, listing(lostUID))
-	g.Expect(afterGrace(t, left, left)).To(BeEmpty())
+func TestAMemberThatHasLeftKeepsItsIdentityForItsOrphans(t *testing.T) {
+	for name, test := range map[string]struct {
+		orphans []string
+		want    time.Duration
+	}{
+		"with none":              {nil, 0},
+		"with one that it keeps": {[]string{lostUID}, dismissalTimeouts * time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, clock := NewWithT(t), clocktesting.NewFakeClock(start)
+			namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fleet.ClusterNamespace("eu-1")}}
+			hub := fakeHub(g, namespace, listing(test.orphans...), rolloutFor(g, "eu"))
+			g.Expect(afterGrace(t, hub, hub)).To(HaveLen(len(test.orphans)))
+
+			r := &Reconciler{client: hub, heartbeats: NewHeartbeats(hub, time.Minute, clock), status: &statusReconciler{}}
+			for range 2 * dismissalTimeouts {
+				result, err := r.Reconcile(t.Context(), ctrl.Request{NamespacedName: client.ObjectKey{Name: "eu-1"}})
+				g.Expect(err).NotTo(HaveOccurred())
+				if hub.Get(t.Context(), client.ObjectKeyFromObject(namespace), namespace) != nil {
+					break
+				}
+				clock.Step(result.RequeueAfter)
+			}
+			g.Expect(hub.Get(t.Context(), client.ObjectKeyFromObject(namespace), namespace)).To(MatchError(apierrors.IsNotFound, "not found"))
+			g.Expect(clock.Since(start)).To(Equal(test.want))
+		})
+	}
 }

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -112,18 +114,31 @@ func (c *cluster) checkCanLeave(ctx context.Context, member *fleet.FleetCluster)
 	return nil
 }
 
-// awaitWithdrawal counts the Assignments that a member still has once the wait is over.
-func (c *cluster) awaitWithdrawal(ctx context.Context, name string, timeout time.Duration) (int, error) {
-	assignments := &fleet.AssignmentList{}
-	// The list runs under the command's context, so that it is made even with a timeout of 0.
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
-		err := c.List(ctx, assignments, client.InNamespace(fleet.ClusterNamespace(name)))
-		return len(assignments.Items) == 0, err
+// awaitWithdrawal counts the workloads that a member still holds once the wait is over.
+func (c *cluster) awaitWithdrawal(ctx context.Context, name string, timeout time.Duration) (held int, err error) {
+	// The reads run under the command's context, so that they are made even with a timeout of 0.
+	err = wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (isDone bool, err error) {
+		held, err = c.countHeld(ctx, fleet.ClusterNamespace(name))
+		return held == 0, err
 	})
 	if err != nil && !wait.Interrupted(err) {
 		return 0, fmt.Errorf("checking that the agent has let go: %w", err)
 	}
-	return len(assignments.Items), nil
+	return held, nil
+}
+
+// countHeld counts a member's Assignments, and the orphans that have none.
+func (c *cluster) countHeld(ctx context.Context, namespace string) (int, error) {
+	assignments, lease := &fleet.AssignmentList{}, &coordinationv1.Lease{}
+	err := errors.Join(
+		c.List(ctx, assignments, client.InNamespace(namespace)),
+		client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: fleet.AgentName}, lease)),
+	)
+	uids := sets.New(fleet.ParseOrphans(lease.Annotations[fleet.OrphansAnnotation])...)
+	for _, assignment := range assignments.Items {
+		uids.Insert(assignment.Name)
+	}
+	return uids.Len(), err
 }
 
 // revoke deletes the member's namespace first, which keeps the hub from making its rights
