@@ -49,13 +49,13 @@ type reconcileState struct {
 	follow.Memory
 	// admitted is the template that Memory.Admitted names.
 	admitted workload.Template
+	// orphan is the withdrawal as its Rollout last described it. If someone deletes that too soon, it is made again.
+	orphan *fleet.AssignmentSpec
 	// store is nil if the state has to be read again.
-	store    *store
-	outlines map[string]outline
-	// hasUnansweredWrite is true from a failed write of a template, which may yet have been stored, until the cache is known to be current.
-	hasUnansweredWrite bool
-	reportTimer        debounce.Timer
-	uptime             timing.Uptime
+	store       *store
+	outlines    map[string]outline
+	reportTimer debounce.Timer
+	uptime      timing.Uptime
 }
 
 // resume starts the link's timer anew, after the agent has started or has hung.
@@ -133,18 +133,22 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		r.runner.Sync(ctx, request, nil)
 		return ctrl.Result{}, nil
 	}
-	last := r.states.For(request)
+	last, now := r.states.For(request), r.clock.Now()
+	last.resume(assignment, now)
 	if assignment.Spec.WithdrawsOrphan() {
 		// Nothing that the hub has said of it before still holds, not even its name.
 		gate, last.store = nil, nil
-		if isFound, err := describeOrphan(ctx, r.direct, assignment); err != nil {
+		spec, err := describeOrphan(ctx, r.direct, assignment.Name)
+		if err != nil {
 			return ctrl.Result{}, err
-		} else if !isFound {
+		}
+		if last.orphan = cmp.Or(spec, last.orphan); last.orphan == nil {
 			return reconciling.Retry(r.forgetOrphan(ctx, assignment))
 		}
+		assignment.Spec = *last.orphan
+	} else {
+		last.orphan = nil
 	}
-	now := r.clock.Now()
-	last.resume(assignment, now)
 	ctx = ctrl.LoggerInto(ctx, ctrl.LoggerFrom(ctx, "Rollout", klog.KRef(assignment.Spec.Namespace, assignment.Spec.Name)))
 	in := follow.Input{Assignment: assignment, Gate: gate, Results: r.runner.Results(request), Memory: last.Memory, Now: now}
 	local, readErr := r.observe(ctx, pass, &in, last)
@@ -154,6 +158,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 
 	plan := follow.Decide(in)
+	last.Remember(&plan)
 	r.runner.Sync(ctx, request, plan.Queries)
 	ctx = reconciling.WithCause(ctx, cmp.Or(plan.State.Attempt.ID, assignment.Spec.Attempt), plan.Cause)
 	writeErr := local.apply(ctx, &in, &plan)

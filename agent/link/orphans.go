@@ -63,16 +63,15 @@ func unassigned(own []rollouts.Rollout, assignments []fleet.Assignment) (uids []
 	return uids
 }
 
-// describeOrphan fills in an orphan's withdrawal from its Rollout, and reports whether there is one. It leaves out
+// describeOrphan returns an orphan's withdrawal from its Rollout, or nil if it has none. It leaves out
 // any history: that is a restored hub's, and a rollback in it would count as later than what the member has finished.
-func describeOrphan(ctx context.Context, direct client.Reader, assignment *fleet.Assignment) (isFound bool, err error) {
+func describeOrphan(ctx context.Context, direct client.Reader, uid string) (*fleet.AssignmentSpec, error) {
 	own := &rollouts.RolloutList{}
-	if err := direct.List(ctx, own, client.MatchingLabels{fleet.FleetRolloutLabel: assignment.Name}); err != nil || len(own.Items) == 0 {
-		return false, err
+	if err := direct.List(ctx, own, client.MatchingLabels{fleet.FleetRolloutLabel: uid}); err != nil || len(own.Items) == 0 {
+		return nil, err
 	}
 	rollout := &own.Items[0]
-	assignment.Spec = fleet.AssignmentSpec{Namespace: rollout.Namespace, Name: rollout.Name, Rollout: rollout.Spec, Withdrawn: true}
-	return true, nil
+	return &fleet.AssignmentSpec{Namespace: rollout.Namespace, Name: rollout.Name, Rollout: rollout.Spec, Withdrawn: true}, nil
 }
 
 // forgetOrphan ends the withdrawal of an orphan whose Rollout is gone, and with it the name of its state.

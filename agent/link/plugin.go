@@ -99,7 +99,8 @@ func (t *pluginTarget) nextTemplate(ctx context.Context, plan *follow.Plan) (wor
 	switch {
 	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
 		return t.render(ctx, "")
-	case isCreating:
+	case isCreating && (t.rollout == nil || spec.LastCompleted() == ""):
+		// A later attempt is no reason to go back from the completed release's template.
 		return resource.TemplateOf(&spec.Rollout)
 	case t.rollout == nil:
 		// Adoption changes no pod.

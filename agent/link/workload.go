@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
@@ -37,28 +35,8 @@ func (t *workloadTarget) open(ctx context.Context) (problem string, err error) {
 	if problem, err = takeover.Obstacle(ctx, t.access.Pass, object.Unstructured); problem != "" || err != nil {
 		return problem, err
 	}
-	if err := t.awaitCache(ctx, object); err != nil {
-		return "", err
-	}
 	t.workload = object
 	return "", nil
-}
-
-// awaitCache conflicts while the cache may lack a write of the link's whose answer was lost. Otherwise
-// the link could take the old template for a finished rollback, and then its own for another tool's.
-func (t *workloadTarget) awaitCache(ctx context.Context, cached *adapter.Object) error {
-	if !t.last.hasUnansweredWrite {
-		return nil
-	}
-	stored := kube.Stub(cached.GroupVersionKind(), cached.GetNamespace(), cached.GetName())
-	if err := t.access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
-		return fmt.Errorf("reading %s: %w", kube.Describe(stored), err)
-	}
-	if stored.GetGeneration() != cached.GetGeneration() {
-		return apierrors.NewConflict(schema.GroupResource{}, stored.GetName(), errors.New("the cache is behind"))
-	}
-	t.last.hasUnansweredWrite = false
-	return nil
 }
 
 func (t *workloadTarget) object() *adapter.Object {
@@ -152,7 +130,6 @@ func (t *workloadTarget) apply(ctx context.Context, rollout *rollouts.Rollout, p
 		return err
 	}
 	if err := t.write(ctx, plan.Write); err != nil {
-		t.last.hasUnansweredWrite = true
 		return err
 	}
 	t.noteAdmission(plan.Write.Template, hold.TemplateOf(t.workload.Unstructured))

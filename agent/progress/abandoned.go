@@ -18,7 +18,7 @@ const defaultDeadline = 10 * time.Minute
 // replacesAbandoned reports whether stable pods replace abandoned ones now. Once a step has begun, they would take the room of its pods.
 func replacesAbandoned(in Input, s stage.State) bool {
 	// A slow plugin may make some after the first step has begun. Beside a pin they get no requests, and must not take the stable pods' place.
-	isPinnedOut := in.Workload.Plugin != nil && in.Workload.Abandoned > 0 && routing.SettingOf(s.Traffic).Pin != "" && !isStableDown(in, s)
+	isPinnedOut := in.Workload.Plugin != nil && routing.SettingOf(s.Traffic).Pin != ""
 	// A fix that has lost its break-glass annotation goes no further, and so would never replace them.
 	hasLostGrant := s.Attempt == rollouts.BreakGlassAttempt && !isGranted(in, s.CurrentStepIndex)
 	// Break-glass does not wait for that, and blue-green has the room.

@@ -93,14 +93,19 @@ func disable(in Input, s stage.State) decision {
 func terminate(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseTerminating
 	w := in.Workload
+	// New pods stay while stable ones cannot take over, and a Rollout that waited for good would keep the fix out.
+	hasGivenUp := int(w.StableReady) < len(w.StablePods) && isStableDown(in, s)
 	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
-	// With no stable pod ready, they have the requests anyway, and a wait would keep a fix out.
-	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || w.Plugin != nil || s.Traffic != nil && w.StableReady > 0
+	// With no stable pod ready, they have the requests anyway.
+	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || (w.Plugin != nil || s.Traffic != nil && w.StableReady > 0) && !hasGivenUp
 	switch {
 	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || isRevert(in):
 		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
 	case mustRemovePods && w.Problem == "":
-		return dismissIfDone(rollBack(in, s))
+		s.NotReadySince = cmp.Or(s.NotReadySince, timing.Stamp(in.Now))
+		d := rollBack(in, s)
+		d.actions.Wait = untilStableIsDown(in, s)
+		return dismissIfDone(d)
 	default:
 		return dismissIfDone(restoreNetwork(in, s))
 	}

@@ -111,6 +111,9 @@ func Record(s *snapshot.Snapshot, progress Progress) History {
 		if progress.Outcome != "" {
 			plan.Status = withOutcome(plan.Status, progress.Outcome, s.Now)
 		}
+		if progress.Outcome.TurnedBack() {
+			plan.Status.Opened = s.Gate.Opened
+		}
 	}
 	return end(s, h, len(h)-1)
 }

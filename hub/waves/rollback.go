@@ -105,7 +105,7 @@ func (a Attempt) mayRunRelease(m *member) bool {
 	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || m.Exempt != snapshot.Suspended && a.mayHaveBegunSince(m, report)
 }
 
-// mayHaveBegunSince reports whether an attempt that was cut short may have opened a step to a member after its last report.
+// mayHaveBegunSince reports whether an attempt that the fleet has not kept may have opened a step to a member after its last report.
 func (a Attempt) mayHaveBegunSince(m *member, report *fleet.AssignmentStatus) bool {
 	for _, plan := range slices.Backward(a.hub.Plans) {
 		isReported := plan.Spec.Attempt == report.Attempt

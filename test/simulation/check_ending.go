@@ -27,7 +27,6 @@ func (c *cluster) checkEnding() {
 	isArmed := assignment != nil && assignment.Status.Armed
 	c.expect(endMatchesStatus, isArmed).
 		unless("its plugin has nothing to make, or can make no ready pod", c.hasNoResource()).
-		unless(stillRollingBack, c.plugin != nil && c.cannotEndRollback() && !c.rollout.latest().IsActive()).
 		orFail("%s is selected, but changes to it are not held", c.name)
 	a := w.ledger.attempts[status.Attempt]
 	switch {
@@ -50,10 +49,10 @@ func (c *cluster) hasNoResource() bool {
 		return !c.canRun(imageOf(d.template))
 	}
 	latest := w.ledger.attempts[w.hub.rollout.latest().Status.Attempt]
-	if gate := w.hub.gate.latest(); gate != nil && gate.CatchUp != nil && c.isSkippedIn(w.ledger.attempts[gate.CatchUp.Attempt]) {
+	member, _ := c.member()
+	if gate := w.hub.gate.latest(); gate != nil && gate.CatchUp != nil && (member.Suspended || c.isSkippedIn(w.ledger.attempts[gate.CatchUp.Attempt])) {
 		return true
 	}
-	member, _ := c.member()
 	return latest != nil && (c.isSkippedIn(latest) || latest.rolledBack && !w.hasWaveFor(member))
 }
 
@@ -75,7 +74,12 @@ func (c *cluster) hasBrokenBaseline() bool {
 
 func (c *cluster) cannotEndRollback() bool {
 	d := c.deployment.latest()
-	return c.rollout.latest() != nil && (c.plugin != nil || d.paused) && c.hasBrokenBaseline() && len(d.running()) > 1
+	return c.rollout.latest() != nil && (c.hasBrokenResource() || d.paused && c.hasBrokenBaseline()) && len(d.running()) > 1
+}
+
+// hasBrokenResource reports whether a plugin can make no ready pod of what it would roll back to.
+func (c *cluster) hasBrokenResource() bool {
+	return c.plugin != nil && (c.hasBrokenBaseline() || !c.canRun(imageOf(c.resource.latest().stable)))
 }
 
 // checkPodsAreAccountedFor judges a cluster of which status says no more than that it waits.

@@ -92,15 +92,27 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 
 // stands reports whether the member has finished the attempt, and has had no cause to leave it.
 func (s *seat) stands() bool {
-	isMadeAnew := s.had(workloadMissing) && imageOf(s.cluster.deployment.latest().template) != s.attempt.image
-	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack && !isMadeAnew
+	return s.done && s.began && (!s.wasHeld || s.hasClosed) && !s.failed && !s.attempt.rolledBack && !s.isReplacedUnheld()
+}
+
+// isReplacedUnheld reports whether another image has since taken over with no release, as in a workload that was made anew.
+func (s *seat) isReplacedUnheld() bool {
+	for _, a := range slices.Backward(s.cluster.facts.arrivals) {
+		if a.seat == s {
+			break
+		}
+		if a.seat == nil && a.mayBeAdopted {
+			return imageOf(a.template) != s.attempt.image
+		}
+	}
+	return false
 }
 
 // checkLinksTemplate judges a template that the link writes.
 func (c *cluster) checkLinksTemplate(before, after template) {
 	rollout := c.rollout.latest()
 	if shown := c.facts.shownRollout; c.facts.fixes.Has(before) && shown != nil {
-		c.expect(fixStays, templateOf(shown.Annotations[rollouts.BreakGlassAnnotation]) != before || isRestartOf(after, c.facts.applied)).
+		c.expect(fixStays, templateOf(shown.Annotations[rollouts.BreakGlassAnnotation]) != before || isRestartOf(after, c.facts.applied) || isRestartOf(after, before)).
 			orFail("the link of %s wrote %s over %s", c.name, after, before)
 	}
 	if rollout == nil {
@@ -134,7 +146,7 @@ func (s *seat) checkLeavingARelease(before, after template) {
 	if isAborted {
 		s.expect(rollbackIsInOrder, slices.ContainsFunc(c.facts.seats, func(other *seat) bool { return other.recalled && other.isSince(s) })).
 			unless(alone, isAlone).
-			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasWithdrawn || c.isLetGo() || s.attempt != c.world.ledger.latest).
+			unless("the rollback is over for it: it has left the fleet, or a later attempt has begun", s.wasToldToLeave || s.attempt != c.world.ledger.latest).
 			unless("a restore has lost the later attempt that ended the rollback", c.facts.seats[len(c.facts.seats)-1] != s && s.attempt.spansARestore()).
 			orFail("%s went from %s to %s before its turn", c.name, before, after)
 	}
@@ -155,11 +167,6 @@ func (s *seat) isToolsTemplate(before, after template) bool {
 	return hasWaited || isRestartOf(after, facts.applied) && facts.wantedAt.After(s.beganAt)
 }
 
-func (c *cluster) isLetGo() bool {
-	assignment := c.assignment.latest()
-	return assignment == nil || assignment.Spec.Withdrawn
-}
-
 func (s *seat) isSince(other *seat) bool {
 	return !s.attempt.startedAt.Before(other.attempt.startedAt)
 }
@@ -174,13 +181,13 @@ func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
 		unless("its clock has jumped by half the deadline", s.lostHalfItsDeadline(clockJumpedAhead, clockJumpedBack)).
 		unless("its gateway or its plugin has taken half the deadline", s.lostHalfItsDeadline(slowAnswer)).
 		unless("Kubernetes is stuck on a change of size, in a rolling update that nothing has held", !d.paused && d.isScaled() && d.synced() == nil).
-		unless("its plugin cannot end a rollback, and the style or the routing has been edited", c.plugin != nil && c.hasBrokenBaseline() && c.hasOtherStrategy()).
+		unless("its plugin cannot end a rollback, and the style or the routing has been edited", c.hasBrokenResource() && c.hasOtherStrategy()).
 		orFail("%s has failed in %s, though nothing was wrong with the release there: %s", c.name, report.Attempt, d)
 }
 
 // hasCauseToFail reports whether the release itself has gone wrong in the cluster, or someone has ended it there.
 func (s *seat) hasCauseToFail() bool {
-	log, start := &s.cluster.incidents, s.attempt.startedAt
+	log, start := &s.cluster.incidents, s.since
 	return s.had(abortedLocally, pluginFailed, workloadMissing) || s.had(rolloutDeleted) && s.had(podsBroken) || len(s.attempt.spec.Rollout.Analysis) > 0 && s.had(badMeasurement, sourceError) ||
 		len(s.attempt.spec.Analysis) > 0 && s.attempt.spec.Analysis[0].Ratio != nil && s.had(sourceError) ||
 		log.sinceAbout(start, podsBroken, s.isRelease) || s.cluster.plugin != nil && s.cluster.plugin.refuses.Has(s.attempt.image) ||

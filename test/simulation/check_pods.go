@@ -27,7 +27,7 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 		}
 		all, _ := total(before.own())
 		// It fills the only one, or gives each its share of a rolling update's size and surge.
-		isScaled := c.plugin == nil && (after.paused && had == all || after.isRollingUpdate() && (after.paused || rs.template != after.template))
+		isScaled := c.plugin == nil && (after.paused && had == all || after.isRollingUpdate() && (after.paused || rs.template != after.template || granted == after.replicas))
 		isStock := c.world.writer == c.name+"/stock"
 		c.expect(podsAreGranted, rs.pods <= granted).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).

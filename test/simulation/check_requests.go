@@ -32,7 +32,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 	c.expect(routesFindPods, service == "" || service == earlier).
 		unless("no pod of any revision is ready", ready == 0).
 		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
-		unless("the workload has just been made anew, with no hold", !d.paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)).
+		unless(madeAnew, c.isJustMadeAnew()).
 		unless(wokenEarly, c.incidents.since(c.world.now.Add(-longestRouteDelay), woken) && d.labelled(revision).pods == 0).
 		unless(graceCutShort, c.hasJustJumped()).
 		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)
@@ -48,10 +48,18 @@ func (c *cluster) checkLastPodIsUnused(before, after *deployment) {
 	service, revision := starved(served, after)
 	c.expect(requestsLeaveFirst, service == "" || service == earlier).
 		unless(graceCutShort, c.hasJustJumped()).
+		unless(madeAnew, c.isJustMadeAnew()).
 		orFail("%s took the last ready pod of %s, while the proxies serve %s", c.world.writer, templateOf(revision), served)
 }
 
-const graceCutShort excuse = "its clock has just jumped over a grace period"
+const (
+	graceCutShort excuse = "its clock has just jumped over a grace period"
+	madeAnew      excuse = "the workload has just been made anew, with no hold"
+)
+
+func (c *cluster) isJustMadeAnew() bool {
+	return !c.deployment.latest().paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)
+}
 
 func (c *cluster) hasJustJumped() bool {
 	return c.incidents.since(c.world.now.Add(-longestRouteDelay), clockJumpedAhead)

@@ -62,7 +62,7 @@ func (a *attempt) hasLostItsChange() bool {
 			return false
 		}
 		d := s.cluster.deployment.latest()
-		isGone = isGone || !d.paused || !s.isRelease(d.template) || s.had(otherWriter)
+		isGone = isGone || !d.paused || !s.isRelease(d.template) || s.cluster.isBaseline(d.template) || s.had(otherWriter)
 	}
 	return a.spec.Change != nil && (isGone || a.spec.Change.Unnamed)
 }

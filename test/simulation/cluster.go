@@ -107,11 +107,11 @@ func (w *world) newCluster(name string, first *deployment) *cluster {
 	}
 	c.source = newSource(name, &c.incidents)
 	c.noteArrival(first.template, nil)
-	c.deployment = newObject(&kind{name: "workload"}, c.onDeploymentWrite)
+	c.deployment = newObject(&kind{name: "workload", isPooled: true}, c.onDeploymentWrite)
 	c.rollout = newObject(&kind{name: "Rollout"}, c.onRolloutWrite)
 	c.state = newObject(&kind{name: "state"}, c.noteState)
 	c.assignment = newObject(w.hub.assignments, c.onAssignmentWrite)
-	c.resource = newObject[resourceRecord](&kind{name: "record"}, nil)
+	c.resource = newObject[resourceRecord](&kind{name: "record", isPooled: true}, nil)
 	c.network = newNetwork(c)
 	c.deployment.set(first)
 	c.resource.set(&resourceRecord{})
@@ -159,7 +159,7 @@ func (c *cluster) write(actor string, t template) {
 		t = c.injected(t)
 		next := c.admitted(t)
 		// To apply a deferred template once more is no new wish, nor is it with the image of a release that it waits for.
-		if next != c.deployment.latest() || !isRestartOf(withImage(c.facts.applied, imageOf(t)), t) || t != next.deferred && !isRestartOf(t, c.facts.wanted) {
+		if next != c.deployment.latest() || !isRestartOf(withImage(c.facts.applied, imageOf(t)), t) || !isRestartOf(t, next.deferred) && !isRestartOf(t, c.facts.wanted) {
 			c.noteWrite(t)
 		}
 		if next != c.deployment.latest() {

@@ -30,7 +30,6 @@ var disturbances = []disturbance{
 	{0.3, 2, togglePause},
 	{0.1, 1, editSteps},
 	{0.1, 1, editStrategy},
-	{0.15, 1, deleteFleetRollout},
 
 	{0.4, 4, crash},
 	{0.4, 4, freezeCache},
@@ -76,18 +75,22 @@ func (w *world) deck() (deck []disturbance) {
 		possible = append(possible, deploymentDisturbances...)
 	}
 	for _, d := range possible {
-		if w.chance(d.share) {
+		if w.chance(max(d.share, w.mix.leastShare)) {
 			deck = append(deck, slices.Repeat([]disturbance{d}, d.weight)...)
 		}
+	}
+	// This one ends a history, so no mix has more of it.
+	if w.chance(0.15) {
+		deck = append(deck, disturbance{strike: deleteFleetRollout})
 	}
 	return deck
 }
 
 // disturb plays the part of a history in which things go wrong. It may back the hub up at some moment.
 func (w *world) disturb(backsUp bool) {
-	deck, unrest := w.deck(), pick(w, 0.01, 0.03, 0.08)
-	w.faults = faults{lag: pick(w, 0, 0.2, 0.6), loss: pick(w, 0, 0, 0.03, 0.15), delay: pick(w, 0, 0, 0.05, 0.2), spike: pick(w, 0, 0, 0.05)}
-	moves := pick(w, 30, 100, 200, 400) * len(w.clusters) / 2
+	deck, unrest := w.deck(), pick(w, w.mix.unrests...)
+	w.faults = faults{lag: pick(w, w.mix.lags...), loss: pick(w, w.mix.losses...), delay: pick(w, 0, 0, 0.05, 0.2), spike: pick(w, 0, 0, 0.05)}
+	moves := pick(w, w.mix.lengths...) * len(w.clusters) / 2
 	backupAt := w.random.IntN(moves)
 	for move := range moves {
 		if backsUp && move == backupAt {

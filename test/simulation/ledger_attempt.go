@@ -89,7 +89,7 @@ func (a *attempt) newWave(planned *fleet.PlannedWave) *wave {
 }
 
 func (a *attempt) seat(c *cluster, w *wave, place fleet.Seat) {
-	s := &seat{cluster: c, attempt: a, wave: w, Seat: place, templates: sets.New[template](), measured: tally{}, sampled: tally{}}
+	s := &seat{cluster: c, attempt: a, wave: w, Seat: place, since: a.startedAt, templates: sets.New[template](), measured: tally{}, sampled: tally{}}
 	s.held = place.Latecomer > 0
 	g := a.groups[place.Group]
 	a.seats[c.name], g.seats, w.members, c.facts.seats = s, append(g.seats, s), append(w.members, s), append(c.facts.seats, s)

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/fleetroll/fleetroll/agent/link/follow"
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -63,6 +64,18 @@ func (c *cluster) wasSince(moment time.Time, meets func(*deployment) bool) bool 
 		}
 	}
 	return false
+}
+
+// replacedAt returns when a version of the workload gave way to the next, or the present time for the latest.
+func (c *cluster) replacedAt(version *deployment) time.Time {
+	moment := c.world.now
+	for _, later := range slices.Backward(c.facts.pods) {
+		if later.deployment == version {
+			break
+		}
+		moment = later.at
+	}
+	return moment
 }
 
 func (c *cluster) noteDeployment(before, after *deployment) {
@@ -224,6 +237,17 @@ func (c *cluster) noteState(_, after *state.Target) {
 	// From now on it is a new member.
 	for _, s := range c.facts.seats {
 		s.returned, s.wasWithdrawn = false, s.wasWithdrawn || s == c.facts.current
+	}
+}
+
+// noteShown notes what a pass of the link has read.
+func (c *cluster) noteShown(in *follow.Input, d *deployment) {
+	c.facts.shownRollout, c.facts.shownToLink = in.Rollout, d
+	if s := c.facts.current; s != nil && in.Assignment.Spec.Withdrawn {
+		s.wasToldToLeave = true
+	}
+	if s, moment := c.seatIn(in.Assignment.Spec.Attempt), c.replacedAt(d); s != nil && moment.Before(s.since) {
+		s.since = moment
 	}
 }
 

@@ -120,7 +120,7 @@ func (l *incidents) lengthSince(moment time.Time, kinds ...incident) (length tim
 
 // had reports whether any of these has happened to the seat's cluster during its attempt.
 func (s *seat) had(kinds ...incident) bool {
-	return s.cluster.incidents.since(s.attempt.startedAt, kinds...)
+	return s.cluster.incidents.since(s.since, kinds...)
 }
 
 // lostHalfItsDeadline reports whether these have taken that much of the seat's attempt. A step needs far less than the rest.

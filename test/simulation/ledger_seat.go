@@ -19,11 +19,14 @@ type seat struct {
 	opened int32
 	// openStep is the last that the latest Gate has open to it.
 	openStep int32
+	// since is the attempt's start, or an earlier moment if its link has judged it by the workload as it was then.
+	since time.Time
 	// recalled is true once a Gate has given it its turn to go back.
 	recalled   bool
 	recalledAt time.Time
 	// began is true once its link has granted a template, which is then in templates, without restarts.
-	began     bool
+	began bool
+	// beganAt is the last moment at which the workload was as the link then saw it.
 	beganAt   time.Time
 	templates sets.Set[template]
 	// baselinesBefore are the cluster's at that time, and hadItAlready is true if it had that template, with no hold.
@@ -37,6 +40,8 @@ type seat struct {
 	wasHeld, wasTakenOut bool
 	// wasWithdrawn is true once the hub has let the cluster go, and until it takes part again.
 	wasWithdrawn bool
+	// wasToldToLeave is true once its link has read a withdrawal, which a restore may have lost since.
+	wasToldToLeave bool
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time
@@ -95,7 +100,7 @@ func (s *seat) noteGrant(t template) {
 		s.noteOverwrite(t)
 	}
 	if !s.began {
-		s.began, s.beganAt, s.baselinesBefore = true, c.world.now, c.baselines()
+		s.began, s.beganAt, s.baselinesBefore = true, c.replacedAt(c.facts.shownToLink), c.baselines()
 	}
 	if c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
 		s.hadItAlready = s.hadItAlready || s.needsNoRelease(t)
@@ -103,7 +108,7 @@ func (s *seat) noteGrant(t template) {
 	}
 	s.templates.Insert(contentOf(t))
 	s.beganAgain = s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
-	c.facts.current, s.wasWithdrawn = s, false
+	c.facts.current, s.wasWithdrawn, s.wasToldToLeave = s, false, false
 }
 
 // noteOverwrite notes that a release from the hub is the last writer of the image, or of a plugin's whole template.
@@ -136,6 +141,10 @@ func (s *seat) noteDone() {
 	if c.incidents.since(s.beganAt, otherWriter, workloadMissing) && !s.isRelease(c.deployment.latest().template) && c.runsOnly(c.isBaseline) && !c.runsOnly(s.isRelease) {
 		// It has lost the template that it began with, and is now like one that never had it.
 		s.began = false
+	}
+	if last := c.facts.arrivals[len(c.facts.arrivals)-1]; last.seat == nil && s.isRelease(last.template) {
+		// It has come again while nothing was there to hold it.
+		s.hadItAlready = true
 	}
 	switch d := c.deployment.latest(); {
 	case s.began && s.isRelease(d.template):

@@ -46,15 +46,17 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	if p.catchUp(c.state.kind); assignment.Spec.Withdrawn || p.fault != "" {
 		p.catchUp(c.rollout.kind)
 	}
-	if p.fault != "" {
-		p.catchUp(c.deployment.kind)
-	}
 	l := &linkPass{cluster: c, process: p, seenState: read(p, c.state), seenRollout: read(p, c.rollout), seen: read(p, c.deployment)}
-	if assignment.Spec.WithdrawsOrphan() && l.seenRollout == nil {
+	if !assignment.Spec.WithdrawsOrphan() {
+		p.orphan = nil
+	} else if l.seenRollout != nil {
+		p.orphan = &fleet.AssignmentSpec{Namespace: name, Name: name, Rollout: l.seenRollout.Spec, Withdrawn: true}
+	} else if p.orphan == nil {
 		return 0, l.forgetOrphan(assignment)
 	}
 	l.observe(assignment)
 	plan := follow.Decide(l.in)
+	p.link.Remember(&plan)
 	p.ask(plan.Queries, c.sample)
 
 	writeErr := l.apply(&plan)
@@ -108,9 +110,9 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	}
 	if assignment.Spec.WithdrawsOrphan() {
 		in.Assignment, in.Gate = new(*assignment), nil
-		in.Assignment.Spec = fleet.AssignmentSpec{Namespace: name, Name: name, Rollout: in.Rollout.Spec, Withdrawn: true}
+		in.Assignment.Spec = *l.process.orphan
 	}
-	if l.facts.shownRollout, l.facts.shownToLink = in.Rollout, l.seen; l.plugin == nil {
+	if l.noteShown(in, l.seen); l.plugin == nil {
 		l.observeDeployment()
 	} else {
 		l.observeResource()
@@ -258,7 +260,7 @@ func (l *linkPass) pluginTemplate(plan *follow.Plan) template {
 	switch {
 	case isCreating && spec.Release != nil && spec.OutcomeOf(spec.Attempt).Kept():
 		return withImage(firstTemplate, string(spec.Release.Images[container]))
-	case isCreating:
+	case isCreating && (l.seenRollout == nil || spec.LastCompleted() == ""):
 		return firstTemplate
 	case l.seenRollout == nil:
 		return l.seenResource.record.stable

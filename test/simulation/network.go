@@ -51,7 +51,7 @@ type network struct {
 }
 
 func newNetwork(c *cluster) *network {
-	n := &network{cluster: c, stored: newObject[routing](&kind{name: "network"}, nil)}
+	n := &network{cluster: c, stored: newObject[routing](&kind{name: "network", isPooled: true}, nil)}
 	n.stored.set(&routing{})
 	n.stored.onWrite = n.propagate
 	return n

@@ -151,17 +151,17 @@ func (w *world) answer() bool {
 
 // unblock answers a status that waits for a cluster, if a person can.
 func (w *world) unblock(status *fleet.FleetRolloutStatus) bool {
-	switch {
+	switch isRestored := w.hub.incidents.since(epoch, hubRestored); {
 	case status.Reason == fleet.ReasonClusterBlocked && w.cluster(status.Blockers[0].Cluster).isHeldInAnotherStyle():
 		// It holds a change in the style before, and cannot write its stable template to end that hold.
 		w.skip(status.Blockers[0].Cluster)
-	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && w.hub.incidents.since(epoch, hubRestored):
+	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && isRestored:
 		// A cluster has completed a later release than the hub knows of.
 		if !w.hasWaves() {
 			return w.startOver(status)
 		}
 		w.release(w.fresh("good"))
-	case status.Reason == fleet.ReasonAwaitingChange && status.Attempt == "" && w.git != nil && slices.ContainsFunc(w.clusters, (*cluster).keepsGitOut):
+	case status.Reason == fleet.ReasonAwaitingChange && status.Phase == fleet.PhasePending && isRestored && w.git != nil && slices.ContainsFunc(w.clusters, (*cluster).keepsGitOut):
 		// A restore has lost the attempt that was rolled back, so there is none to retry.
 		w.release(w.fresh("good"))
 	case status.Reason == fleet.ReasonAwaitingChange && status.Phase != fleet.PhasePending:

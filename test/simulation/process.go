@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	"github.com/fleetroll/fleetroll/internal/debounce"
 )
 
@@ -42,6 +43,7 @@ type memory struct {
 	fault string
 	// link is nil until the link's first pass.
 	link         *follow.Memory
+	orphan       *fleet.AssignmentSpec
 	statusWrites debounce.Timer
 	// watchedSince is since when the engine has been leading, and able to read the workload.
 	watchedSince time.Time
@@ -185,7 +187,9 @@ func patch[T any](p *process, o *object[T], change func(stored *T) (*T, error)) 
 	written := o.kind.revision
 	if w.chance(w.faults.loss) {
 		w.tell(p.name, "the answer is lost")
-		c.unanswered = written
+		if o.kind.isPooled {
+			c.revision = written
+		}
 		return errLost
 	}
 	c.revision = written

@@ -77,7 +77,7 @@ func (c *cluster) inspectResource(rollout *localRollout) (*resourceDriver, error
 	if next.stable == "" && !well || !rollout.DeletionTimestamp.IsZero() {
 		return d, nil
 	}
-	_, ready := d.pods.countAll()
+	_, ready := d.pods.count(func(t template) bool { return t != rollout.template })
 	hasPodsToKeep := ready > 0 || next.stable != "" && rollout.Spec.Grant.Revision == rollout.template
 	changed := rollout.template != next.stable
 	switch next.replicas = d.pods.replicas; {

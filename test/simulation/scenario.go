@@ -20,7 +20,7 @@ var defaultLimits = limits{"25%", "25%"}
 // populate makes up a fleet and a FleetRollout for it.
 func (w *world) populate() {
 	hasPlugins := w.chance(0.2)
-	for i := range pick(w, 1, 2, 2, 3, 3, 4, 5) {
+	for i := range pick(w, w.mix.fleetSizes...) {
 		var c *cluster
 		if name, replicas := string(rune('a'+i)), pick[int32](w, 1, 2, 4, 4); hasPlugins {
 			c = w.addPluginCluster(name, replicas)
@@ -42,10 +42,10 @@ func (w *world) populate() {
 	spec.ProgressDeadlineSeconds = pick[int32](w, 60, 600)
 	spec.OnFailure = pick(w, rollouts.FailurePolicyRollback, rollouts.FailurePolicyRollback, rollouts.FailurePolicyPause)
 	spec.OnMissingWorkload = pick(w, fleet.MissingWorkloadHold, fleet.MissingWorkloadSkip)
-	if w.chance(0.15) {
+	if w.chance(0.15 * w.mix.gateShare) {
 		spec.Rollout.Analysis = localGate(w.someGate())
 	}
-	if w.chance(0.2) {
+	if w.chance(0.2 * w.mix.gateShare) {
 		spec.Analysis = pick(w, pooledGate, pooledGate, hubGate)(w.someGate())
 	}
 	if w.chance(0.2) {

@@ -18,6 +18,7 @@ var (
 	histories = flag.Uint64("histories", 1500, "how many histories to play")
 	firstSeed = flag.Uint64("first-seed", 1, "the seed of the first history")
 	onlySeed  = flag.Uint64("seed", 0, "play only this history, and print it")
+	isDense   = flag.Bool("dense", false, "play small fleets with many rare disturbances")
 	sought    = flag.String("find", "", "play only until a history fails this check, and print its seed")
 )
 
@@ -109,7 +110,7 @@ func find(t *testing.T, rule check) {
 
 func TestASeedRepeatsItsHistory(t *testing.T) {
 	for seed := range uint64(15) {
-		first, second, silent := Play(seed, true), Play(seed, true), Play(seed, false)
+		first, second, silent := Play(Usual, seed, true), Play(Usual, seed, true), Play(Usual, seed, false)
 		if first.Transcript != second.Transcript || first.Moves != silent.Moves {
 			t.Errorf("seed %d gave different histories", seed)
 		}
@@ -126,7 +127,11 @@ type history struct {
 }
 
 func playSeed(seed uint64, transcribe bool) history {
-	h := history{Result: Play(seed, transcribe), seed: seed}
+	mix := Usual
+	if *isDense {
+		mix = Dense
+	}
+	h := history{Result: Play(mix, seed, transcribe), seed: seed}
 	if v := h.violation; v != nil {
 		h.failed, h.detail, h.violation = v.check, v.detail, nil
 	}

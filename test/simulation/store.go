@@ -6,6 +6,8 @@ import "slices"
 type kind struct {
 	name     string
 	revision int
+	// isPooled is true of what the agent reads through package watch, which lists again after a write that got no answer.
+	isPooled bool
 }
 
 // object is a stored object with all its versions. A version is never changed,
@@ -66,8 +68,6 @@ type cache struct {
 	revision int
 	// handled is the revision that the last pass saw.
 	handled int
-	// unanswered is the revision of the process's last write whose answer was lost.
-	unanswered int
 	// frozenUntil is the move before which the cache takes in nothing.
 	frozenUntil int
 	// cut is true while the server is out of reach.

@@ -28,6 +28,7 @@ type Result struct {
 // world is one history in the making.
 type world struct {
 	random *rand.Rand
+	mix    Mix
 	// now is the true time, which no planner sees.
 	now    time.Time
 	events []event
@@ -72,15 +73,39 @@ type actor struct {
 	speed int
 }
 
+// Mix is how often histories have what.
+type Mix struct {
+	// One of each of these is picked: the clusters, the moves for every two of them while things go wrong, and the chance of a disturbance after each.
+	fleetSizes, lengths []int
+	unrests             []float64
+	// lags and losses are picked from for the faults.
+	lags, losses []float64
+	// leastShare is the least part of all histories that has each disturbance, and gateShare scales the part that has metric gates.
+	leastShare, gateShare float64
+}
+
+var (
+	// Usual has some rare disturbances, and fleets of up to five.
+	Usual = Mix{
+		fleetSizes: []int{1, 2, 2, 3, 3, 4, 5}, lengths: []int{30, 100, 200, 400}, unrests: []float64{0.01, 0.03, 0.08},
+		lags: []float64{0, 0.2, 0.6}, losses: []float64{0, 0, 0.03, 0.15}, gateShare: 1,
+	}
+	// Dense finds faults sooner, as most need three rare disturbances in one cluster.
+	Dense = Mix{
+		fleetSizes: []int{1, 2, 2, 3}, lengths: []int{400, 800}, unrests: []float64{0.05, 0.1, 0.2},
+		lags: []float64{0.2, 0.6}, losses: []float64{0, 0.03, 0.15}, leastShare: 0.3, gateShare: 0.6,
+	}
+)
+
 // Play plays the history of a seed.
-func Play(seed uint64, transcribe bool) Result {
+func Play(mix Mix, seed uint64, transcribe bool) Result {
 	w := newWorld(rand.NewPCG(seed, 0))
-	if transcribe {
+	if w.mix = mix; transcribe {
 		w.transcript = &transcript{}
 	}
 	return w.play(func() {
 		w.populate()
-		isRestored := w.chance(0.15)
+		isRestored := w.chance(max(0.15, w.mix.leastShare))
 		// The first release may come before adoption is over.
 		for range pick(w, 0, 10, 100) {
 			w.step()

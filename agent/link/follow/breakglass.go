@@ -25,8 +25,8 @@ func followBreakGlass(f facts) state.Target {
 		return s
 	}
 	s.Phase, s.Rollback, s.Interim, s.Attempt = state.BrokeGlass, "", state.Revision{}, state.Attempt{ID: s.Attempt.ID, Try: s.Attempt.Try}
-	s.Baselines = []state.Baseline{{Revision: s.Baseline(0).Revision}}
-	// It need not catch up with any release so far.
+	// It need not catch up with any release so far, nor may a restored hub replay an earlier one.
+	s.Baselines = []state.Baseline{{Revision: s.Baseline(0).Revision, ReleaseSerial: max(s.Baseline(0).ReleaseSerial, f.spec.ReleaseSerial)}}
 	s.BreakGlass.Attempt, s.Hub.UpToDateWith = f.spec.Attempt, f.spec.Attempt
 	return s
 }

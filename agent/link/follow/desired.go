@@ -98,15 +98,15 @@ func write(f facts) *Write {
 		next = Write{Template: deferred}
 	case s.Phase == state.Granted:
 		next = releaseWrite(f)
-	case s.Phase == state.Reverting && !f.isRollbackBlocked():
+	case s.Phase == state.Reverting && !f.isRollbackBlocked() && f.Workload.Template != s.RollbackTarget().Template:
 		next = Write{Template: s.RollbackTarget().Template, Deferred: s.Deferred}
-	case !s.Phase.IsAtRest():
-		return nil
 	case f.mustDeferHeld():
 		next = Write{Template: s.Stable().Template, Deferred: s.Deferred}
 	case deferred == f.Workload.Template:
 		// Admission has turned the stable template into the deferred one.
 		return &Write{Template: deferred}
+	case !s.Phase.IsAtRest():
+		return nil
 	case f.Deferred != deferred && f.isIntercepting():
 		// The mark is an earlier FleetRollout's, and no retry could release its template. Without it, that is held like any other.
 		return &Write{Template: f.Workload.Template}
@@ -184,7 +184,7 @@ func pluginConfig(f facts) *runtime.RawExtension {
 
 // wouldCreateRolledBackResource reports whether a plugin would make its resource of a template that the fleet is rolling back.
 func (f facts) wouldCreateRolledBackResource() bool {
-	return f.isPlugin() && f.Workload.NotIntercepting != "" && f.isFleetRollingBack() && f.lastCompleted() != "" && !f.hasRollbackAhead()
+	return f.isPlugin() && f.Workload.NotIntercepting != "" && f.isFleetRollingBack() && f.spec.LastCompleted() != "" && !f.hasRollbackAhead()
 }
 
 // isWithdrawn reports whether a withdrawal is over. If someone has deleted the Rollout too soon, it is made again for the rollback.

@@ -104,7 +104,7 @@ func waiting() *fixture {
 			Attempt: "try",
 			Release: &fleet.Release{Images: map[string]fleet.Image{"app": "v2"}},
 			Seat:    &fleet.Seat{Group: 1, Index: 3},
-		}, Status: fleet.AssignmentStatus{Armed: true}},
+		}, Status: fleet.AssignmentStatus{Attempt: "try", Armed: true}},
 		Gate:    &fleet.GateSpec{Serial: 5, Attempt: "try", Direction: fleet.DirectionForward, Step: 1},
 		Rollout: &rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Name: "web"}},
 		State:   idle,
@@ -207,7 +207,7 @@ func (f *fixture) afterManyAttempts() *fixture {
 
 // next starts attempt "next" at v3, which is closed to the member.
 func (f *fixture) next() *fixture {
-	f.Assignment.Spec.Attempt, f.Assignment.Spec.Change = "next", nil
+	f.Assignment.Spec.Attempt, f.Assignment.Status.Attempt, f.Assignment.Spec.Change = "next", "next", nil
 	f.Assignment.Spec.Release = &fleet.Release{Images: map[string]fleet.Image{"app": "v3"}}
 	f.Gate = &fleet.GateSpec{Serial: 5, Attempt: "next", Direction: fleet.DirectionForward}
 	return f

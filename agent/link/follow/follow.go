@@ -81,11 +81,23 @@ func Outline(template workload.Template) Template {
 type Memory struct {
 	// LastReport is that of the last pass, whether or not it has reached the hub.
 	LastReport fleet.AssignmentStatus
+	// LastState is what Remember has kept.
+	LastState state.Target
 	// LastError is that of the last local write, if it failed.
 	LastError string
 	// Sent is the last template that admission has changed, in a dry run or a write, and Admitted what it made of that.
 	Sent, Admitted string
 	Timer          Timer
+}
+
+// Remember keeps a Plan's state, which is written back if someone deletes the stored one.
+func (m *Memory) Remember(plan *Plan) {
+	switch {
+	case plan.DeleteState:
+		m.LastState = state.Target{}
+	case len(plan.State.Baselines) > 0:
+		m.LastState = plan.State
+	}
 }
 
 // Plan is a decision. It is carried out in the order of its fields, so a crash leaves nothing that the State does not account for.
@@ -129,7 +141,11 @@ func Decide(in Input) Plan {
 // A release from the hub has had its dry run, and at rest only the stable template must not change.
 func (p *Plan) ToTry(known Memory) string {
 	w := p.Write
-	if w == nil || w.Attempt != "" || w.Template == known.Sent || w.Template == known.Admitted || p.State.Phase.IsAtRest() && w.Template != p.State.Stable().Template {
+	if w == nil || w.Attempt != "" || w.Template == known.Sent {
+		return ""
+	}
+	// A webhook may stamp each template anew, so a rollback does not try again what admission has made.
+	if p.State.Phase.IsAtRest() && w.Template != p.State.Stable().Template || !p.State.Phase.IsAtRest() && w.Template == known.Admitted {
 		return ""
 	}
 	return w.Template

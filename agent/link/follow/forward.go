@@ -57,7 +57,8 @@ func beginIfOpen(f facts) state.Target {
 		return f.State
 	}
 	// The hub's copy of the baseline is all that is left if the state is deleted, and goes with the first report of a hold in place.
-	isReported := f.Assignment.Status.Armed || !f.isIntercepting()
+	// And a rollback need not wait for a member that has never reported on the attempt.
+	isReported := f.Assignment.Status.Attempt == f.spec.Attempt && (f.Assignment.Status.Armed || !f.isIntercepting())
 	revision, phase := f.release()
 	if revision.Template == "" || !isReported {
 		return f.State
@@ -132,11 +133,11 @@ func (f facts) changeBesideRelease() string {
 }
 
 func fromGranted(f facts) state.Target {
-	s := f.State
-	if w := f.Workload; w.Hold != nil && w.Hold.AsWritten && w.Hold.Attempt == s.Attempt.ID && w.Template != s.Attempt.Replaces {
+	if w := f.Workload; w.Hold != nil && w.Hold.AsWritten && w.Hold.Attempt == f.State.Attempt.ID && w.Template != f.State.Attempt.Replaces {
 		// Admission may have changed between the dry run and the write.
-		s.Attempt.Template = w.Template
+		f.State.Attempt.Template = w.Template
 	}
+	s := f.State
 	isReverted := s.Attempt.Deferred != "" && f.externalOfAttempt() == ""
 	switch {
 	case f.isGrantBlocked():

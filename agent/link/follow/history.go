@@ -12,9 +12,9 @@ import (
 // followFleetRollback remembers the fleet's rollback, which a restored hub may forget, and widens the member's own to it.
 func followFleetRollback(f facts) state.Target {
 	s := f.State
-	if slices.Contains(s.Hub.RolledBack, f.lastCompleted()) {
+	if slices.Contains(s.Hub.RolledBack, f.spec.LastCompleted()) {
 		// A restored hub has completed it after all. That is no reason to catch up with it.
-		s.Hub.UpToDateWith = f.lastCompleted()
+		s.Hub.UpToDateWith = f.spec.LastCompleted()
 	}
 	if seen := s.Hub.RolledBack; f.isFleetRollingBack() && !slices.Contains(seen, f.spec.Attempt) {
 		s.Hub.RolledBack = append([]string{f.spec.Attempt}, seen[:min(len(seen), fleet.MaxHistory-1)]...)
@@ -61,7 +61,7 @@ func followHubRestore(f facts) state.Target {
 	}
 	s.Hub.Restored = false
 	if s.Hub.UpToDateWith != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) == "" {
-		s.Hub.UpToDateWith = f.lastCompleted()
+		s.Hub.UpToDateWith = f.spec.LastCompleted()
 		if baseline := s.Baseline(0); f.spec.OutcomeOf(baseline.Attempt).TurnedBack() {
 			// The lost release had the same template, and the hub's abort of an earlier one does not undo that.
 			baseline.Attempt = ""
@@ -98,7 +98,7 @@ func (f facts) hasLostClaim() bool {
 // followHistory names the last completed attempt while the member has it, as the hub's history never drops that one.
 func followHistory(f facts) state.Target {
 	s := f.State
-	if last := f.lastCompleted(); last != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) != "" && !f.isBehind() {
+	if last := f.spec.LastCompleted(); last != "" && f.spec.OutcomeOf(s.Hub.UpToDateWith) != "" && !f.isBehind() {
 		s.Hub.UpToDateWith = last
 	}
 	return s
@@ -142,16 +142,6 @@ func isSameRevision(a, b state.Revision) bool {
 
 func withoutRevision(attempt state.Attempt) state.Attempt {
 	return state.Attempt{ID: attempt.ID, Try: attempt.Try, Failure: attempt.Failure}
-}
-
-// lastCompleted returns the last attempt that the fleet completed, if any.
-func (f facts) lastCompleted() string {
-	for _, ended := range slices.Backward(f.spec.History) {
-		if ended.Outcome.Kept() {
-			return ended.Attempt
-		}
-	}
-	return ""
 }
 
 // isBehind reports whether the fleet has completed an attempt since the member's last.

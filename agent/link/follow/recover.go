@@ -12,7 +12,8 @@ import (
 )
 
 // Someone may delete the ReleaseState, or its CRD. What runs then may be a release that the fleet has yet to
-// complete, and must not pass for the baseline. So each report carries the baselines, and the link goes on from its last.
+// complete, and must not pass for the baseline. The link writes back the state that it remembers.
+// For an agent that has restarted since, each report carries the baselines, and the link goes on from its last.
 
 // maxReportedBaselines is enough for a rollback and an undo.
 const maxReportedBaselines = 2
@@ -36,12 +37,22 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 	return reported
 }
 
-// LostBaseline returns the template that was last reported as the baseline of a target that has none.
+// LostBaseline returns the template that was last known as the baseline of a target that has none.
 func LostBaseline(in *Input) string {
-	if reported := lastReport(in).Baselines; len(in.State.Baselines) == 0 && len(reported) > 0 {
+	switch reported := lastReport(in).Baselines; {
+	case len(in.State.Baselines) > 0:
+		return ""
+	case in.remembersState():
+		return in.LastState.Baseline(0).Template
+	case len(reported) > 0:
 		return reported[0].Template
+	default:
+		return ""
 	}
-	return ""
+}
+
+func (in *Input) remembersState() bool {
+	return len(in.LastState.Baselines) > 0 && in.LastState.Name == in.State.Name
 }
 
 // lastReport prefers the one in memory, which may be later than the hub's.
@@ -57,8 +68,11 @@ func (f facts) hasLostState() bool {
 	return f.IsLostBaselineSaved && f.mode() != noWorkload
 }
 
-// recoverState takes the baselines from the last report, and what is in flight from the grant or the hold.
+// recoverState, with no state in memory, takes the baselines from the last report, and what is in flight from the grant or the hold.
 func recoverState(f facts) state.Target {
+	if f.remembersState() {
+		return f.LastState
+	}
 	last := lastReport(f.Input)
 	f.State = recoverHistory(f, last)
 	f.State.Interim = f.recoveredRevision(last.InterimRevision)
@@ -189,7 +203,7 @@ func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
 	}
 	s.Hub.Serial = cmp.Or(f.gate, &fleet.GateSpec{}).Serial
 	if !last.Behind {
-		s.Hub.UpToDateWith = f.lastCompleted()
+		s.Hub.UpToDateWith = f.spec.LastCompleted()
 	}
 	return s
 }

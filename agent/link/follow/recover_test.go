@@ -33,6 +33,26 @@ func TestADeletedStateComesBackFromTheLastReport(t *testing.T) {
 	}
 }
 
+func TestADeletedStateComesBackFromMemory(t *testing.T) {
+	f := promoted().remembers(completed, rejected).ended(fleet.OutcomeCompleted)
+	plan := f.decide()
+	f.Remember(&plan)
+	f.State = state.Target{Phase: state.Idle}
+	if diff := cmp.Diff(plan.State, f.decide().State); diff != "" {
+		t.Errorf("state (-before +after):\n%s", diff)
+	}
+}
+
+func TestAMemberReportsOnAnAttemptBeforeItBegins(t *testing.T) {
+	for reported, want := range map[string]state.Phase{"earlier": state.Idle, "try": state.Granted} {
+		f := waiting().open(1)
+		f.Assignment.Status.Attempt = reported
+		if got := f.decide().State.Phase; got != want {
+			t.Errorf("after a report on %q it is %s, want %s", reported, got, want)
+		}
+	}
+}
+
 func TestARestoredHubReplaysNoRelease(t *testing.T) {
 	member := func(serial int64) *fixture {
 		return waiting().open(1).remembers(idle, func(s *state.Target) { s.Baselines[0].ReleaseSerial = 7 }).

@@ -193,6 +193,9 @@ func stepSummary(f facts) fleet.AssignmentStatus {
 		if f.restartedPauseLeft() > 0 {
 			r.Reason = fleet.MemberPauseRestarted
 		}
+	case release.CurrentStepState == rollouts.StepBeforeUpgrade && r.Step > f.openStep() && release.NotReadySince == nil:
+		// It has left a step that a restored hub is at again.
+		r.State, r.Step, r.Message = fleet.MemberReady, r.Step-1, ""
 	case slices.ContainsFunc(release.Analysis, f.isOverdue):
 		r.Reason = fleet.MemberAnalysisInconclusive
 	}

@@ -30,6 +30,8 @@ const maxTransitions = 12
 func transition(f facts) state.Target {
 	switch mode := f.mode(); {
 	case mode == hubRestored:
+		// The operator's fix may come and go before the hub has overtaken the member.
+		f.State = followBreakGlass(f)
 		f.State.Hub.Restored = true
 		return f.State
 	case mode == withdrawing && f.Rollout.Spec.Disabled:
@@ -104,13 +106,18 @@ func acceptAdmission(f facts) state.Target {
 // the change, as when the workload is made anew, or its tool has gone back to the baseline. The member has to run the attempt again to count as done.
 func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
-	baseline := s.Baseline(0).Template
-	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !f.hasFleetCompleted()
-	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || f.hasFailed() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
+	baseline, isCompleted := s.Baseline(0).Template, s.Phase == state.Finished && f.hasFleetCompleted()
+	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !isCompleted
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
 		return s
 	}
 	if w.Template == s.Attempt.External && !w.AllUpdated && !isReverted {
 		// It had that template when it began, and its pods have yet to take over.
+		return s
+	}
+	if f.hasFailed() {
+		// At rest it would begin the attempt again.
+		s.Phase = state.Failed
 		return s
 	}
 	s.Phase, s.Attempt = state.Idle, withoutRevision(s.Attempt)

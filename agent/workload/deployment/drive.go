@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 )
 
 // Ensure implements adapter.Driver.
@@ -143,7 +144,9 @@ func (d *driver) leftover() string {
 	return ""
 }
 
+// remove deletes last the one that a scale-up would wake, or one such scale-up could wake each in turn.
 func (d *driver) remove(ctx context.Context, sets []*ReplicaSet) error {
+	slices.SortFunc(sets, func(a, b *ReplicaSet) int { return adapter.TrueFirst(b.outranks(a), a.outranks(b)) })
 	for _, rs := range sets {
 		if err := d.object.Access.Delete(ctx, d.stub(rs), rs.uid); err != nil {
 			return err

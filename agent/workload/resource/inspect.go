@@ -87,7 +87,8 @@ func (d *Driver) nextRecord() record {
 	isMade := accepted && current.operation == rollouts.PluginCreate && current.Phase == plugin.Successful
 	// Under a grant, even pods that never turn ready, or that the cache has yet to show, are replaced only step by step.
 	isGranted := d.rollout.Spec.Grant != nil && d.rollout.Spec.Grant.Revision == template.Digest()
-	hasPodsToKeep := changed && (isGranted && d.isRecorded() || slices.ContainsFunc(d.pods, func(pod workload.Pod) bool { return pod.Ready }))
+	isOldAndReady := func(pod workload.Pod) bool { return pod.Ready && pod.Revision != template.Digest() }
+	hasPodsToKeep := changed && (isGranted && d.isRecorded() || slices.ContainsFunc(d.pods, isOldAndReady))
 	next.Created = next.Created || isMade || hasPodsToKeep
 	if changed && next.Created {
 		next.Held = true

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -107,6 +109,16 @@ func (s *AssignmentSpec) OutcomeOf(attempt string) Outcome {
 	for _, ended := range s.History {
 		if ended.Attempt == attempt {
 			return ended.Outcome
+		}
+	}
+	return ""
+}
+
+// LastCompleted returns the last attempt that the fleet completed, if any.
+func (s *AssignmentSpec) LastCompleted() string {
+	for _, ended := range slices.Backward(s.History) {
+		if ended.Outcome.Kept() {
+			return ended.Attempt
 		}
 	}
 	return ""

@@ -160,7 +160,7 @@ type PlanStatus struct {
 	// endTime is when the attempt ended.
 	// +optional
 	EndTime *metav1.Time `json:"endTime,omitempty"`
-	// opened is, in an attempt that a later one has cut short, the number of groups that had a step opened.
+	// opened is, in an attempt that was rolled back or superseded, the number of groups that had a step opened.
 	// +optional
 	Opened int32 `json:"opened,omitempty"`
 	// cause is the failure that rolled the attempt back.
