@@ -91,7 +91,7 @@ func Run(ctx context.Context, options Options) error {
 		Manifests:      config.Agent,
 		InstallOptions: []install.Option{install.WithConversion(webhooks.Conversion())},
 		Needs:          rollouts.GroupVersion.WithKind("Rollout").GroupKind(),
-		// The manager caches Rollouts and TrafficRoutings alone: a stray read must not start a cluster-wide watch.
+		// The manager caches only the agent's own kinds: a stray read must not start a cluster-wide watch.
 		Manager: ctrl.Options{Scheme: scheme, Cache: cache.Options{ReaderFailOnMissingInformer: true}},
 	})
 	if err != nil {

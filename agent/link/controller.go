@@ -20,6 +20,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
+	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -37,10 +38,12 @@ type Reconciler struct {
 	hub *Hub
 	// rollouts is cached and reads its own writes. direct is not cached.
 	rollouts, direct client.Client
-	watcher          *watch.Watcher
-	runner           *source.Runner
-	clock            clock.PassiveClock
-	states           reconciling.States[reconcileState]
+	// cache has the names of the ReleaseStates.
+	cache   client.Reader
+	watcher *watch.Watcher
+	runner  *source.Runner
+	clock   clock.PassiveClock
+	states  reconciling.States[reconcileState]
 }
 
 // reconcileState is what one pass over an Assignment tells the next.
@@ -75,6 +78,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 		hub:      hub,
 		rollouts: client.WithFieldOwner(manager.GetClient(), kube.LinkManager),
 		direct:   client.WithFieldOwner(direct, kube.LinkManager),
+		cache:    manager.GetCache(),
 		watcher:  pool.NewWatcher(),
 		runner:   metrics.NewRunner(),
 		clock:    clock.RealClock{},
@@ -82,6 +86,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 	builder := ctrl.NewControllerManagedBy(manager).
 		Named("link").
 		Watches(&rollouts.Rollout{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsNear)).
+		WatchesMetadata(&state.ReleaseState{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsNear), reconciling.OnlyDeletions).
 		WatchesRawSource(r.watcher).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(4))
@@ -96,10 +101,9 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 	return errors.Join(manager.Add(hub), builder.Complete(r))
 }
 
-// assignmentsNear returns the Assignments that a Rollout belongs to, or is in the way of.
+// assignmentsNear returns the Assignments that a Rollout or a ReleaseState belongs to, or that a Rollout is in the way of.
 func (r *Reconciler) assignmentsNear(ctx context.Context, object client.Object) []ctrl.Request {
-	rollout, isRollout := object.(*rollouts.Rollout)
-	if !isRollout || !r.hub.synced() {
+	if !r.hub.synced() {
 		// Every Assignment gets a pass once the hub has been read.
 		return nil
 	}
@@ -108,10 +112,11 @@ func (r *Reconciler) assignmentsNear(ctx context.Context, object client.Object) 
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list Assignments")
 	}
 	var requests []ctrl.Request
+	rollout, isRollout := object.(*rollouts.Rollout)
 	for i := range assignments.Items {
 		spec := &assignments.Items[i].Spec
-		isNear := spec.Namespace == rollout.Namespace && (spec.Name == rollout.Name || spec.Rollout.WorkloadRef.SameObject(rollout.Spec.WorkloadRef))
-		if isNear || assignments.Items[i].Name == rollout.Labels[fleet.FleetRolloutLabel] {
+		isNear := spec.Namespace == object.GetNamespace() && (spec.Name == object.GetName() || isRollout && spec.Rollout.WorkloadRef.SameObject(rollout.Spec.WorkloadRef))
+		if isNear || assignments.Items[i].Name == object.GetLabels()[fleet.FleetRolloutLabel] {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&assignments.Items[i])})
 		}
 	}
@@ -158,10 +163,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 
 	plan := follow.Decide(in)
-	last.Remember(&plan)
 	r.runner.Sync(ctx, request, plan.Queries)
 	ctx = reconciling.WithCause(ctx, cmp.Or(plan.State.Attempt.ID, assignment.Spec.Attempt), plan.Cause)
 	writeErr := local.apply(ctx, &in, &plan)
+	if last.store != nil {
+		last.Remember(&plan, last.store.spec().Target(local.targetName()))
+	}
 	if errors.Is(writeErr, errChangedByAdmission) {
 		return ctrl.Result{RequeueAfter: reconciling.Soon}, nil
 	}
@@ -191,7 +198,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 // observe fills in the local part of the planner's input. An error is in the input too.
 func (r *Reconciler) observe(ctx context.Context, pass *watch.Pass, in *follow.Input, last *reconcileState) (local *member, err error) {
-	if last.store == nil {
+	if last.store == nil || last.store.seemsDeleted(ctx, r.cache) {
 		if last.store, err = openStore(ctx, r.direct, in.Assignment); err != nil {
 			in.Workload.Problem = err.Error()
 			return nil, err

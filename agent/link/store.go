@@ -19,11 +19,11 @@ import (
 	"github.com/fleetroll/fleetroll/internal/reconciling"
 )
 
-// +kubebuilder:rbac:groups=agent.fleetroll.io,resources=releasestates,verbs=get;create;update;delete
+// +kubebuilder:rbac:groups=agent.fleetroll.io,resources=releasestates,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=get;create;delete
 
 // store keeps an Assignment's ReleaseState, and the templates that it names. The workload's own history may be pruned at any time.
-// The link is the only writer, so it needs no watch: the state is read once, and again after a write has failed.
+// The link is the only writer, so the state is read once, and again after a write has failed or someone has deleted it.
 type store struct {
 	// client is not cached.
 	client     client.Client
@@ -51,6 +51,13 @@ func openStore(ctx context.Context, direct client.Client, assignment *fleet.Assi
 		return nil, fmt.Errorf("ReleaseState %s has format %d, which only a later agent can read", s.name.Name, format)
 	}
 	return s, nil
+}
+
+// seemsDeleted is also true while a cache has yet to show a new state.
+func (s *store) seemsDeleted(ctx context.Context, cache client.Reader) bool {
+	name := &metav1.PartialObjectMetadata{}
+	name.SetGroupVersionKind(state.Kind)
+	return s.stored.UID != "" && apierrors.IsNotFound(cache.Get(ctx, s.name, name))
 }
 
 // spec leaves out what an earlier FleetRollout of the same name has left.

@@ -34,7 +34,11 @@ func decideUnheld(in Input, s stage.State) decision {
 	if s.Stage.InRelease() {
 		d := finishHandBack(in, s)
 		if d.wait.For != "" {
-			return timeHandBack(in, d)
+			d = timeHandBack(in, d)
+			if mayStopAwaitingPlugin(in, d.state) {
+				d.actions.Wait = timing.Sooner(d.actions.Wait, untilStableIsDown(in, d.state))
+			}
+			return d
 		}
 		s = conclude(in, d.state)
 	}
@@ -59,11 +63,19 @@ func finishHandBack(in Input, s stage.State) decision {
 	ending := workload.Reverted
 	if s.Stage == stage.Finalising {
 		ending = workload.Promoted
+	} else if mayStopAwaitingPlugin(in, s) && untilStableIsDown(in, s) == 0 {
+		in.Workload.Leftover = ""
 	}
 	if d := handBack(in, s, ending); d.wait.For != "" {
 		return d
 	}
 	return restoreNetwork(in, s)
+}
+
+// mayStopAwaitingPlugin reports whether a plugin's rollback ends once its stable pods count as down, so that a fix of
+// another style can begin. The plugin goes on trying at rest, and the grant's writer tells of it.
+func mayStopAwaitingPlugin(in Input, s stage.State) bool {
+	return in.Workload.Plugin != nil && in.Rollout.Spec.Grant != nil && s.NotReadySince != nil
 }
 
 func conclude(in Input, s stage.State) stage.State {
@@ -98,8 +110,10 @@ func terminate(in Input, s stage.State) decision {
 	// Nothing else would ever remove an extra canary or a plugin's, or keep requests from pods that routes have kept them from.
 	// With no stable pod ready, they have the requests anyway.
 	mustRemovePods := w.PromotesByHandBack && w.Leftover != "" || (w.Plugin != nil || s.Traffic != nil && w.StableReady > 0) && !hasGivenUp
+	// Held, a first revision would never get a pod.
+	isFirst := w.Observed && w.Problem == "" && w.StableHash == ""
 	switch {
-	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || isRevert(in):
+	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || isRevert(in) || isFirst:
 		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
 	case mustRemovePods && w.Problem == "":
 		s.NotReadySince = cmp.Or(s.NotReadySince, timing.Stamp(in.Now))

@@ -31,12 +31,6 @@ const (
 	dismissalTimeouts = 30
 )
 
-// onlyDeletions passes the one event of a FleetRollout that can leave something behind.
-var onlyDeletions = builder.WithPredicates(predicate.Funcs{
-	CreateFunc: func(event.CreateEvent) bool { return false },
-	UpdateFunc: func(event.UpdateEvent) bool { return false },
-})
-
 // orphanReconciler withdraws a member's orphans: the Rollouts that no FleetRollout will assign or withdraw, as after a restore of the hub.
 // It asks the API server at most once in a grace period for each member, whatever that lists.
 type orphanReconciler struct {
@@ -62,7 +56,7 @@ func setupOrphans(manager ctrl.Manager, heartbeats *Heartbeats) error {
 	return ctrl.NewControllerManagedBy(manager).Named("orphans").WithOptions(reconciling.Options(workers)).
 		Watches(&coordinationv1.Lease{}, handler.EnqueueRequestsFromMapFunc(toCluster), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		Watches(&fleet.Assignment{}, handler.EnqueueRequestsFromMapFunc(toCluster), builder.WithPredicates(predicate.Funcs{UpdateFunc: isReplacedOrRewound})).
-		Watches(&fleet.FleetRollout{}, handler.EnqueueRequestsFromMapFunc(r.assignedClusters), onlyDeletions).
+		Watches(&fleet.FleetRollout{}, handler.EnqueueRequestsFromMapFunc(r.assignedClusters), reconciling.OnlyDeletions).
 		Complete(r)
 }
 

@@ -14,7 +14,8 @@ func hasPods(m *member) bool      { return m.Report.Replicas > 0 }
 
 // countsTowardBudget leaves out a member that is exempt, or scaled to zero.
 func countsTowardBudget(m *member) bool {
-	return m.Exempt == "" && (!m.Last.Armed || m.Last.Replicas > 0)
+	knowsSize := m.Last.Armed || m.Last.Step > 0
+	return m.Exempt == "" && (!knowsSize || m.Last.Replicas > 0)
 }
 
 // Includes reports whether the Gate lets a member follow the cursor. It excludes a late joiner until it has counted it.

@@ -74,6 +74,22 @@ var _ = Describe("A fleet's rollback lands", onFleet, func() {
 		Eventually(s.canary.kubectl).WithArguments("", "get", "-n", s.canary.namespace, "releasestates,rollouts,controllerrevisions", "-o", "name").Should(BeEmpty())
 	})
 
+	It("after the member's state was deleted, which its agent writes back at once", func() {
+		s.deploy(4)
+		s.adopt(canary("{replicas: 100%, pause: {duration: 0}}"), provenFirst)
+		s.release("v2")
+		finishFirstWave()
+		targets := func() (string, error) {
+			return s.canary.kubectl("", "get", "-n", s.canary.namespace, "releasestate", appName, "-o", "jsonpath={.spec.targets}")
+		}
+		before, err := targets()
+		Expect(before, err).To(ContainSubstring("Finished"))
+		Expect(s.canary.kubectl("", "delete", "-n", s.canary.namespace, "releasestate", appName, "--wait=false")).NotTo(BeEmpty())
+		Eventually(targets).Should(Equal(before))
+		s.order("abort")
+		expectRolledBack(4)
+	})
+
 	It("after the member's state and Rollout were deleted while its agent was down", func() {
 		s.deploy(4)
 		s.adopt(canary("{replicas: 100%, pause: {duration: 0}}"), provenFirst)

@@ -38,7 +38,7 @@ func (c *cluster) isSkippedIn(a *attempt) bool {
 func (w *world) counted(own *wave, meets func(*seat) bool) []*seat {
 	return slices.DeleteFunc(slices.Clone(own.members), func(s *seat) bool {
 		report := w.shownReport(s)
-		return w.isTakenOut(s) || report.Armed && report.Replicas == 0 || !meets(s)
+		return w.isTakenOut(s) || saysZeroReplicas(report) || !meets(s)
 	})
 }
 

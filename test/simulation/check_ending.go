@@ -102,7 +102,7 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 	isNamed := c.isNamedIn(status)
 	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || !s.templates.Has(d.template))).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
-		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began) && s.cannotCatchUp()).
+		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began || s.beganAgain) && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
 		unless("it has missed a change with no name, and status does not call that complete", isNamed && a.image == "" && status.Reason != fleet.ReasonCompleted).
 		unless("it has a later release, which a restore has lost, and status names it", isNamed && !s.done && c.hasLaterRelease(a)).
@@ -133,10 +133,11 @@ func (s *seat) holdsUnprovenChange() bool {
 	return s.attempt.spec.Change != nil && slices.ContainsFunc(s.attempt.wavesBefore(s), func(earlier *wave) bool { return !slices.ContainsFunc(earlier.members, runsIt) })
 }
 
-// hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost.
+// hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost, or has had a fix in the place of one.
 func (c *cluster) hasLaterRelease(a *attempt) bool {
 	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-		return s.attempt != a && s.done && s.attempt.completed && s.attempt.spansARestore() && c.runsOnly(s.isRelease)
+		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && s.attempt.askedAt > a.askedAt
+		return s.attempt != a && hasIt && s.attempt.spansARestore()
 	})
 }
 
@@ -225,6 +226,7 @@ func (c *cluster) checkIsHandedBack() {
 		return
 	}
 	c.expect(allIsHandedBack, network == routing{} && !d.hasCanary()).
+		unless("a promoted canary stays, as the workload's own pods cannot turn ready", network == routing{} && rollout != nil && !d.paused && !c.canRun(imageOf(d.template))).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")

@@ -86,14 +86,18 @@ func (w *world) checkPause(a *attempt, g *group, step int32, gate *fleet.GateSpe
 // isUnprovenFirstWave reports whether no cluster of the first wave has run a pod of the release, and the fleet still has some of the Plan.
 func (w *world) isUnprovenFirstWave(a *attempt, own *wave, gate *fleet.GateSpec) bool {
 	mayHavePods := func(s *seat) bool {
-		report := w.shownReport(s)
-		return !s.isHeldBy(gate) && (!report.Armed || report.Replicas > 0)
+		return !s.isHeldBy(gate) && !saysZeroReplicas(w.shownReport(s))
 	}
 	isMember := func(s *seat) bool {
 		_, exists := w.ledger.shown.Clusters[s.cluster.name]
 		return exists
 	}
 	return own == a.groups[0].wave && !slices.ContainsFunc(own.members, mayHavePods) && slices.ContainsFunc(slices.Collect(maps.Values(a.seats)), isMember)
+}
+
+// saysZeroReplicas is false of a member that may have yet to read its workload.
+func saysZeroReplicas(report fleet.AssignmentStatus) bool {
+	return report.Replicas == 0 && (report.Armed || report.Step > 0)
 }
 
 // checkPlanHasEveryWave keeps a wave's approval from being lost with the wave.

@@ -84,7 +84,7 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 			break
 		}
 		if other != s && other.stands() {
-			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt).
+			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt || other.isRelease(templateOf(grant.Revision))).
 				orFail("%s has finished %s, and grants the older %s", c.name, other.attempt.spec.Attempt, grant.Attempt)
 		}
 	}
@@ -124,7 +124,7 @@ func (c *cluster) checkLinksTemplate(before, after template) {
 		s.noteOverwrite(after)
 		return
 	}
-	if s := c.facts.current; s != nil && s.done && !s.beganAgain {
+	if s := c.facts.current; s != nil && s.done && !s.beganAgain && (s.began || !s.wasWithdrawn) {
 		s.checkLeavingARelease(before, after)
 	}
 }
@@ -181,7 +181,6 @@ func (c *cluster) checkFailureHasCause(report *fleet.AssignmentStatus) {
 		unless("its clock has jumped by half the deadline", s.lostHalfItsDeadline(clockJumpedAhead, clockJumpedBack)).
 		unless("its gateway or its plugin has taken half the deadline", s.lostHalfItsDeadline(slowAnswer)).
 		unless("Kubernetes is stuck on a change of size, in a rolling update that nothing has held", !d.paused && d.isScaled() && d.synced() == nil).
-		unless("its plugin cannot end a rollback, and the style or the routing has been edited", c.hasBrokenResource() && c.hasOtherStrategy()).
 		orFail("%s has failed in %s, though nothing was wrong with the release there: %s", c.name, report.Attempt, d)
 }
 

@@ -32,6 +32,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 	c.expect(routesFindPods, service == "" || service == earlier).
 		unless("no pod of any revision is ready", ready == 0).
 		unless("the revision has lost its ready pods by itself", c.facts.accidents.Has(revision)).
+		unless("it has just woken from zero, and the revision cannot turn ready", c.incidents.since(c.world.now.Add(-longestRouteDelay), atZeroReplicas) && !c.canRun(imageOf(templateOf(revision)))).
 		unless(madeAnew, c.isJustMadeAnew()).
 		unless(wokenEarly, c.incidents.since(c.world.now.Add(-longestRouteDelay), woken) && d.labelled(revision).pods == 0).
 		unless(graceCutShort, c.hasJustJumped()).
@@ -47,6 +48,7 @@ func (c *cluster) checkLastPodIsUnused(before, after *deployment) {
 	earlier, _ := starved(served, before)
 	service, revision := starved(served, after)
 	c.expect(requestsLeaveFirst, service == "" || service == earlier).
+		unless(outdatedRead, c.world.writer == c.engine.name && c.facts.shownPods.replicas == 0).
 		unless(graceCutShort, c.hasJustJumped()).
 		unless(madeAnew, c.isJustMadeAnew()).
 		orFail("%s took the last ready pod of %s, while the proxies serve %s", c.world.writer, templateOf(revision), served)
@@ -58,7 +60,8 @@ const (
 )
 
 func (c *cluster) isJustMadeAnew() bool {
-	return !c.deployment.latest().paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)
+	// An agent that may not read it cannot know.
+	return !c.deployment.latest().paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
 }
 
 func (c *cluster) hasJustJumped() bool {

@@ -37,6 +37,7 @@ func (w *world) holdsAChangeInPart() bool {
 func (w *world) checkStaysQuiet() {
 	before := w.countWrites()
 	_, isMeasuring := w.nextAlarm()
+	awaitsWindow := slices.ContainsFunc(w.clusters, (*cluster).awaitsWindow)
 	w.wait(24 * time.Hour)
 	w.ledger.progressAt = w.now
 	for _, p := range w.processes {
@@ -46,8 +47,18 @@ func (w *world) checkStaysQuiet() {
 	after := w.countWrites()
 	w.expect(endIsQuiet, after == before).
 		unless("status only: a metric gate is still measured at a step", isMeasuring && after.objects == before.objects).
+		unless("a history that keeps measuring is not run on until a window opens, and one has", isMeasuring && awaitsWindow).
 		unless("status only: a plugin has yet to answer the new process", w.hasPlugins() && after.objects == before.objects).
 		orFail("a pass that no event or timer asked for had something to write")
+}
+
+func (c *cluster) awaitsWindow() bool {
+	assignment := c.assignment.latest()
+	if assignment == nil {
+		return false
+	}
+	s := c.seatIn(assignment.Spec.Attempt)
+	return s != nil && s.held && !c.world.isInWindow(s.wave)
 }
 
 // writeCount tells the writes that change what runs from those that only tell of it.

@@ -118,8 +118,8 @@ func (w *world) newCluster(name string, first *deployment) *cluster {
 	c.resource.onWrite = func(_, _ *resourceRecord) { c.mirrorResource() }
 
 	c.link = w.start(name+"/link", c.clock, c.reconcileLink, c.rollout.kind, c.deployment.kind, w.hub.assignments, w.hub.gate.kind, c.resource.kind, c.state.kind)
-	// The link has no watch on its own state.
-	c.link.cacheOf(c.state.kind).concerns = func(int, int) bool { return false }
+	// Of its own state, the link hears only of a deletion.
+	c.link.cacheOf(c.state.kind).concerns = func(from, to int) bool { return c.state.at(from) != nil && c.state.at(to) == nil }
 	c.link.cacheOf(w.hub.assignments).concerns = c.assignment.changedBetween
 	c.engine = w.start(name+"/engine", c.clock, c.reconcileEngine, c.rollout.kind, c.deployment.kind, c.network.stored.kind, c.resource.kind)
 	w.addActor(func() bool { return slices.ContainsFunc(c.deployment.latest().sets, c.canStart) }, c.startPods)

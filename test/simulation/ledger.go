@@ -95,7 +95,7 @@ func (w *world) cluster(name string) *cluster {
 func (w *world) noteGate(before, after *fleet.GateSpec) {
 	a := w.ledger.attempts[after.Attempt]
 	if before == nil || before.Attempt != after.Attempt || before.Group != after.Group || before.Step != after.Step {
-		a.movedAt = w.ledger.shownAt
+		a.movedAt, w.ledger.progressAt = w.ledger.shownAt, w.now
 	}
 	if after.Direction == fleet.DirectionBack {
 		w.ledger.noteRollback(a)

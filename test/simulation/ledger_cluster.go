@@ -216,6 +216,10 @@ func (c *cluster) noteAdoption() {
 		c.facts.wanted = ""
 	}
 	s := c.facts.current
+	if t := c.incidents.lastAbout(woken); !c.facts.hasState && c.deployment.latest().set(t).pods > 0 && !c.isBaseline(t) {
+		// Kubernetes has woken it while no Rollout was there.
+		c.noteArrival(t, nil)
+	}
 	if s == nil || !s.wasWithdrawn {
 		return
 	}
@@ -246,7 +250,12 @@ func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	if s := c.facts.current; s != nil && in.Assignment.Spec.Withdrawn {
 		s.wasToldToLeave = true
 	}
-	if s, moment := c.seatIn(in.Assignment.Spec.Attempt), c.replacedAt(d); s != nil && moment.Before(s.since) {
+	s := c.seatIn(in.Assignment.Spec.Attempt)
+	if s == nil {
+		return
+	}
+	s.hadFix = s.hadFix || len(c.facts.fixes) > 0
+	if moment := c.replacedAt(d); moment.Before(s.since) {
 		s.since = moment
 	}
 }

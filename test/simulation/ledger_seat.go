@@ -42,6 +42,8 @@ type seat struct {
 	wasWithdrawn bool
 	// wasToldToLeave is true once its link has read a withdrawal, which a restore may have lost since.
 	wasToldToLeave bool
+	// hadFix is true if its link has read the attempt while the cluster had a break-glass fix.
+	hadFix bool
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time

@@ -56,10 +56,10 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 	}
 	l.observe(assignment)
 	plan := follow.Decide(l.in)
-	p.link.Remember(&plan)
 	p.ask(plan.Queries, c.sample)
 
 	writeErr := l.apply(&plan)
+	p.link.Remember(&plan, *cmp.Or(read(p, c.state), &state.Target{}))
 	if errors.Is(writeErr, errConflict) {
 		return 0, writeErr
 	}

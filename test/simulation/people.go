@@ -151,18 +151,18 @@ func (w *world) answer() bool {
 
 // unblock answers a status that waits for a cluster, if a person can.
 func (w *world) unblock(status *fleet.FleetRolloutStatus) bool {
-	switch isRestored := w.hub.incidents.since(epoch, hubRestored); {
+	switch {
 	case status.Reason == fleet.ReasonClusterBlocked && w.cluster(status.Blockers[0].Cluster).isHeldInAnotherStyle():
 		// It holds a change in the style before, and cannot write its stable template to end that hold.
 		w.skip(status.Blockers[0].Cluster)
-	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && isRestored:
+	case status.Reason == fleet.ReasonClusterBlocked && w.git == nil && w.hub.incidents.since(epoch, hubRestored):
 		// A cluster has completed a later release than the hub knows of.
 		if !w.hasWaves() {
 			return w.startOver(status)
 		}
 		w.release(w.fresh("good"))
-	case status.Reason == fleet.ReasonAwaitingChange && status.Phase == fleet.PhasePending && isRestored && w.git != nil && slices.ContainsFunc(w.clusters, (*cluster).keepsGitOut):
-		// A restore has lost the attempt that was rolled back, so there is none to retry.
+	case status.Reason == fleet.ReasonAwaitingChange && status.Phase == fleet.PhasePending && w.git != nil && slices.ContainsFunc(w.clusters, (*cluster).keepsGitOut):
+		// A cluster has rolled the commit back, and the hub has no such attempt to retry, as after a restore.
 		w.release(w.fresh("good"))
 	case status.Reason == fleet.ReasonAwaitingChange && status.Phase != fleet.PhasePending:
 		w.skip(status.Blockers[0].Cluster)

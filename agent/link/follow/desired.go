@@ -107,6 +107,9 @@ func write(f facts) *Write {
 		return &Write{Template: deferred}
 	case !s.Phase.IsAtRest():
 		return nil
+	case deferred != "" && f.Workload.Hold != nil && f.Sent == s.Stable().Template && f.Admitted == f.Workload.Template:
+		// Admission has changed the stable template since its dry run. Left held, that would pass for the tool's.
+		next = Write{Template: deferred}
 	case f.Deferred != deferred && f.isIntercepting():
 		// The mark is an earlier FleetRollout's, and no retry could release its template. Without it, that is held like any other.
 		return &Write{Template: f.Workload.Template}

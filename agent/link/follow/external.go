@@ -153,8 +153,8 @@ func claimExternalChange(f facts) state.Target {
 		s.Claim = state.Claim{}
 	case f.wasRolledBack(s.Claim.Attempt):
 		s.Claim.RolledBack = true
-	case isGone && !s.Claim.RolledBack && f.spec.OutcomeOf(s.Claim.Attempt) != "":
-		// Should that template come again, it is a change like any other.
+	case isGone && !s.Claim.RolledBack && f.spec.OutcomeOf(s.Claim.Attempt) != "" && (s.Claim.Attempt != f.spec.Attempt || !f.isBehind()):
+		// Should that template come again, it is a change like any other, unless the member has yet to catch up with it.
 		s.Claim.Template = ""
 	}
 	return s

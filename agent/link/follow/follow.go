@@ -37,7 +37,7 @@ type Input struct {
 	Templates map[string]Template
 	// IsLostBaselineSaved is true if there is a LostBaseline, and the link's copy of it is still there.
 	IsLostBaselineSaved bool
-	// Running is the template of the stable pods. It is exact only while the State is on its baseline.
+	// Running is the template of the stable pods. Off the baseline, it is exact only if NeedsRunningTemplate.
 	Running string
 	// Rendered is what ToRender names, with the release's images. RenderError is why admission refuses that.
 	Rendered    Rendering
@@ -90,13 +90,12 @@ type Memory struct {
 	Timer          Timer
 }
 
-// Remember keeps a Plan's state, which is written back if someone deletes the stored one.
-func (m *Memory) Remember(plan *Plan) {
-	switch {
-	case plan.DeleteState:
+// Remember keeps the state that is stored after a Plan's writes. It is written back if someone deletes it.
+func (m *Memory) Remember(plan *Plan, stored state.Target) {
+	if plan.DeleteState {
 		m.LastState = state.Target{}
-	case len(plan.State.Baselines) > 0:
-		m.LastState = plan.State
+	} else if len(stored.Baselines) > 0 {
+		m.LastState = stored
 	}
 }
 
@@ -209,7 +208,8 @@ func NeedsRunningTemplate(in *Input) bool {
 	w, baseline := in.Workload, in.State.Baseline(0).Template
 	switch {
 	case !in.State.IsOnBaseline():
-		return false
+		// The workload may have been made anew, and been held since, while the link did not look.
+		return in.State.Phase.IsAtRest() && w.Hold != nil && w.Hold.From != "" && w.Hold.From != in.State.Stable().Template
 	case w.Hold == nil:
 		return !w.AllUpdated && w.Template != baseline
 	default:

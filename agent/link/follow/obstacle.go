@@ -3,6 +3,8 @@ package follow
 import (
 	"maps"
 	"slices"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
 )
 
 // obstacle is what a person has to fix before the member can take part in an attempt.
@@ -42,7 +44,8 @@ func (f facts) obstacle() obstacle {
 func (f facts) isOlderRelease() bool {
 	baseline := f.State.Baseline(0)
 	// A restored hub gives its next release the serial of the one that it has lost.
-	isLost := baseline.ReleaseSerial > 0 && f.spec.ReleaseSerial == baseline.ReleaseSerial && f.isForgotten(baseline.Attempt)
+	isForgotten := f.isForgotten(baseline.Attempt) || f.State.Phase == state.Completed && f.isForgotten(f.State.Attempt.ID)
+	isLost := baseline.ReleaseSerial > 0 && f.spec.ReleaseSerial == baseline.ReleaseSerial && isForgotten
 	return f.spec.Change == nil && (f.spec.ReleaseSerial < baseline.ReleaseSerial || isLost) && f.otherImage(baseline.Template) != "" && !f.hasOtherImages() && !f.isInAttempt()
 }
 

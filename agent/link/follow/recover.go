@@ -83,7 +83,7 @@ func recoverState(f facts) state.Target {
 	s.Attempt.ReleaseSerial, s.Attempt.External, s.Attempt.Deferred = f.spec.ReleaseSerial, f.Deferred, f.Deferred
 	if s.Attempt.Source == state.SourceExternal {
 		s.Attempt.External = s.Attempt.Template
-	} else if f.Deferred != "" && last.Attempt == s.Attempt.ID {
+	} else if f.Deferred != "" {
 		s.Attempt.External = cmp.Or(last.ExternalRevision, f.Deferred)
 	}
 	return s
@@ -93,11 +93,7 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 	s, grant, held := f.State, f.storedGrant(), f.Workload.Template
 	switch name := f.grantNameInFlight(); {
 	case last.Reason == fleet.MemberBrokeGlass:
-		s.Phase, s.BreakGlass = state.BrokeGlass, state.BreakGlass{Revision: f.Workload.Revision, Template: held, Reported: true, Attempt: last.Attempt}
-		s.Claim = state.Claim{Template: held, Attempt: rollouts.BreakGlassAttempt}
-		if named := f.breakGlassName(); named != "" && !f.isWorkloadNamedByBreakGlass() {
-			s.BreakGlass.Revision, s.BreakGlass.Template, s.Claim = named, named, state.Claim{}
-		}
+		return recoverBreakGlass(f, last)
 	case grant.Mode == rollouts.GrantRestore:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, f.recoveredRevision(grant.Revision)
 	case grant.Mode == rollouts.GrantAbort && held == s.Baseline(0).Template:
@@ -113,6 +109,21 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		}
 	default:
 		return recoverWithoutGrant(f, last)
+	}
+	return s
+}
+
+// recoverBreakGlass takes the workload's template for the fix only if something says so, as a tool may have written another since.
+func recoverBreakGlass(f facts, last fleet.AssignmentStatus) state.Target {
+	s, w, fix := f.State, f.Workload, f.breakGlassName()
+	if release := cmp.Or(f.Rollout, &rollouts.Rollout{}).Status.Release(); release.Attempt == rollouts.BreakGlassAttempt {
+		fix = cmp.Or(fix, release.Revision)
+	}
+	fix = cmp.Or(fix, s.Baseline(0).Template)
+	s.Phase, s.BreakGlass, s.Claim = state.BrokeGlass, state.BreakGlass{Revision: fix, Template: fix, Reported: true, Attempt: last.Attempt}, state.Claim{}
+	if fix == w.Revision || fix == w.Template {
+		s.BreakGlass.Revision, s.BreakGlass.Template = w.Revision, w.Template
+		s.Claim = state.Claim{Template: w.Template, Attempt: rollouts.BreakGlassAttempt}
 	}
 	return s
 }

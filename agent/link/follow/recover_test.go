@@ -36,7 +36,7 @@ func TestADeletedStateComesBackFromTheLastReport(t *testing.T) {
 func TestADeletedStateComesBackFromMemory(t *testing.T) {
 	f := promoted().remembers(completed, rejected).ended(fleet.OutcomeCompleted)
 	plan := f.decide()
-	f.Remember(&plan)
+	f.Remember(&plan, plan.State)
 	f.State = state.Target{Phase: state.Idle}
 	if diff := cmp.Diff(plan.State, f.decide().State); diff != "" {
 		t.Errorf("state (-before +after):\n%s", diff)

@@ -49,6 +49,9 @@ func report(f facts) fleet.AssignmentStatus {
 	if last := &f.Assignment.Status; len(s.Baselines) == 0 && len(last.Baselines) > 0 {
 		// The state is deleted, and comes back from these once the workload can be read.
 		r.OnBaseline, r.InterimRevision, r.ExternalRevision = last.OnBaseline, last.InterimRevision, last.ExternalRevision
+		if last.Reason == fleet.MemberBrokeGlass {
+			r.Reason = last.Reason
+		}
 	}
 	if s.Attempt.Deferred != "" {
 		r.ExternalRevision = s.Attempt.External

@@ -42,6 +42,8 @@ func fromAborting(f facts) state.Target {
 
 func fromReverting(f facts) state.Target {
 	if f.Workload.Template == f.State.RollbackTarget().Template {
+		// The mark may be one that only the attempt names.
+		f.State.Deferred = f.deferred()
 		f.State = forgetReverted(f.State)
 	}
 	// Serving, not complete: pods that were missing before the release must not keep earlier waves waiting.

@@ -32,7 +32,7 @@ func transition(f facts) state.Target {
 	case mode == hubRestored:
 		// The operator's fix may come and go before the hub has overtaken the member.
 		f.State = followBreakGlass(f)
-		f.State.Hub.Restored = true
+		f.State.Deferred, f.State.Hub.Restored = f.deferred(), true
 		return f.State
 	case mode == withdrawing && f.Rollout.Spec.Disabled:
 		// The member's operator has the workload, so nothing is left to roll back.
@@ -108,7 +108,8 @@ func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
 	baseline, isCompleted := s.Baseline(0).Template, s.Phase == state.Finished && f.hasFleetCompleted()
 	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !isCompleted
-	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || w.Hold != nil && !isReverted || f.hasTemplate(s.Stable().Template) {
+	isReplaced := w.Hold == nil || isReverted || NeedsRunningTemplate(f.Input) && !f.isRestartOf(f.Running, s.Stable().Template)
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || !isReplaced || f.hasTemplate(s.Stable().Template) {
 		return s
 	}
 	if w.Template == s.Attempt.External && !w.AllUpdated && !isReverted {
@@ -124,7 +125,7 @@ func followReplacedWorkload(f facts) state.Target {
 	if !f.hasTemplate(s.Interim.Template) {
 		s.Interim = state.Revision{}
 	}
-	if w.Template == baseline && !w.AllUpdated || isReverted && w.Template != baseline {
+	if w.Hold != nil && isReverted || w.Template == baseline && !w.AllUpdated {
 		// Pods of the release may be left.
 		s.Phase, s.Rollback = state.Aborting, state.ScopeFleet
 	}

@@ -149,7 +149,10 @@ func settle(in Input) (*rollouts.TrafficStatus, *Wait) {
 		status.InEffectSince = nil
 		return status, wait
 	}
-	status.InEffectSince = cmp.Or(status.InEffectSince, timing.MicroStamp(in.Now))
+	// After the clock has jumped back, the grace period begins anew. To wait out the jump would miss the step's deadline.
+	if status.InEffectSince == nil || status.InEffectSince.After(in.Now.Add(time.Second)) {
+		status.InEffectSince = timing.MicroStamp(in.Now)
+	}
 	// A canary Service that is removed has been out of the routes for a grace period already.
 	if end := status.InEffectSince.Add(in.GracePeriod); status.Stage != rollouts.StageRemoveCanary && in.Now.Before(end) {
 		return status, &Wait{Stage: status.Stage, Until: end}
