@@ -72,10 +72,11 @@ func finishHandBack(in Input, s stage.State) decision {
 	return restoreNetwork(in, s)
 }
 
-// mayStopAwaitingPlugin reports whether a plugin's rollback ends once its stable pods count as down, so that a fix of
-// another style can begin. The plugin goes on trying at rest, and the grant's writer tells of it.
+// mayStopAwaitingPlugin reports whether a plugin's rollback ends once its stable pods count as down. The grant's
+// writer asks for that by taking the grant away, so that a fix of another style can begin. The plugin goes on trying at rest.
 func mayStopAwaitingPlugin(in Input, s stage.State) bool {
-	return in.Workload.Plugin != nil && in.Rollout.Spec.Grant != nil && s.NotReadySince != nil
+	w := in.Workload
+	return w.Plugin != nil && w.UpdatedReady < w.Updated && in.Rollout.Spec.Grant != nil && !isRevert(in) && s.NotReadySince != nil
 }
 
 func conclude(in Input, s stage.State) stage.State {

@@ -63,8 +63,12 @@ func (h History) LastUndo() *fleet.Plan {
 
 // RestoreDetected reports whether people have been told of a restore of the hub, so that what they do next is their answer.
 func (h History) RestoreDetected(gate *fleet.GateSpec) bool {
-	plan := h.Of(gate)
-	return plan != nil && plan.Status.RestoreDetected
+	return h.AheadSerial(gate) > 0
+}
+
+// AheadSerial returns how far the members were, when people were told of a restore.
+func (h History) AheadSerial(gate *fleet.GateSpec) int64 {
+	return cmp.Or(h.Of(gate), &fleet.Plan{}).Status.AheadSerial
 }
 
 // Ended returns the outcomes, as members are told them.

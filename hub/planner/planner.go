@@ -83,7 +83,9 @@ func withSteered(s *snapshot.Snapshot, h history.History, steered waves.Result, 
 		return h
 	}
 	latest := steered.Attempt.Status
-	latest.RestoreDetected = changes.Status.Reason == fleet.ReasonClusterAhead
+	if latest.AheadSerial = 0; changes.Status.Reason == fleet.ReasonClusterAhead {
+		latest.AheadSerial = steered.Attempt.AheadSerial(h)
+	}
 	// The Plan is written before the Gate, so a wait is recorded only once the stored cursor is at it.
 	if entry := status.Entry(changes.Status); entry != nil && steered.Wait != nil && changes.Gate == nil {
 		latest = history.WithEntry(latest, *entry, s.Now)

@@ -70,9 +70,9 @@ func TestOutcomes(t *testing.T) {
 		"completed":                           {releasing(2, 0), fleet.PlanStatus{Outcome: fleet.OutcomeCompleted, EndTime: now}},
 		"partial":                             {releasing(1, timedStep).remove("c").apply(), fleet.PlanStatus{Outcome: fleet.OutcomePartial, EndTime: now}},
 		"the cause, while rolling back":       {returning(1), fleet.PlanStatus{Cause: cause}},
-		"rolled back":                         {returning(-1), fleet.PlanStatus{Outcome: fleet.OutcomeRolledBack, EndTime: now, Cause: cause}},
+		"rolled back":                         {returning(-1), fleet.PlanStatus{Outcome: fleet.OutcomeRolledBack, EndTime: now, Cause: cause, Opened: 2}},
 		"failed": {
-			returning(-1).report(saying(fleet.MemberStuck, ""), "a"), fleet.PlanStatus{Outcome: fleet.OutcomeFailed, EndTime: now, Cause: cause},
+			returning(-1).report(saying(fleet.MemberStuck, ""), "a"), fleet.PlanStatus{Outcome: fleet.OutcomeFailed, EndTime: now, Cause: cause, Opened: 2},
 		},
 		"superseded": {releasing(1, timedStep).release("v3"), fleet.PlanStatus{Outcome: fleet.OutcomeSuperseded, EndTime: now, Opened: 2}},
 		"rolled back, if superseded in its rollback": {

@@ -158,16 +158,9 @@ func (a Attempt) absentFromUndone(h history.History) members {
 
 // FirstSerial returns the serial from which the Gate of a new attempt counts: after 100,007 it is 200,000.
 func FirstSerial(s *snapshot.Snapshot, h history.History, plan fleet.PlanSpec) int64 {
-	serial := cmp.Or(s.Gate, &fleet.GateSpec{}).Serial
 	// Once people have been told of a restore, a new attempt is their answer, and overtakes the members.
 	// Until then it may be one that the backup was about to start.
-	if limit := serial + maxLead; h.RestoreDetected(s.Gate) {
-		for _, assignment := range s.Assignments {
-			if assignment.Status.Attempt != plan.Attempt && !assignment.Spec.WithdrawsOrphan() {
-				serial = max(serial, min(assignment.Status.Serial, limit))
-			}
-		}
-	}
+	serial := max(cmp.Or(s.Gate, &fleet.GateSpec{}).Serial, h.AheadSerial(s.Gate))
 	// An attempt that was superseded before its first Gate has its own stride too, as a backup may hold its Plan.
 	strides := plan.Sequence - 1
 	if last := h.Of(s.Gate); last != nil {
@@ -176,6 +169,20 @@ func FirstSerial(s *snapshot.Snapshot, h history.History, plan fleet.PlanSpec) i
 		strides = 1
 	}
 	return serial - serial%serialStride + strides*serialStride
+}
+
+// AheadSerial returns how far the members are. A person's answer overtakes only what that person was told of, as it may have come with a backup.
+func (a Attempt) AheadSerial(h history.History) int64 {
+	if a.Status.AheadSerial > 0 && history.IsNextAttemptDue(a.hub, h) {
+		return a.Status.AheadSerial
+	}
+	serial := max(1, a.Gate.Serial)
+	for _, assignment := range a.hub.Assignments {
+		if !assignment.Spec.WithdrawsOrphan() {
+			serial = max(serial, min(assignment.Status.Serial, a.Gate.Serial+maxLead))
+		}
+	}
+	return serial
 }
 
 // Stage returns where the attempt is.

@@ -74,7 +74,8 @@ func (c *cluster) hasBrokenBaseline() bool {
 
 func (c *cluster) cannotEndRollback() bool {
 	d := c.deployment.latest()
-	return c.rollout.latest() != nil && (c.hasBrokenResource() || d.paused && c.hasBrokenBaseline()) && len(d.running()) > 1
+	isStableBroken := d.paused && (c.hasBrokenBaseline() || !c.canRun(imageOf(c.facts.heldFrom)))
+	return c.rollout.latest() != nil && (c.hasBrokenResource() || isStableBroken) && len(d.running()) > 1
 }
 
 // hasBrokenResource reports whether a plugin can make no ready pod of what it would roll back to.
@@ -135,8 +136,9 @@ func (s *seat) holdsUnprovenChange() bool {
 
 // hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost, or has had a fix in the place of one.
 func (c *cluster) hasLaterRelease(a *attempt) bool {
+	asked := c.world.ledger.askedAt
 	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && s.attempt.askedAt > a.askedAt
+		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && asked[s.attempt.spec.Release.ID] > asked[a.spec.Release.ID]
 		return s.attempt != a && hasIt && s.attempt.spansARestore()
 	})
 }
@@ -231,7 +233,7 @@ func (c *cluster) checkIsHandedBack() {
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
 		annotations := d.manifest.GetAnnotations()
-		if d.deferred != "" && settingsOf(d.deferred) == settingsOf(c.facts.applied) && c.isRightlyDeferred(d.deferred) {
+		if d.deferred != "" && settingsOf(d.deferred) == settingsOf(c.facts.applied) && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead) {
 			delete(annotations, rollouts.DeferredAnnotation)
 		}
 		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).

@@ -90,6 +90,7 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 				unless("it has missed its deadline, and says so", s.stuck).
 				unless(wokenEarly, !s.began && left == c.deployment.latest().set(c.incidents.lastAbout(woken)).pods).
 				unless("a person has removed it, skipped it or broken its glass", isTakenOut).
+				unless("no step was open to it, and its operator's fix has left those pods", s.opened == 0 && len(c.facts.fixes) > 0).
 				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
 				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).

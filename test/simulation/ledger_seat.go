@@ -148,6 +148,10 @@ func (s *seat) noteDone() {
 		// It has come again while nothing was there to hold it.
 		s.hadItAlready = true
 	}
+	if _, widest := c.grantOf(shown.template, shown.replicas); widest != nil && widest.opened == widest.wave.promotion() && s.opened < s.wave.promotion() {
+		// An earlier attempt had granted its promotion, which was under way.
+		s.hadItAlready = true
+	}
 	switch d := c.deployment.latest(); {
 	case s.began && s.isRelease(d.template):
 		c.facts.fixes = c.facts.fixes.Intersection(sets.New(c.namedFix()))

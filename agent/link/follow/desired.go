@@ -56,6 +56,8 @@ func grant(f facts) rollouts.Grant {
 		// The Gate may not be one to act on. The next pass has the Rollout, and finds out.
 	case s.Phase == state.Granted || s.Phase == state.Applied:
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Step: f.openStep(), Mode: rollouts.GrantAdvance}
+	case s.Phase == state.Reverting && f.isPlugin() && f.isHandedBack() && f.mayBegin() && f.isStrategyFrozen():
+		// The plugin may never end its rollback, and the next attempt waits for that.
 	case s.Phase == state.Reverting && (w.Hold == nil || w.Template != s.Attempt.Template || w.Template == s.RollbackTarget().Template):
 		grant = rollouts.Grant{Revision: s.RollbackTarget().Template, Mode: rollouts.GrantRestore}
 	case f.holdsStableTemplate():

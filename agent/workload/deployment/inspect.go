@@ -134,11 +134,16 @@ func (d *driver) running(preferred string) *ReplicaSet {
 	left := slices.DeleteFunc(all, func(rs *ReplicaSet) bool {
 		return rs.wanted == 0 || rs.available == 0 && isAnyReady || rs == d.updated && rs.template != preferred
 	})
+	if len(left) == 0 && d.updated.available > 0 {
+		// The template that the hold began from was replaced before it got a ready pod.
+		return d.updated
+	}
 	if len(left) == 0 {
 		return d.stable
 	}
 	return slices.MinFunc(left, func(a, b *ReplicaSet) int {
-		return cmp.Or(adapter.TrueFirst(a.template == preferred, b.template == preferred), cmp.Compare(b.available, a.available), cmp.Compare(a.revision, b.revision))
+		isPreferred := adapter.TrueFirst(a.template == preferred, b.template == preferred)
+		return cmp.Or(isPreferred, cmp.Compare(b.available, a.available), cmp.Compare(b.wanted, a.wanted), cmp.Compare(a.revision, b.revision))
 	})
 }
 

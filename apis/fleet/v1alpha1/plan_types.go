@@ -194,10 +194,10 @@ type PlanStatus struct {
 	// analysis is where the fleet's gates stand.
 	// +optional
 	Analysis *AnalysisRecord `json:"analysis,omitempty"`
-	// restoreDetected is true while the FleetRollout has the reason ClusterAhead. An attempt
-	// that starts then is a person's answer to the restore, and members follow it.
+	// aheadSerial is, while the FleetRollout has the reason ClusterAhead, the highest serial that a member has seen. An attempt
+	// that starts then is a person's answer to the restore. It counts on from here, so members follow it.
 	// +optional
-	RestoreDetected bool `json:"restoreDetected,omitempty"`
+	AheadSerial int64 `json:"aheadSerial,omitempty"`
 	// entries are the attempt's transitions and Decisions, in order. They are only ever appended.
 	// Past about 300, or fewer long ones, those of the types WaveCompleted, ApprovalNeeded and Blocked are left out.
 	// +optional
