@@ -89,6 +89,7 @@ rules:
   - get
   - list
   - update
+  - watch
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:

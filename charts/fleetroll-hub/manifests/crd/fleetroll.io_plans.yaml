@@ -1593,6 +1593,12 @@ spec:
             description: status says what was decided, who joined, and how the attempt
               ended.
             properties:
+              aheadSerial:
+                description: |-
+                  aheadSerial is, while the FleetRollout has the reason ClusterAhead, the highest serial that a member has seen. An attempt
+                  that starts then is a person's answer to the restore. It counts on from here, so members follow it.
+                format: int64
+                type: integer
               analysis:
                 description: analysis is where the fleet's gates stand.
                 properties:
@@ -2295,7 +2301,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               opened:
-                description: opened is, in an attempt that a later one has cut short,
+                description: opened is, in an attempt that was rolled back or superseded,
                   the number of groups that had a step opened.
                 format: int32
                 type: integer
@@ -2310,11 +2316,6 @@ spec:
                 - Failed
                 - Superseded
                 type: string
-              restoreDetected:
-                description: |-
-                  restoreDetected is true while the FleetRollout has the reason ClusterAhead. An attempt
-                  that starts then is a person's answer to the restore, and members follow it.
-                type: boolean
               skipped:
                 description: skipped are the clusters that Decisions have left out.
                 items:
