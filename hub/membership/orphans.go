@@ -183,16 +183,10 @@ func (r *orphanReconciler) covers(ctx context.Context, rollout *fleet.FleetRollo
 		return true, nil
 	}
 	plans, err := observe.Plans(ctx, r.direct, rollout)
-	return slices.ContainsFunc(plans, func(plan fleet.Plan) bool { return plan.Status.Outcome == "" && hasMember(&plan, member.Name) }), err
-}
-
-func hasMember(plan *fleet.Plan, cluster string) bool {
-	for _, wave := range plan.Spec.Waves {
-		if slices.ContainsFunc(wave.Groups, func(group fleet.Group) bool { return slices.Contains(group.Members, cluster) }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(plan.Status.Latecomers, func(late fleet.Latecomer) bool { return late.Cluster == cluster })
+	return slices.ContainsFunc(plans, func(plan fleet.Plan) bool {
+		_, isMember := plan.GroupOf(member.Name)
+		return isMember && plan.Status.Outcome == ""
+	}), err
 }
 
 // writeWithdrawal keeps nothing of a restored spec. Its workload may be out of date, and a

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	"github.com/fleetroll/fleetroll/hub/history"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
 )
 
@@ -102,27 +103,16 @@ func (a Attempt) mayRunRelease(m *member) bool {
 	report, outcome := &stored.Status, stored.Spec.OutcomeOf(stored.Status.Attempt)
 	isUndone := len(report.Baselines) > 0 && stored.Spec.OutcomeOf(report.Baselines[0].Attempt).TurnedBack()
 	isOnBaseline := report.State == "" && !m.Live || report.OnBaseline && !isUndone || report.State == fleet.MemberDone && outcome.Kept()
-	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || m.Exempt != snapshot.Suspended && a.mayHaveBegunSince(m, report)
+	return !isOnBaseline || outcome == fleet.OutcomeSuperseded || a.mayHaveBegun(m, report)
 }
 
-// mayHaveBegunSince reports whether an attempt that the fleet has not kept may have opened a step to a member after its last report.
-func (a Attempt) mayHaveBegunSince(m *member, report *fleet.AssignmentStatus) bool {
-	for _, plan := range slices.Backward(a.hub.Plans) {
-		isReported := plan.Spec.Attempt == report.Attempt
-		if isReported && report.State == fleet.MemberReturned {
-			break
-		}
-		var group int32
-		for _, w := range plan.Spec.Waves {
-			for _, g := range w.Groups {
-				if group++; group <= plan.Status.Opened && slices.Contains(g.Members, m.Name) {
-					return true
-				}
-			}
-		}
-		if isReported {
-			break
-		}
+// mayHaveBegun reports whether a member's last report is on an attempt that opened a step to it, and that the fleet has not kept.
+// It reports on an attempt before it begins, so it has begun no later one.
+func (a Attempt) mayHaveBegun(m *member, report *fleet.AssignmentStatus) bool {
+	plan := history.History(a.hub.Plans).Last(func(plan *fleet.Plan) bool { return plan.Spec.Attempt == report.Attempt })
+	if plan == nil || report.State == fleet.MemberReturned {
+		return false
 	}
-	return false
+	group, isMember := plan.GroupOf(m.Name)
+	return isMember && group < plan.Status.Opened
 }

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"math"
+	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,6 +13,16 @@ import (
 )
 
 // A script is a short history in which nothing is left to chance.
+
+// regressions are scripts of rare orders of events, in which every check must hold. In most, a is in the first wave and b in the second, and each has 4 pods of v0.
+type regressions map[string]func(*world)
+
+func (r regressions) run(t *testing.T) {
+	t.Helper()
+	for name, script := range r {
+		t.Run(name, func(t *testing.T) { t.Log("\n" + transcribe(t, script)) })
+	}
+}
 
 func playScript(script func(*world)) Result {
 	w := newWorld(calm{})

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -283,4 +285,21 @@ func (o Outcome) Kept() bool {
 // TurnedBack reports whether the release was rolled back, in every cluster or not.
 func (o Outcome) TurnedBack() bool {
 	return o == OutcomeRolledBack || o == OutcomeFailed
+}
+
+// GroupOf returns the number of a cluster's group. A late joiner is in the last group of its wave, or else in the last of all.
+func (p *Plan) GroupOf(cluster string) (group int32, isMember bool) {
+	late := slices.IndexFunc(p.Status.Latecomers, func(late Latecomer) bool { return late.Cluster == cluster })
+	group = -1
+	for _, wave := range p.Spec.Waves {
+		for _, planned := range wave.Groups {
+			if group++; slices.Contains(planned.Members, cluster) {
+				return group, true
+			}
+		}
+		if late >= 0 && wave.Name == p.Status.Latecomers[late].Wave {
+			break
+		}
+	}
+	return group, late >= 0
 }

@@ -1,0 +1,148 @@
+package simulation
+
+import (
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/fleetroll/fleetroll/agent/link/state"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// In these histories a member's operator deletes something, or breaks the glass.
+func TestAfterAMembersOperator(t *testing.T) {
+	regressions{
+		"a release is rolled back after its local Rollout was deleted": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			deleteRollout(w, a)
+			w.settle()
+			w.decideAndSettle(fleet.ActionAbort)
+		},
+		"a cluster whose workload is made anew with another image is not updated": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.seeThrough()
+			toggleWorkload(w, a)
+			a.setWorkload("x1", true)
+			w.seeThrough()
+		},
+		"a workload that is made anew during a release keeps its template through the rollback": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			toggleWorkload(w, a)
+			w.release("v1-g")
+			toggleWorkload(w, a)
+			w.settle()
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.seeThrough()
+		},
+		"a break-glass fix takes over from a blue-green release": func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
+			})
+			w.release("v1")
+			// The ledger leaves to the operator whatever runs when the glass is broken, so the pod must come just after.
+			w.stepUntil(func() bool { return a.rollout.latest().Status.Release().CurrentStepState == rollouts.StepUpgrade })
+			held := a.deployment.latest()
+			w.stepUntil(func() bool { return a.deployment.latest() != held && w.writer == a.engine.name })
+			breakGlass(w, a)
+			w.settle()
+			deleteFleetRollout(w, a)
+			w.seeThrough()
+		},
+		"a release is rolled back after the member's state was deleted": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			a.setAgentDown(true)
+			deleteState(w, a)
+			a.setAgentDown(false)
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
+		"a deleted Rollout is made again while no stable pod is ready": func(w *world) {
+			a, _ := w.atRest(routed, approveStep)
+			w.releaseAndSettle("v1")
+			a.breakImage("v0")
+			deleteRollout(w, a)
+			w.runFor(time.Minute)
+			a.expect(fixShips, a.rollout.latest().IsActive()).orFail("the Rollout of a is still being deleted")
+		},
+		"a workload that was made anew during an undo stays once its release is complete": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.release("v1")
+			w.seeThrough()
+			toggleWorkload(w, a)
+			w.decideAndSettle(fleet.ActionUndo)
+			w.releaseAndSettle("v2")
+			toggleWorkload(w, a)
+			w.seeThrough()
+		},
+		"a withdrawal waits for a workload that cannot be read, though its Rollout is gone": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.releaseAndSettle("v1")
+			a.setAgentDown(true)
+			deleteRollout(w, a)
+			deleteFleetRollout(w, nil)
+			a.engine.isDown = false
+			w.settle()
+			toggleAccess(w, a)
+			a.setAgentDown(false)
+			w.settle()
+			toggleAccess(w, a)
+			w.seeThrough()
+		},
+		"a tool's change comes back without the rolled-back image, though the state was deleted": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			a.write("tool", "v0-c")
+			w.releaseAndSettle("v1")
+			deleteState(w, a)
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
+		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
+			a.scaleTo(0)
+			w.releaseAndSettle("v1")
+			deleteRollout(w, a)
+			w.seeThrough()
+		},
+		"a member that is made anew while its agent is down has not finished the release": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			a.setAgentDown(true)
+			toggleWorkload(w, a)
+			a.setWorkload("x1", true)
+			w.settle()
+			a.setAgentDown(false)
+			a.write("tool", "x2")
+			w.stepUntil(func() bool { return a.assignment.latest().Status.HeldRevision != "" })
+			a.expect(endMatchesStatus, a.state.latest().Phase != state.Finished).orFail("a has %s", a.deployment.latest())
+			w.seeThrough()
+		},
+		"a deleted state comes back before its agent can lose what it remembers": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			before := *a.state.latest()
+			deleteState(w, a)
+			w.settle()
+			w.expect(endMatchesStatus, reflect.DeepEqual(a.state.latest(), &before)).orFail("a has the state %+v", a.state.latest())
+		},
+		"a deleted state keeps a fix that the agent cannot read": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			breakGlass(w, a)
+			w.settle()
+			toggleAccess(w, a)
+			deleteState(w, a)
+			a.link.crash()
+			w.settle()
+			toggleAccess(w, a)
+			w.seeThrough()
+		},
+	}.run(t)
+}

@@ -1,0 +1,73 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// In these histories pods cannot turn ready, or time does not pass as it should.
+func TestWithBrokenPodsAndClocks(t *testing.T) {
+	regressions{
+		"a deadline does not run while the agent is down": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
+			w.stallFor(11 * time.Minute)
+			w.seeThrough()
+		},
+		"a second fix ships while the stable pods cannot turn ready": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			a.breakImage("v0")
+			w.releaseAndSettle("v1")
+			w.releaseAndSettle("v2")
+			w.seeThrough()
+		},
+		"a release begins where a plugin's first pods cannot turn ready": func(w *world) {
+			w.found(w.addPluginCluster("a", 2))
+			w.badImages["v0"] = true
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.releaseAndSettle("v1")
+		},
+		"the pods that a stuck rollback has left do not become the stable ones": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			a.breakImage("v0")
+			w.decideAndSettle(fleet.ActionAbort)
+			w.releaseAndSettle("v2")
+			w.seeThrough()
+		},
+		"a second fix ships while a plugin's stable pods cannot turn ready": func(w *world) {
+			w.found(w.addPluginCluster("a", 4))
+			w.badImages["v0"] = true
+			spec := w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)}))
+			approveStep(&spec)
+			w.create(spec)
+			w.releaseAndSettle("v1")
+			w.releaseAndSettle("v2")
+		},
+		"a jump back of the clock does not prolong a grace period": func(w *world) {
+			a, _ := w.atRest(routed)
+			w.release("v1")
+			w.stepUntil(func() bool { return a.network.served.pin != "" })
+			w.runFor(time.Second)
+			a.clock.offset -= time.Hour
+			w.runFor(time.Minute)
+			w.expect(runEnds, a.deployment.latest().isComplete()).orFail("a has %s", a.deployment.latest())
+		},
+		"a fix with other routing ships while a plugin cannot end its rollback": func(w *world) {
+			c := w.addPluginCluster("a", 4)
+			w.found(c)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 900)})))
+			w.settle()
+			w.release("v1")
+			w.runFor(time.Minute)
+			c.breakImage("v0")
+			w.decideAndSettle(fleet.ActionAbort)
+			w.hub.editSpec(routed)
+			w.shipFix()
+		},
+	}.run(t)
+}

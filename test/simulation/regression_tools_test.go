@@ -1,0 +1,214 @@
+package simulation
+
+import (
+	"testing"
+
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+)
+
+// In these histories another tool writes the template.
+func TestBesideAnotherTool(t *testing.T) {
+	regressions{
+		"a FleetRollout that is invalid from the start holds a change until it is fixed": func(w *world) {
+			a, b := w.twoWaves(pooled, func(spec *fleet.FleetRolloutSpec) { spec.Analysis[0].Max = "1%" })
+			w.settle()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			w.hub.editSpec(pooled)
+			w.seeThrough()
+		},
+		"a revert during a rollback wins": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.deployment.latest().template == "v0" })
+			revertCommit(w, nil)
+			a.sync()
+			w.seeThrough()
+		},
+		"a workload at zero replicas does not wake on a release that was rolled back": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			w.decideAndSettle(fleet.ActionAbort)
+			a.scaleTo(0)
+			w.settle()
+			a.write("tool", "v2")
+			a.scaleTo(4)
+			w.stepUntil(func() bool { return len(a.deployment.latest().running()) > 0 })
+			a.expect(podsAreGranted, a.runsOnly(a.isBaseline)).orFail("a has woken with %s", a.deployment.latest())
+			w.settle()
+		},
+		"a workload at zero replicas wakes on its baseline": func(w *world) {
+			_, b := w.atRest()
+			b.scaleTo(0)
+			w.settle()
+			b.write("tool", "v1")
+			b.scaleTo(4)
+			w.settle()
+			b.expect(podsAreGranted, b.runsOnly(b.isBaseline)).orFail("b has woken with %s", b.deployment.latest())
+		},
+		"a change at zero replicas starts a release": func(w *world) {
+			a, b := w.atRest()
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			w.decideAndSettle(fleet.ActionAbort)
+			w.commitTemplate("v0")
+			w.settle()
+			a.scaleTo(0)
+			b.scaleTo(0)
+			w.settle()
+			w.shipFix()
+		},
+		"a restart after a rollback finds no Service that is still narrowed": func(w *world) {
+			a, _ := w.atRest(routed, approveStep)
+			w.releaseAndSettle("v1")
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return w.hub.rollout.latest().Status.Phase == fleet.PhaseRolledBack })
+			a.write("tool", "v0"+restart)
+			w.settle()
+		},
+		"a revert that is taken back before the link sees it keeps the release at its step": func(w *world) {
+			a, b := w.atRest(approveStep)
+			a.scaleTo(1)
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			watch := a.link.cacheOf(a.deployment.kind)
+			watch.cut = true
+			a.write("tool", "v0")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods > 0 })
+			a.write("tool", "v1")
+			watch.cut = false
+			w.seeThrough()
+		},
+		"a held change is no part of a release from the hub": func(w *world) {
+			a, b := w.atRest()
+			w.releaseAndSettle("v1")
+			a.write("tool", "v1-c")
+			b.write("tool", "v0-c")
+			w.seeThrough()
+		},
+		"a commit ships after an edit of the style": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.release("v1")
+			w.seeThrough()
+			w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) { spec.Rollout.Strategy.Canary.EnableExtraWorkloadForCanary = true })
+			// The commit reaches a before the edit does.
+			toggleLink(w, a)
+			w.release("v2")
+			w.settle()
+			w.reconnect(a)
+			w.seeThrough()
+		},
+		"an edit of the style that meets a new hold leaves nothing behind": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.release("v1")
+			w.seeThrough()
+			w.hub.editSpec(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, false, []rollouts.Step{stepTo("1", 0)})
+			})
+			w.release("v2")
+			a.sync()
+			w.settle()
+		},
+		"a workload that is made anew no longer counts as released": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			a.setWorkload("x1", true)
+			w.settle()
+			w.decideAndSettle(fleet.ActionRetry)
+		},
+		"an abort of a change with no name starts no other attempt at it": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v0-c")
+			w.settle()
+			b.write("tool", "v0-d")
+			w.settle()
+			w.decideAndSettle(fleet.ActionAbort)
+			w.expectStatus(fleet.PhaseRolledBack, fleet.ReasonAborted)
+			w.seeThrough()
+		},
+		"a change that differs from what the first wave ran needs an approval": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v1")
+			b.write("tool", "v1-c")
+			w.seeThrough()
+		},
+		"a change that is still rolling when the Rollout is made is no baseline": func(w *world) {
+			a, b := w.twoWaves()
+			w.badImages["v1"] = true
+			a.write("tool", "v1")
+			w.settle()
+			a.write("tool", "v1-c")
+			b.write("tool", "v1")
+			w.seeThrough()
+		},
+		"a cluster that has lost a change with no name is not updated": func(w *world) {
+			a, b := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+			a.write("tool", "v0-c")
+			b.write("tool", "v0-c")
+			w.settle()
+			w.approve()
+			w.settle()
+			w.away(func() {
+				b.write("tool", "v0")
+				w.settle()
+				w.approve()
+			}, b)
+			w.seeThrough()
+		},
+		"a member whose baseline cannot turn ready is not done with a release of that image": func(w *world) {
+			a, b := w.twoWaves(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy.Progression().Steps[0] = stepTo("3", 0)
+			}, approveStep)
+			b.write("tool", "old")
+			w.settle()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			a.breakImage("v0")
+			a.write("tool", "v0-c")
+			b.write("tool", "v0")
+			w.seeThrough()
+		},
+		"a wave whose change lacks a part of the first wave's asks for an approval": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v1-c")
+			b.write("tool", "v1")
+			w.settle()
+			w.approve()
+			w.settle()
+			w.expectStatus(fleet.PhasePaused, fleet.ReasonAwaitingApproval)
+			b.expect(templateIsDue, b.runsOnly(func(t template) bool { return t == "v0" })).orFail("b has %s", b.deployment.latest())
+			w.seeThrough()
+		},
+		"a later wave's change of a field that the first wave changed earlier needs an approval": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v0-c")
+			b.write("tool", "v0-c")
+			w.seeThrough()
+			b.write("tool", "v0-c-c")
+			w.seeThrough()
+		},
+		"a template that is replaced before it has a ready pod is no baseline": func(w *world) {
+			a, _ := w.twoWaves()
+			w.badImages["v1"] = true
+			a.write("tool", "v1")
+			a.setAgentDown(true)
+			w.settle()
+			a.setAgentDown(false)
+			w.stepUntil(func() bool { return a.rollout.latest() != nil })
+			a.write("tool", "v0")
+			w.releaseAndSettle("v2")
+			w.decideAndSettle(fleet.ActionAbort)
+			a.expect(endMatchesStatus, a.deployment.latest().isComplete()).orFail("a has %s", a.deployment.latest())
+		},
+	}.run(t)
+}
