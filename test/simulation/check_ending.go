@@ -233,7 +233,8 @@ func (c *cluster) checkIsHandedBack() {
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
 		annotations := d.manifest.GetAnnotations()
-		if d.deferred != "" && settingsOf(d.deferred) == settingsOf(c.facts.applied) && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead) {
+		isTools := settingsOf(d.deferred) == settingsOf(c.facts.applied) || d.deferred == c.incidents.lastAbout(otherWriter)
+		if d.deferred != "" && isTools && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead) {
 			delete(annotations, rollouts.DeferredAnnotation)
 		}
 		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).

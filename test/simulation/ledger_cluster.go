@@ -277,7 +277,7 @@ func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 
 func (s *seat) noteReport(report *fleet.AssignmentStatus) {
 	if report.State == fleet.MemberDone && !s.done {
-		s.noteDone()
+		s.noteDone(report)
 	}
 	s.beganAgain = s.beganAgain && report.State != fleet.MemberDone
 	s.failed = s.failed || isFailure(report)

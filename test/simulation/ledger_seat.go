@@ -135,7 +135,7 @@ func (s *seat) needsNoRelease(t template) bool {
 		c.runsOnly(func(other template) bool { return isRestartOf(other, t) })
 }
 
-func (s *seat) noteDone() {
+func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 	c := s.cluster
 	shown := c.facts.shownToLink
 	_, available := shown.count(s.isRelease)
@@ -155,7 +155,7 @@ func (s *seat) noteDone() {
 	switch d := c.deployment.latest(); {
 	case s.began && s.isRelease(d.template):
 		c.facts.fixes = c.facts.fixes.Intersection(sets.New(c.namedFix()))
-	case !s.began && (!d.paused || !c.facts.fixes.Has(d.template)):
+	case !s.began && (s.isRelease(d.template) || report.Reason != fleet.MemberDiverged) && (!d.paused || !c.facts.fixes.Has(d.template)):
 		// It had nothing to do, so what it runs is its part of the release. An unfinished fix is none.
 		for _, t := range d.running() {
 			c.noteArrival(t, s)

@@ -143,6 +143,16 @@ func TestAfterARestore(t *testing.T) {
 			a.expect(noReplay, a.deployment.latest().template == "v2").orFail("a has %s", a.deployment.latest())
 			w.seeThrough()
 		},
+		"a tool's change comes back without the image of a release that a restore has lost": func(w *world) {
+			a, _ := w.atRest()
+			w.hub.takeBackup()
+			a.write("tool", "v0-c")
+			w.releaseAndSettle("v1")
+			w.hub.restore()
+			w.releaseAndSettle("v2")
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
 		"an answer to one restore replays nothing after another": func(w *world) {
 			w.atRest()
 			w.releaseAndSettle("v1")

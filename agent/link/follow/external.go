@@ -25,6 +25,11 @@ func (f facts) deferred() string {
 	return f.Deferred
 }
 
+// defersForAttempt reports whether the workload's mark is a tool's change with the images of a release from the hub.
+func (f facts) defersForAttempt() bool {
+	return f.Deferred != "" && f.Deferred == f.State.Attempt.Deferred
+}
+
 // latestExternal returns the template that another tool last wrote, if no attempt has it in force.
 func (f facts) latestExternal() string {
 	s, w := f.State, f.Workload
@@ -61,6 +66,8 @@ func (f facts) externalDuringRollback() string {
 		return f.Workload.Template
 	case s.Interim.Source == state.SourceExternal:
 		return cmp.Or(f.deferred(), s.Interim.Template)
+	case f.defersForAttempt():
+		return s.Attempt.External
 	default:
 		return f.deferred()
 	}

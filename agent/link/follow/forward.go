@@ -101,7 +101,7 @@ func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 		External:            f.externalChange(),
 		RollbackInterrupted: s.Phase.IsRollingBack() && !f.hasRollbackReplacedAllPods(),
 	}
-	if f.hasTemplate(last.Template) {
+	if f.hasTemplate(last.Template) || f.defersForAttempt() {
 		s.Attempt.External = f.externalOfAttempt()
 	} else if s.Interim.Source == state.SourceExternal && f.hasTemplate(s.Interim.Template) {
 		s.Attempt.External = cmp.Or(s.Attempt.External, s.Interim.Template)

@@ -73,8 +73,13 @@ func followHubRestore(f facts) state.Target {
 		s.Claim = state.Claim{}
 	}
 	if f.isForgotten(s.Attempt.ID) && (s.Phase == state.Finished || s.Phase == state.Idle) {
+		lost := s.Attempt
 		s = keepAsInterim(s)
 		s.Phase, s.Attempt = state.Idle, state.Attempt{ID: f.spec.Attempt}
+		if lost.Deferred != "" && s.Interim.Template != "" {
+			// A tool's change still waits with the lost release's images, which a rollback must take out of it.
+			s.Attempt.External, s.Attempt.Deferred = lost.External, lost.Deferred
+		}
 	}
 	return s
 }
