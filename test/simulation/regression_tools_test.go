@@ -19,6 +19,20 @@ func TestBesideAnotherTool(t *testing.T) {
 			w.hub.editSpec(pooled)
 			w.seeThrough()
 		},
+		"a change that comes and goes between two of the engine's writes leaves ready pods": func(w *world) {
+			a := w.addCluster("a", "v0", 4, limits{"100%", "50%"})
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("100%", 0)})))
+			w.settle()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods == 2 })
+			a.startPods()
+			a.write("tool", "v1-c")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v0").pods == 4 })
+			a.write("tool", "v1")
+			a.store("a/stock", a.deployment.latest().synced())
+			w.settle()
+		},
 		"a revert during a rollback wins": func(w *world) {
 			a, _ := w.atRest()
 			w.addRepository()

@@ -29,9 +29,11 @@ func (d *driver) move(ctx context.Context, target workload.Target) error {
 	if pruned, err := d.prune(ctx, target); pruned || err != nil {
 		return err
 	}
-	if d.updated.wanted == d.replicas && d.updated.desired != "" && d.desiredFor(d.updated, d.updated.wanted, target) == "" {
-		// While it is marked as full, the stock controller empties any other that grows.
-		return d.resize(ctx, d.updated, d.updated.wanted, "")
+	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
+		if rs != d.stable && rs.wanted == d.replicas && rs.desired != "" && d.desiredFor(rs, rs.wanted, target) == "" {
+			// While it is marked as full, the stock controller may empty the others, whose pods the move counts on.
+			return d.resize(ctx, rs, rs.wanted, "")
+		}
 	}
 	for _, s := range d.shares(target) {
 		desired := d.desiredFor(s.set, s.next, target)
