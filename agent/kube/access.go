@@ -80,10 +80,10 @@ func (a Access) Delete(ctx context.Context, object *unstructured.Unstructured, u
 	return nil
 }
 
-// failed returns the error of a write. One that the API server has not refused may yet have been stored.
+// failed returns the error of a write. One that the API server has not refused may yet have been stored, as after a timeout in etcd.
 // Say it narrowed a Service: a pass that missed that would find nothing to give back.
 func (a Access) failed(verb string, object *unstructured.Unstructured, err error) error {
-	if answer, isAnswered := errors.AsType[*apierrors.StatusError](err); !isAnswered || answer.ErrStatus.Code > http.StatusInternalServerError {
+	if answer, isAnswered := errors.AsType[*apierrors.StatusError](err); !isAnswered || answer.ErrStatus.Code >= http.StatusInternalServerError {
 		a.Pass.MayHaveWritten(object)
 	}
 	return fmt.Errorf("%s %s: %w", verb, Describe(object), err)

@@ -61,3 +61,18 @@ func TestAFixShipsIfStablePodsCannotBeCreated(t *testing.T) {
 		t.Errorf("after half the deadline it asks for %+v", plan.Ensure)
 	}
 }
+
+func TestADeletionGivesStablePodsTheirOwnTime(t *testing.T) {
+	w := newWorld(t, 4, routed("canary", "{replicas: 2, traffic: 20%}")+"onDelete: Hold\nprogressDeadlineSeconds: 600")
+	w.write("broken")
+	w.settle(t)
+	w.pass(8 * time.Minute)
+	remove(t, w)
+	in := w.observe()
+	in.Workload.Serving, in.Workload.StableReady, in.Workload.StablePods = true, 2, make([]workload.Pod, 3)
+	w.rollout.Status = Decide(in).Status
+	in.Now = in.Now.Add(time.Minute)
+	if plan := Decide(in); plan.Ensure == nil || !plan.Ensure.Abort || plan.Wait != 4*time.Minute {
+		t.Errorf("it asks for %+v, and looks again in %s: %s", plan.Ensure, plan.Wait, plan.Status.Message)
+	}
+}

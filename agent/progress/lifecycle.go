@@ -105,6 +105,10 @@ func disable(in Input, s stage.State) decision {
 
 func terminate(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseTerminating
+	if in.Rollout.Status.Phase != s.Phase {
+		// The stable pods get their own time, however late the step was.
+		s.NotReadySince = nil
+	}
 	w := in.Workload
 	// New pods stay while stable ones cannot take over, and a Rollout that waited for good would keep the fix out.
 	hasGivenUp := int(w.StableReady) < len(w.StablePods) && isStableDown(in, s)

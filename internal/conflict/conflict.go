@@ -8,7 +8,7 @@ import (
 	"k8s.io/client-go/util/retry"
 )
 
-// Backoff lasts about 15 seconds. That of client-go gives up after 0.3, and a workload in mid-release is written more often than that.
+// Backoff lasts about 10 seconds. That of client-go gives up after 0.3, and a workload in mid-release is written more often than that.
 var Backoff = wait.Backoff{Steps: 20, Duration: 10 * time.Millisecond, Factor: 1.35, Jitter: 0.5}
 
 // Retry calls write until it ends in no conflict.
