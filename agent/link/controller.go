@@ -20,7 +20,6 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/link/follow"
-	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
@@ -86,7 +85,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, direct client.Client, pool
 	builder := ctrl.NewControllerManagedBy(manager).
 		Named("link").
 		Watches(&rollouts.Rollout{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsNear)).
-		WatchesMetadata(&state.ReleaseState{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsNear), reconciling.OnlyDeletions).
+		WatchesRawSource(deletedStates(manager.GetCache(), handler.EnqueueRequestsFromMapFunc(r.assignmentsNear))).
 		WatchesRawSource(r.watcher).
 		WatchesRawSource(r.runner).
 		WithOptions(reconciling.Options(4))

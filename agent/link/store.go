@@ -11,7 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -54,10 +57,19 @@ func openStore(ctx context.Context, direct client.Client, assignment *fleet.Assi
 }
 
 // seemsDeleted is also true while a cache has yet to show a new state.
-func (s *store) seemsDeleted(ctx context.Context, cache client.Reader) bool {
-	name := &metav1.PartialObjectMetadata{}
-	name.SetGroupVersionKind(state.Kind)
-	return s.stored.UID != "" && apierrors.IsNotFound(cache.Get(ctx, s.name, name))
+func (s *store) seemsDeleted(ctx context.Context, cached client.Reader) bool {
+	return s.stored.UID != "" && apierrors.IsNotFound(cached.Get(ctx, s.name, stateMetadata()))
+}
+
+// deletedStates does not make the controller wait for its first list. With the CRD missing, that would end the agent, and its webhook with it.
+func deletedStates(informers cache.Cache, enqueue handler.EventHandler) source.Source {
+	return source.Func(source.Kind[client.Object](informers, stateMetadata(), enqueue, reconciling.OnlyDeletions).Start)
+}
+
+func stateMetadata() *metav1.PartialObjectMetadata {
+	object := &metav1.PartialObjectMetadata{}
+	object.SetGroupVersionKind(state.Kind)
+	return object
 }
 
 // spec leaves out what an earlier FleetRollout of the same name has left.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
@@ -29,6 +30,10 @@ type workloadTarget struct {
 
 func (t *workloadTarget) open(ctx context.Context) (problem string, err error) {
 	object, err := catalog.Open(ctx, t.access, t.assignment.Spec.Namespace, &t.assignment.Spec.Rollout)
+	if meta.IsNoMatchError(err) && t.assignment.Spec.Withdrawn {
+		// The workload has gone with its kind, so there is nothing to roll back.
+		return "", nil
+	}
 	if object == nil {
 		return "", err
 	}

@@ -30,7 +30,7 @@ func setupGates(manager ctrl.Manager) error {
 	})
 	return ctrl.NewControllerManagedBy(manager).Named("orphaned-gates").WithOptions(reconciling.Options(1)).
 		For(&fleet.Gate{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})).
-		Watches(&fleet.FleetRollout{}, toGate, reconciling.OnlyDeletions).
+		Watches(&fleet.FleetRollout{}, toGate, builder.WithPredicates(reconciling.OnlyDeletions)).
 		Complete(&gateReconciler{client: manager.GetClient(), direct: manager.GetAPIReader()})
 }
 

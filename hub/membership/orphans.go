@@ -56,7 +56,7 @@ func setupOrphans(manager ctrl.Manager, heartbeats *Heartbeats) error {
 	return ctrl.NewControllerManagedBy(manager).Named("orphans").WithOptions(reconciling.Options(workers)).
 		Watches(&coordinationv1.Lease{}, handler.EnqueueRequestsFromMapFunc(toCluster), builder.WithPredicates(predicate.AnnotationChangedPredicate{})).
 		Watches(&fleet.Assignment{}, handler.EnqueueRequestsFromMapFunc(toCluster), builder.WithPredicates(predicate.Funcs{UpdateFunc: isReplacedOrRewound})).
-		Watches(&fleet.FleetRollout{}, handler.EnqueueRequestsFromMapFunc(r.assignedClusters), reconciling.OnlyDeletions).
+		Watches(&fleet.FleetRollout{}, handler.EnqueueRequestsFromMapFunc(r.assignedClusters), builder.WithPredicates(reconciling.OnlyDeletions)).
 		Complete(r)
 }
 
