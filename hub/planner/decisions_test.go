@@ -26,6 +26,15 @@ func undoing() *fixture {
 	return f.apply()
 }
 
+func TestAnUndoIsNoNewerThanTheLastRelease(t *testing.T) {
+	f := completed()
+	f.Plans[0].Spec.ReleaseSerial = 7
+	f.decide(fleet.ActionUndo).apply().FreshAttempt = "undo"
+	if serial := Decide(f.Input).NewPlan.ReleaseSerial; serial != 7 {
+		t.Errorf("the undo has the serial %d, and a retry of it would keep that", serial)
+	}
+}
+
 func TestDecisionsSteer(t *testing.T) {
 	const (
 		paused    = "Paused/PausedByDecision: release v2 was paused by alice; waiting for: kubectl fleetroll resume web -n shop"

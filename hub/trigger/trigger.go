@@ -115,7 +115,8 @@ func undo(s *snapshot.Snapshot, h history.History) *Result {
 	if !isDecided(s.Plans, fleet.ActionUndo) {
 		return &Result{}
 	}
-	spec := fleet.PlanSpec{Release: last.Spec.Release, Change: last.Spec.Change}
+	// It asks for no release, so a retry of it is no newer than the last that was asked for.
+	spec := fleet.PlanSpec{Release: last.Spec.Release, Change: last.Spec.Change, ReleaseSerial: h.Latest().Spec.ReleaseSerial}
 	for _, plan := range slices.Backward(h) {
 		if !plan.Status.Outcome.Kept() {
 			continue

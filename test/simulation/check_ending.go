@@ -114,7 +114,8 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 // cannotCatchUp reports whether a member that the fleet went on without has a reason to stay behind.
 func (s *seat) cannotCatchUp() bool {
 	w, d := s.cluster.world, s.cluster.deployment.latest()
-	holdsAnother := d.paused && !s.templates.Has(contentOf(d.template))
+	// A tool's apply may have got another sidecar since the grant.
+	holdsAnother := d.paused && (!s.templates.Has(contentOf(d.template)) || s.attempt.spec.Change != nil && withoutRestarts(d.template) != withoutRestarts(s.granted))
 	lacksChange := s.attempt.spec.Change != nil && !s.isRelease(d.template)
 	// A history that keeps measuring is not run on until a window opens.
 	_, isMeasuring := w.nextAlarm()
@@ -213,7 +214,7 @@ func (c *cluster) checkIsLetGo() {
 	if s := c.facts.current; s != nil {
 		isWhole := c.runsOnly(c.isBaseline) || c.runsOnly(func(t template) bool { return isRestartOf(t, d.running()[0]) })
 		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).
-			unless("Kubernetes has had it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template)) || c.rollout.latest() == nil && c.incidents.sinceAbout(c.facts.reportedAt, podsBroken, c.isBaseline) && !s.isLeftHeld()).
+			unless("Kubernetes has had it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template)) || c.rollout.latest() == nil && c.incidents.sinceAbout(c.facts.grantAt, podsBroken, c.isBaseline) && !s.isLeftHeld()).
 			unless(stillRollingBack, isStuck).
 			unless("its operator has left a fix unfinished", c.facts.fixes.HasAny(append(d.running(), d.template)...)).
 			orFail("%s was left in the middle of a release: %s", c.name, d)
@@ -233,7 +234,8 @@ func (c *cluster) checkIsHandedBack() {
 	if c.plugin == nil && !d.paused {
 		strategy := kube.Field(d.manifest, "spec.strategy")
 		annotations := d.manifest.GetAnnotations()
-		isTools := settingsOf(d.deferred) == settingsOf(c.facts.applied) || d.deferred == c.incidents.lastAbout(otherWriter)
+		isTools := settingsOf(d.deferred) == settingsOf(c.facts.applied) || d.deferred == c.incidents.lastAbout(otherWriter) ||
+			settingsOf(d.deferred) == settingsOf(c.incidents.lastAbout(adopted))
 		if d.deferred != "" && isTools && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead) {
 			delete(annotations, rollouts.DeferredAnnotation)
 		}

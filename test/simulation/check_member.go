@@ -46,8 +46,9 @@ func (c *cluster) hasNoStablePods(release rollouts.CanaryStatus) bool {
 }
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
+	shown := c.facts.shownPods
 	wasDeleted := c.incidents.since(c.facts.heldAt, workloadMissing) || c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)
-	return status.Release().FinalisingStep != "" && wasDeleted && !c.facts.shownPods.paused
+	return status.Release().FinalisingStep != "" && wasDeleted && (!shown.paused || shown.observed != shown.manifest.GetGeneration())
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {
@@ -78,9 +79,9 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 	if before != nil && before.Spec.Grant.Attempt == grant.Attempt {
 		return
 	}
-	// After a release that it has finished, only one may come that a person has asked for since. A cluster that was let go joins as a new member.
+	// After a release that it has finished, only one may come that a person has asked for since. A cluster that was let go, or whose workload was replaced, starts anew.
 	for _, other := range slices.Backward(c.facts.seats) {
-		if other.wasWithdrawn {
+		if other.wasWithdrawn || other.hasClosed && other.isReplacedUnheld() {
 			break
 		}
 		if other != s && other.stands() {

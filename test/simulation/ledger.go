@@ -125,8 +125,12 @@ func (w *world) noteRestore() {
 			a.status, a.movedAt, w.ledger.latest = plan.Status, a.movedAtBackup, a
 		}
 	}
-	if gate := w.hub.gate.latest(); gate != nil {
-		for _, s := range w.ledger.attempts[gate.Attempt].seats {
+	for name, a := range w.ledger.attempts {
+		gate := w.hub.gate.latest().For(name)
+		if gate == nil || gate.Attempt != name {
+			continue
+		}
+		for _, s := range a.seats {
 			s.held, s.open, s.openStep = s.isHeldBy(gate), s.stepIn(gate) > 0, s.stepIn(gate)
 		}
 	}

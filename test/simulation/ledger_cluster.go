@@ -180,7 +180,7 @@ func (c *cluster) noteFix(fix template) {
 	c.noteRunning()
 }
 
-// noteRunning notes that the cluster goes on from the templates that have pods, and from one that is free to get them.
+// noteRunning notes that the cluster goes on from the templates that have pods, and from one that is free to get them or would wake from zero.
 func (c *cluster) noteRunning() {
 	d := c.deployment.latest()
 	for _, t := range d.running() {
@@ -188,6 +188,8 @@ func (c *cluster) noteRunning() {
 	}
 	if !d.paused {
 		c.noteArrival(d.template, nil)
+	} else if len(d.running()) == 0 {
+		c.noteArrival(c.facts.heldFrom, nil)
 	}
 }
 
@@ -287,10 +289,10 @@ func (s *seat) noteReport(report *fleet.AssignmentStatus) {
 	}
 }
 
-// isReportedAsRelease reports whether the member has an image from an attempt that did grant it, so that an undo takes it back.
+// isReportedAsRelease reports whether the member has an image from an attempt that released it, so that an undo takes it back.
 func (c *cluster) isReportedAsRelease(t template, report *fleet.AssignmentStatus) bool {
 	s := c.seatIn(report.Baselines[0].Attempt)
-	return s != nil && slices.ContainsFunc(s.templates.UnsortedList(), func(granted template) bool { return imageOf(granted) == imageOf(t) })
+	return s != nil && (s.attempt.image == imageOf(t) || slices.ContainsFunc(s.templates.UnsortedList(), func(granted template) bool { return imageOf(granted) == imageOf(t) }))
 }
 
 func reportedBaseline(report *fleet.AssignmentStatus) template {

@@ -29,6 +29,8 @@ type seat struct {
 	// beganAt is the last moment at which the workload was as the link then saw it.
 	beganAt   time.Time
 	templates sets.Set[template]
+	// granted is the last of them, whole.
+	granted template
 	// baselinesBefore are the cluster's at that time, and hadItAlready is true if it had that template, with no hold.
 	baselinesBefore []template
 	hadItAlready    bool
@@ -109,6 +111,7 @@ func (s *seat) noteGrant(t template) {
 		c.noteArrival(t, s)
 	}
 	s.templates.Insert(contentOf(t))
+	s.granted = t
 	s.beganAgain = s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
 	c.facts.current, s.wasWithdrawn, s.wasToldToLeave = s, false, false
 }

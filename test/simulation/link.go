@@ -47,11 +47,12 @@ func (c *cluster) reconcileLink(p *process) (time.Duration, error) {
 		p.catchUp(c.rollout.kind)
 	}
 	l := &linkPass{cluster: c, process: p, seenState: read(p, c.state), seenRollout: read(p, c.rollout), seen: read(p, c.deployment)}
-	if !assignment.Spec.WithdrawsOrphan() {
+	switch {
+	case !assignment.Spec.WithdrawsOrphan():
 		p.orphan = nil
-	} else if l.seenRollout != nil {
+	case l.seenRollout != nil:
 		p.orphan = &fleet.AssignmentSpec{Namespace: name, Name: name, Rollout: l.seenRollout.Spec, Withdrawn: true}
-	} else if p.orphan == nil {
+	case p.orphan == nil:
 		return 0, l.forgetOrphan(assignment)
 	}
 	l.observe(assignment)

@@ -56,9 +56,7 @@ func TestAfterAMembersOperator(t *testing.T) {
 		"a release is rolled back after the member's state was deleted": func(w *world) {
 			a, _ := w.atRest()
 			w.releaseAndSettle("v1")
-			a.setAgentDown(true)
-			deleteState(w, a)
-			a.setAgentDown(false)
+			a.loseStateAndMemory()
 			w.decideAndSettle(fleet.ActionAbort)
 			w.seeThrough()
 		},
@@ -103,6 +101,47 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.decideAndSettle(fleet.ActionAbort)
 			w.seeThrough()
 		},
+		"the same if it was deleted before the first report of the release": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			a.write("tool", "v0-c")
+			w.settle()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().template == "v1" })
+			a.loseStateAndMemory()
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
+		"a rollback lands though the state was deleted just after admission had changed the baseline": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			upgradeInjector(w, a)
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.state.latest().Baseline(0).Template == digestOf("v0-i") })
+			a.loseStateAndMemory()
+			w.seeThrough()
+		},
+		"break-glass ends the grant of a member that is ahead of the hub": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.addRepository()
+			w.release("v1")
+			w.stepUntil(func() bool { return w.hub.gate.latest() != nil })
+			w.hub.takeBackup()
+			w.settle()
+			w.hub.restore()
+			w.hub.process.isDown = true
+			breakGlass(w, a)
+			w.settle()
+			grant := a.rollout.latest().Spec.Grant
+			a.expect(podsAreGranted, grant.Step == 0).orFail("a still has the grant %v", grant)
+		},
+		"a release takes its steps in a workload that was changed before it had a pod": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.release("v1")
+			w.stepUntil(func() bool { return w.hub.gate.latest() != nil && w.hub.gate.latest().Step == 1 })
+			a.setWorkload("v0", true)
+			a.write("tool", "v0-c")
+			w.settle()
+		},
 		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
 			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
 			a.scaleTo(0)
@@ -145,4 +184,10 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.seeThrough()
 		},
 	}.run(t)
+}
+
+func (c *cluster) loseStateAndMemory() {
+	c.setAgentDown(true)
+	deleteState(c.world, c)
+	c.setAgentDown(false)
 }

@@ -40,6 +40,11 @@ func desired(f facts) Desired {
 		return Desired{DeleteRollout: true}
 	case mode == following || mode == withdrawing:
 		return Desired{Spec: rolloutSpec(f), RemoveBreakGlass: f.isBreakGlassStale(), Write: write(f)}
+	case mode == hubRestored && f.State.Phase == state.BrokeGlass:
+		// The attempt is dropped, so its grant must not release its template if that comes again.
+		spec := f.Rollout.Spec.DeepCopy()
+		spec.Grant = &rollouts.Grant{}
+		return Desired{Spec: spec}
 	case mode == noRollout && !f.wouldCreateRolledBackResource():
 		return Desired{Spec: rolloutSpec(f)}
 	default:

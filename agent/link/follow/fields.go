@@ -36,18 +36,21 @@ func (f facts) reportedFields() (reported fleet.ReportedFields) {
 	}
 	reported.Stable, reported.Previous = f.Templates[stable.Template].fieldList, f.Templates[previous.Template].fieldList
 	if f.awaitsComparison() {
-		changed := f.changedFields(f.externalChange())
-		reported.Held = f.Templates[f.externalChange()].fieldList
+		held := f.Templates[f.externalChange()]
+		changed := changedFields(f.Templates[s.Baseline(0).Template], held)
+		reported.Held = held.fieldList
 		reported.Changed, reported.Truncated = changed[:min(len(changed), fleet.MaxChangedFields)], len(changed) > fleet.MaxChangedFields
 	}
 	return reported
 }
 
-// changedFields compares a template with the baseline.
-func (f facts) changedFields(template string) (changed []fleet.ChangedField) {
-	before, after := f.Templates[f.State.Baseline(0).Template].fields, f.Templates[template].fields
-	for _, path := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
-		if from, to := before[path], after[path]; from != to {
+func differInImagesAlone(before, after Template) bool {
+	return !slices.ContainsFunc(changedFields(before, after), func(field fleet.ChangedField) bool { return !field.Image })
+}
+
+func changedFields(before, after Template) (changed []fleet.ChangedField) {
+	for _, path := range sets.List(sets.KeySet(before.fields).Union(sets.KeySet(after.fields))) {
+		if from, to := before.fields[path], after.fields[path]; from != to {
 			changed = append(changed, fleet.ChangedField{Path: text.Ends(path, fleet.MaxNameLength), From: from, To: to, Image: to != "" && isImageField(path)})
 		}
 	}

@@ -221,7 +221,7 @@ func (f *fixture) withdrawn() *fixture {
 // runs gives the workload a template on all its pods, and no hold.
 func (f *fixture) runs(template string) *fixture {
 	f.Workload = workload.State{Found: true, Template: template, Summary: workload.Summary{
-		Replicas: 4, Revision: template, Observed: true, AllUpdated: true, Complete: true, Serving: true,
+		Replicas: 4, Available: 4, Revision: template, Observed: true, AllUpdated: true, Complete: true, Serving: true,
 	}}
 	f.Running = template
 	f.Rollout.Status = rollouts.RolloutStatus{Phase: rollouts.PhaseHealthy}
@@ -240,7 +240,7 @@ func (f *fixture) rolling() *fixture {
 }
 
 func (f *fixture) degraded() *fixture {
-	f.Workload.Complete, f.Workload.Serving = false, false
+	f.Workload.Complete, f.Workload.Serving, f.Workload.Available = false, false, 2
 	return f
 }
 

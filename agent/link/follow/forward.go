@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
-	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -15,9 +14,14 @@ func (f facts) mayBegin() bool {
 	return f.openStep() > 0 && !f.isInAttempt() && f.obstacle() == noObstacle && !f.awaitsComparison()
 }
 
-// isObserved waits for the workload's controller. A workload that was just made has no revision yet, and a release would get all its pods.
+// isObserved waits for the workload's controller, or under a hold for the engine.
+// A workload that was just made has no revision yet, and a release would get all its pods.
 func (f facts) isObserved() bool {
-	return f.Workload.Observed || f.Workload.Hold != nil
+	if f.Workload.Hold == nil {
+		return f.Workload.Observed
+	}
+	release, isCurrent := f.engineRelease()
+	return f.Workload.Available > 0 || isCurrent && release.StableRevision != ""
 }
 
 func (f facts) isEngineReady() bool {
@@ -165,7 +169,7 @@ func (f facts) overwritesTool() bool {
 	if attempt.Source != state.SourceHub || attempt.Deferred != "" || f.isRestartOf(attempt.External, attempt.Template) {
 		return false
 	}
-	return f.isPlugin() || !slices.ContainsFunc(f.changedFields(attempt.External), func(field fleet.ChangedField) bool { return !field.Image })
+	return f.isPlugin() || differInImagesAlone(f.Templates[f.State.Baseline(0).Template], f.Templates[attempt.External])
 }
 
 // isGrantBlocked reports whether the engine has begun a release since the attempt did, and before it got its strategy.

@@ -37,6 +37,16 @@ func (f facts) reportedBaselines() (reported []fleet.ReportedBaseline) {
 	return reported
 }
 
+// keepReportedBaseline saves a baseline that has been replaced, as by a restart, until the hub has heard of that.
+func keepReportedBaseline(f facts) state.Target {
+	s := f.State
+	s.Hub.Baseline = ""
+	if reported := f.Assignment.Status.Baselines; len(reported) > 0 && !s.Saves(reported[0].Template) && f.Input.State.Saves(reported[0].Template) {
+		s.Hub.Baseline = reported[0].Template
+	}
+	return s
+}
+
 // LostBaseline returns the template that was last known as the baseline of a target that has none.
 func LostBaseline(in *Input) string {
 	switch reported := lastReport(in).Baselines; {
@@ -84,9 +94,17 @@ func recoverState(f facts) state.Target {
 	if s.Attempt.Source == state.SourceExternal {
 		s.Attempt.External = s.Attempt.Template
 	} else if f.Deferred != "" {
-		s.Attempt.External = cmp.Or(last.ExternalRevision, f.Deferred)
+		s.Attempt.External = cmp.Or(last.ExternalRevision, f.originalOfDeferred(last.HeldRevision))
 	}
 	return s
+}
+
+// originalOfDeferred returns the change that was held before the release, if the deferred one is that with other images.
+func (f facts) originalOfDeferred(held string) string {
+	if f.Templates[held].fields != nil && differInImagesAlone(f.Templates[held], f.Templates[f.Deferred]) {
+		return held
+	}
+	return f.Deferred
 }
 
 func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {

@@ -53,6 +53,7 @@ func transition(f facts) state.Target {
 	}
 	f.State.Deferred = f.templateToDefer()
 	f.State = followHistory(f)
+	f.State = keepReportedBaseline(f)
 	return recordSerial(f)
 }
 
@@ -106,14 +107,7 @@ func acceptAdmission(f facts) state.Target {
 // the change, as when the workload is made anew, or its tool has gone back to the baseline. The member has to run the attempt again to count as done.
 func followReplacedWorkload(f facts) state.Target {
 	s, w := f.State, f.Workload
-	baseline, isCompleted := s.Baseline(0).Template, s.Phase == state.Finished && f.hasFleetCompleted()
-	isReverted := (w.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !isCompleted
-	isReplaced := w.Hold == nil || isReverted || NeedsRunningTemplate(f.Input) && !f.isRestartOf(f.Running, s.Stable().Template)
-	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || !isReplaced || f.hasTemplate(s.Stable().Template) {
-		return s
-	}
-	if w.Template == s.Attempt.External && !w.AllUpdated && !isReverted {
-		// It had that template when it began, and its pods have yet to take over.
+	if s.IsOnBaseline() || !s.Phase.IsAtRest() && !f.isOvertaken() || !f.isStableReplaced() {
 		return s
 	}
 	if f.hasFailed() {
@@ -125,11 +119,33 @@ func followReplacedWorkload(f facts) state.Target {
 	if !f.hasTemplate(s.Interim.Template) {
 		s.Interim = state.Revision{}
 	}
-	if w.Hold != nil && isReverted || w.Template == baseline && !w.AllUpdated {
+	if w.Hold != nil && f.isBackOnBaseline() || w.Template == s.Baseline(0).Template && !w.AllUpdated {
 		// Pods of the release may be left.
 		s.Phase, s.Rollback = state.Aborting, state.ScopeFleet
 	}
 	return s
+}
+
+func (f facts) isStableReplaced() bool {
+	w, stable := f.Workload, f.State.Stable().Template
+	switch {
+	case f.hasTemplate(stable):
+		return false
+	case f.isBackOnBaseline():
+		return true
+	case w.Template == f.State.Attempt.External && !w.AllUpdated:
+		// It had that template when it began, and its pods have yet to take over.
+		return false
+	default:
+		return w.Hold == nil || NeedsRunningTemplate(f.Input) && !f.isRestartOf(f.Running, stable)
+	}
+}
+
+// isBackOnBaseline reports whether a tool has reverted a revision that no attempt keeps in force.
+func (f facts) isBackOnBaseline() bool {
+	s := f.State
+	baseline, isCompleted := s.Baseline(0).Template, s.Phase == state.Finished && f.hasFleetCompleted()
+	return (f.Workload.Template == baseline || f.isHeldFrom(baseline) && s.Stable().Template != baseline) && !f.isInAttempt() && !isCompleted
 }
 
 // isOvertaken reports whether a change that was rolling when the attempt began has taken over before the link's write.

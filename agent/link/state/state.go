@@ -247,6 +247,9 @@ type Hub struct {
 	RolledBack []string `json:"rolledBack,omitempty"`
 	// upToDateWith is the last attempt that the target need not catch up with.
 	UpToDateWith string `json:"upToDateWith,omitempty"`
+	// baseline is the one in the hub's copy of the report, if the target has no other use for it.
+	// A state that is deleted comes back from that copy, so its template stays saved.
+	Baseline string `json:"baseline,omitempty"`
 	// restored is true from when a restore is detected until the hub has overtaken the target.
 	Restored bool `json:"restored,omitempty"`
 }
@@ -287,11 +290,16 @@ func (s Spec) Templates() []string {
 }
 
 func (t *Target) saved() []*string {
-	digests := []*string{&t.Attempt.Template, &t.Attempt.External, &t.Attempt.Deferred, &t.Interim.Template, &t.Deferred}
+	digests := []*string{&t.Attempt.Template, &t.Attempt.External, &t.Attempt.Deferred, &t.Interim.Template, &t.Deferred, &t.Hub.Baseline}
 	for i := range t.Baselines {
 		digests = append(digests, &t.Baselines[i].Template)
 	}
 	return digests
+}
+
+// Saves reports whether a template must stay saved.
+func (t Target) Saves(template string) bool {
+	return slices.ContainsFunc(t.saved(), func(digest *string) bool { return *digest == template })
 }
 
 // Renamed returns a copy in which one digest takes the place of another, but for those that name the workload's mark.

@@ -207,6 +207,11 @@ spec:
                     hub:
                       description: hub is what the target has seen of the hub.
                       properties:
+                        baseline:
+                          description: |-
+                            baseline is the one in the hub's copy of the report, if the target has no other use for it.
+                            A state that is deleted comes back from that copy, so its template stays saved.
+                          type: string
                         restored:
                           description: restored is true from when a restore is detected
                             until the hub has overtaken the target.

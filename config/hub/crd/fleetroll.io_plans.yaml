@@ -387,7 +387,7 @@ spec:
               releaseSerial:
                 description: |-
                   releaseSerial orders releases by when they were asked for, also across a restore of the hub. It is the
-                  Gate's serial at the first attempt, and a retry keeps it. No member goes from a release to one with a lower number.
+                  Gate's serial at the first attempt, and a retry or an undo keeps it. No member goes from a release to one with a lower number.
                   It is -1 for the release with which a FleetRollout was restored under a new UID.
                 format: int64
                 type: integer
