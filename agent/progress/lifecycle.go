@@ -61,15 +61,23 @@ func decideUnheld(in Input, s stage.State) decision {
 // finishHandBack waits for what a release has left behind in a workload that is no longer held.
 func finishHandBack(in Input, s stage.State) decision {
 	ending := workload.Reverted
-	if s.Stage == stage.Finalising {
+	switch {
+	case s.Stage == stage.Finalising && !isCanaryUseless(in):
 		ending = workload.Promoted
-	} else if mayStopAwaitingPlugin(in, s) && untilStableIsDown(in, s) == 0 {
+	case s.Stage != stage.Finalising && mayStopAwaitingPlugin(in, s) && untilStableIsDown(in, s) == 0:
 		in.Workload.Leftover = ""
 	}
 	if d := handBack(in, s, ending); d.wait.For != "" {
 		return d
 	}
 	return restoreNetwork(in, s)
+}
+
+// isCanaryUseless reports whether a promoted extra canary has no ready pod, and the grant's writer has taken the grant away.
+// The workload's own pods may never take over from it, and a fix of another style would wait for that.
+func isCanaryUseless(in Input) bool {
+	w := in.Workload
+	return w.PromotesByHandBack && w.UpdatedReady+w.Abandoned == 0 && in.Rollout.Spec.Grant != nil && grant(in).Mode != rollouts.GrantAdvance
 }
 
 // mayStopAwaitingPlugin reports whether a plugin's rollback ends once its stable pods count as down. The grant's

@@ -101,7 +101,7 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		return
 	}
 	isNamed := c.isNamedIn(status)
-	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || !s.templates.Has(d.template))).
+	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || d.template != s.granted)).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
 		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began || s.beganAgain) && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).

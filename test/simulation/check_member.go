@@ -12,7 +12,7 @@ import (
 
 const (
 	renumbered       excuse = "a restored hub, or a later attempt, has sent other steps, in which the same pods have another number"
-	abandoned        excuse = "status only: the workload was deleted, and giving its network back looks like a promotion"
+	abandoned        excuse = "status only: the workload was deleted, and the end of its release looks like a promotion"
 	noStableRevision excuse = "no revision has run before, so no pod is left to protect"
 )
 
@@ -34,7 +34,6 @@ func (c *cluster) checkStepIsOpen(rollout *localRollout) {
 	}
 	c.expect(stepIsOpen, step <= opened).
 		unless(noStableRevision, c.hasNoStablePods(release)).
-		unless(abandoned, c.isAbandoning(status)).
 		unless(renumbered, s != nil && s.isRenumbered(rollout)).
 		orFail("%s is in step %d of attempt %q, which is open to step %d", c.name, step, release.Attempt, opened)
 }
@@ -46,9 +45,8 @@ func (c *cluster) hasNoStablePods(release rollouts.CanaryStatus) bool {
 }
 
 func (c *cluster) isAbandoning(status *rollouts.RolloutStatus) bool {
-	shown := c.facts.shownPods
 	wasDeleted := c.incidents.since(c.facts.heldAt, workloadMissing) || c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing)
-	return status.Release().FinalisingStep != "" && wasDeleted && (!shown.paused || shown.observed != shown.manifest.GetGeneration())
+	return status.Release().FinalisingStep != "" && wasDeleted && !c.facts.shownPods.paused
 }
 
 func (s *seat) isRenumbered(rollout *localRollout) bool {
@@ -58,7 +56,8 @@ func (s *seat) isRenumbered(rollout *localRollout) bool {
 // stepOf numbers the promotion as one more step.
 func stepOf(status *rollouts.RolloutStatus) int32 {
 	release := status.Release()
-	if release.FinalisingStep != "" && status.Phase == rollouts.PhaseProgressing || release.CurrentStepState == rollouts.StepCompleted {
+	isPromoting := release.FinalisingStep == rollouts.FinalisingPromote || release.FinalisingStep == rollouts.FinalisingRouteToNew
+	if isPromoting && status.Phase == rollouts.PhaseProgressing || release.CurrentStepState == rollouts.StepCompleted {
 		return release.CurrentStepIndex + 1
 	}
 	return release.CurrentStepIndex

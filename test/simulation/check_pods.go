@@ -129,7 +129,7 @@ func (c *cluster) checkFloor(before, after *deployment) {
 	}
 	var isOutdated bool
 	if shown := c.facts.shownPods; c.world.writer == c.engine.name {
-		isOutdated = shown.replicas < before.replicas || slices.ContainsFunc(shown.sets, func(rs replicaSet) bool {
+		isOutdated = shown.replicas != before.replicas || slices.ContainsFunc(shown.sets, func(rs replicaSet) bool {
 			return c.wasLostSince(shown, rs)
 		})
 	}

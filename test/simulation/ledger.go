@@ -103,6 +103,9 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 	w.noteRounds(after)
 	for _, s := range a.seats {
 		step := s.stepIn(after)
+		if step != s.openStep {
+			w.ledger.progressAt = w.now
+		}
 		s.held, s.open, s.opened = s.isHeldBy(after), step > 0, max(s.opened, step)
 		s.openStep = step
 		s.wasHeld, s.wasTakenOut = s.wasHeld || s.held, s.wasTakenOut || s.held && w.isTakenOut(s)

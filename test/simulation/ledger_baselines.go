@@ -12,7 +12,7 @@ type arrival struct {
 	seat *seat
 	// isWhole is true once such a one has had all the pods, and isSettled once the member has then said that it is on its baseline.
 	isWhole, isSettled bool
-	// mayBeAdopted is true once it has had a ready pod or all the pods, or if the workload was made with it, and so has had no other.
+	// mayBeAdopted is true once it has had a ready pod or all the pods, even of none, or if the workload was made with it, and so has had no other.
 	mayBeAdopted bool
 }
 

@@ -90,7 +90,8 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	for i, a := range facts.arrivals {
 		if a.seat == nil && !a.mayBeAdopted {
 			pods, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
-			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0 || pods > 0 && len(after.running()) == 1
+			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0 || pods > 0 && len(after.running()) == 1 ||
+				after.replicas == 0 && !after.paused && contentOf(after.template) == a.template
 		}
 	}
 	if before == nil {
@@ -180,16 +181,17 @@ func (c *cluster) noteFix(fix template) {
 	c.noteRunning()
 }
 
-// noteRunning notes that the cluster goes on from the templates that have pods, and from one that is free to get them or would wake from zero.
+// noteRunning notes that the cluster goes on from the templates that have pods, and from one that is free to get them or that its hold began from.
 func (c *cluster) noteRunning() {
 	d := c.deployment.latest()
+	if d.paused && d.set(c.facts.heldFrom).pods == 0 {
+		c.noteArrival(c.facts.heldFrom, nil)
+	}
 	for _, t := range d.running() {
 		c.noteArrival(t, nil)
 	}
 	if !d.paused {
 		c.noteArrival(d.template, nil)
-	} else if len(d.running()) == 0 {
-		c.noteArrival(c.facts.heldFrom, nil)
 	}
 }
 

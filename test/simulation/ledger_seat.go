@@ -63,7 +63,7 @@ func (s *seat) isLost() bool {
 }
 
 func (s *seat) isHeldBy(gate *fleet.GateSpec) bool {
-	return gate.Holds(s.Index) || s.Latecomer > gate.Latecomers
+	return gate.Holds(s.Index) || s.Latecomer > gate.Latecomers || s.isLost()
 }
 
 // stepIn returns the last step that a Gate opens to the seat.

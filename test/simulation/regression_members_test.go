@@ -105,8 +105,9 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a, _ := w.atRest(approveStep)
 			a.write("tool", "v0-c")
 			w.settle()
+			upgradeInjector(w, a)
 			w.release("v1")
-			w.stepUntil(func() bool { return a.deployment.latest().template == "v1" })
+			w.stepUntil(func() bool { return a.deployment.latest().template == "v1-i" })
 			a.loseStateAndMemory()
 			w.decideAndSettle(fleet.ActionAbort)
 			w.seeThrough()
@@ -141,6 +142,78 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.setWorkload("v0", true)
 			a.write("tool", "v0-c")
 			w.settle()
+		},
+		"a rolled-back change stays out, though the state was deleted while the workload could not be read": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.commitTemplate("v0-g")
+			w.settle()
+			w.approve()
+			w.settle()
+			w.decideAndSettle(fleet.ActionAbort)
+			toggleAccess(w, a)
+			w.settle()
+			a.loseStateAndMemory()
+			toggleAccess(w, a)
+			w.seeThrough()
+		},
+		"a fix in a plugin's Rollout takes the place of a deferred template": func(w *world) {
+			a := w.addPluginCluster("a", 2)
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.settle()
+			a.write("tool", "x1")
+			w.settle()
+			w.hub.editSpec(routed)
+			w.stepUntil(func() bool { return a.deployment.latest().deferred == "x1" })
+			a.link.crash()
+			a.link.isDown = true
+			w.settle()
+			breakGlass(w, a)
+			w.settle()
+			a.link.isDown = false
+			w.settle()
+		},
+		"a fix that is reverted at zero replicas wakes no older revision": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.seeThrough()
+			a.scaleTo(0)
+			w.settle()
+			breakGlass(w, a)
+			w.stepUntil(func() bool { return !a.deployment.latest().paused })
+			a.write("tool", "v1")
+			w.settle()
+			a.scaleTo(4)
+			w.settle()
+			a.expect(podsAreGranted, a.deployment.latest().set("v0").pods == 0).orFail("a has woken with %s", a.deployment.latest())
+		},
+		"a release goes on though admission changed it, and its Rollout was deleted": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.rollout.latest().Spec.Grant.Step > 0 })
+			upgradeInjector(w, a)
+			w.stepUntil(func() bool { return a.deployment.latest().paused })
+			a.link.crash()
+			a.link.isDown = true
+			deleteRollout(w, a)
+			w.stepUntil(func() bool { return a.rollout.latest() == nil })
+			upgradeInjector(w, a)
+			a.link.isDown = false
+			w.stepUntil(func() bool { return a.rollout.latest() != nil && a.rollout.latest().Spec.Grant.Step > 0 })
+			a.link.crash()
+			w.seeThrough()
+		},
+		"a release that was finished unreported is no baseline, though the state is deleted and another has begun": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.assignment.latest().Status.Step == 2 })
+			toggleLink(w, a)
+			w.releaseAndSettle("v2")
+			a.loseStateAndMemory()
+			w.reconnect(a)
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.seeThrough()
 		},
 		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
 			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })

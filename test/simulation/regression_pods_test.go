@@ -48,6 +48,36 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			w.releaseAndSettle("v1")
 			w.releaseAndSettle("v2")
 		},
+		"a fix of another style ships while a promoted canary and the pods after it cannot turn ready": func(w *world) {
+			a := w.addCluster("a", "v0", 4, defaultLimits)
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StyleExtraCanary, false, []rollouts.Step{stepTo("1", 0)})))
+			w.settle()
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
+			a.engine.isDown = true
+			w.stepUntil(func() bool { return w.ledger.latest.completed })
+			a.breakImage("v1")
+			a.engine.isDown = false
+			w.hub.editSpec(routed)
+			w.shipFix()
+		},
+		"a held template that Kubernetes has woken from zero does not become the stable one": func(w *world) {
+			a := w.addCluster("a", "v0", 4, defaultLimits)
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.releaseAndSettle("v1")
+			toggleAccess(w, a)
+			a.write("tool", "v0")
+			for _, replicas := range []int32{0, 4} {
+				a.scaleTo(replicas)
+				w.settle()
+			}
+			a.write("tool", "v2")
+			toggleAccess(w, a)
+			w.settle()
+			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s", a.deployment.latest())
+		},
 		"a jump back of the clock does not prolong a grace period": func(w *world) {
 			a, _ := w.atRest(routed)
 			w.release("v1")

@@ -33,6 +33,18 @@ func TestBesideAnotherTool(t *testing.T) {
 			a.store("a/stock", a.deployment.latest().synced())
 			w.settle()
 		},
+		"a change outlasts a rollback whose template admission changes unnoticed": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.rollout.latest().Spec.Grant.Mode == rollouts.GrantRestore })
+			upgradeInjector(w, a)
+			w.stepUntil(func() bool { return a.deployment.latest().template == "v0-i" })
+			a.link.crash()
+			w.stepUntil(func() bool { return a.deployment.latest().isComplete() })
+			a.expect(lastWriterWins, a.state.latest().Deferred == digestOf("v1")).orFail("a has %s", a.deployment.latest())
+		},
 		"a revert during a rollback wins": func(w *world) {
 			a, _ := w.atRest()
 			w.addRepository()

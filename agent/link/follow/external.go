@@ -16,9 +16,9 @@ import (
 
 // deferred returns the deferred template, unless its tool has written another since.
 func (f facts) deferred() string {
-	s := f.State
+	s, stored := f.State, f.Input.State
 	// No webhook removes the mark from a plugin's Rollout.
-	isOverwritten := f.isPlugin() && !slices.Contains([]string{s.Attempt.Template, s.Interim.Template, s.Baseline(0).Template}, f.Workload.Template)
+	isOverwritten := f.isPlugin() && !slices.Contains([]string{stored.Attempt.Template, stored.Interim.Template, stored.Baseline(0).Template}, f.Workload.Template)
 	if f.Deferred != s.Deferred && f.Deferred != s.Attempt.Deferred || isOverwritten {
 		return ""
 	}
@@ -62,8 +62,8 @@ func (f facts) externalDuringRollback() string {
 	case f.hasTemplate(s.Attempt.Template) || f.Workload.Template == s.Attempt.Replaces:
 		return f.externalOfAttempt()
 	case !f.hasTemplate(s.Interim.Template):
-		// It is none of the link's, so a tool has written it since.
-		return f.Workload.Template
+		// A tool has written it since, which removes the mark. With the mark it is the link's, as admission has changed it.
+		return cmp.Or(f.deferred(), f.Workload.Template)
 	case s.Interim.Source == state.SourceExternal:
 		return cmp.Or(f.deferred(), s.Interim.Template)
 	case f.defersForAttempt():

@@ -155,7 +155,7 @@ func fromGranted(f facts) state.Target {
 		return startRollback(f, f.rollbackScope())
 	case f.hasTimedOut():
 		return fail(s, f.failureToBegin(cmp.Or(f.LastError, "the workload's controller has yet to see it")))
-	case f.Rendered.Release != "" && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template || isReverted):
+	case f.Rendered.Release != "" && f.Workload.Template != s.Attempt.Template && (f.Workload.Template != s.Attempt.Replaces || f.Rendered.Release != s.Attempt.Template || isReverted):
 		// Another tool has written or reverted since, or admission has changed.
 		s.Attempt.Template, s.Attempt.Replaces = f.Rendered.Release, f.Workload.Template
 		s.Attempt.External, s.Attempt.Deferred = f.externalChange(), f.changeBesideRelease()

@@ -94,17 +94,19 @@ func recoverState(f facts) state.Target {
 	if s.Attempt.Source == state.SourceExternal {
 		s.Attempt.External = s.Attempt.Template
 	} else if f.Deferred != "" {
-		s.Attempt.External = cmp.Or(last.ExternalRevision, f.originalOfDeferred(last.HeldRevision))
+		s.Attempt.External = cmp.Or(last.ExternalRevision, f.with(s).originalOfDeferred(last.HeldRevision))
 	}
 	return s
 }
 
-// originalOfDeferred returns the change that was held before the release, if the deferred one is that with other images.
+// originalOfDeferred returns the change that was held before the release, if it has all that the deferred one adds to the release.
 func (f facts) originalOfDeferred(held string) string {
-	if f.Templates[held].fields != nil && differInImagesAlone(f.Templates[held], f.Templates[f.Deferred]) {
-		return held
+	fields := f.Templates[held].fields
+	isLacking := func(added fleet.ChangedField) bool { return fields[added.Path] != added.To }
+	if fields == nil || slices.ContainsFunc(changedFields(f.Templates[f.State.Attempt.Template], f.Templates[f.Deferred]), isLacking) {
+		return f.Deferred
 	}
-	return f.Deferred
+	return held
 }
 
 func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
@@ -154,7 +156,7 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running):
+	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && (!last.OnBaseline || f.mayBeRelease(f.Running)):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
 	case s.Interim.Template == "" && !last.OnBaseline && (f.Workload.Hold != nil || held == s.Baseline(0).Template):
@@ -220,6 +222,10 @@ func recoverHistory(f facts, last fleet.AssignmentStatus) state.Target {
 	}
 	// A member that follows the hub says what it runs, and which change is unclaimed.
 	isClaimed := len(last.Running) > 0 && last.Change == nil && f.with(s).reservedImage(last.HeldRevision) == ""
+	if len(last.Running) == 0 && last.State == fleet.MemberReturned && f.Deferred != "" {
+		// It could not read its workload. After a rollback, only a rejected template stays deferred.
+		last.HeldRevision, isClaimed = f.Deferred, true
+	}
 	if f.spec.Change != nil && isClaimed && last.HeldRevision == cmp.Or(f.Deferred, f.Workload.Template) {
 		s.Claim = state.Claim{Template: last.HeldRevision, Attempt: last.Attempt}
 		if last.Reason == fleet.MemberAwaitingChange {

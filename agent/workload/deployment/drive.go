@@ -158,7 +158,7 @@ func (d *driver) remove(ctx context.Context, sets []*ReplicaSet) error {
 }
 
 // HandBack implements adapter.Driver.
-func (d *driver) HandBack(ctx context.Context, _ workload.Ending) error {
+func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 	if hold.Of(d.object.Unstructured) == nil {
 		return d.remove(ctx, d.rolledBackAtZero())
 	}
@@ -170,6 +170,12 @@ func (d *driver) HandBack(ctx context.Context, _ workload.Ending) error {
 			if err := d.resize(ctx, rs, rs.wanted, desired); err != nil {
 				return err
 			}
+		}
+	}
+	if d.updated.uid == "" && (ending == workload.Reverted || d.replicas == 0) {
+		// The next hold may begin before the stock controller has made it, and would take another revision for the stable one.
+		if err := d.create(ctx, 0, desired); err != nil {
+			return err
 		}
 	}
 	return d.object.Unhold(ctx)

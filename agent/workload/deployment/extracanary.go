@@ -153,11 +153,14 @@ func (d *canaryDriver) Progress() workload.Progress {
 	if living := d.living(); len(living) > 0 {
 		progress.Leftover = fmt.Sprintf("its pods to take over from %s", kube.Describe(living[0]))
 	}
-	if d.current != nil && d.state.Hold != nil {
-		wanted := adapter.Replicas(d.current)
+	if d.current == nil {
+		return progress
+	}
+	wanted := adapter.Replicas(d.current)
+	progress.UpdatedReady = min(wanted, kube.Int(d.current, "status.readyReplicas"))
+	if d.state.Hold != nil {
 		progress.UpdatedPods = d.pods
 		progress.Updated = max(wanted, kube.Int(d.current, "status.replicas"))
-		progress.UpdatedReady = min(wanted, kube.Int(d.current, "status.readyReplicas"))
 		progress.UpdatedAvailable = min(wanted, kube.Int(d.current, "status.availableReplicas"))
 	}
 	return progress
