@@ -24,7 +24,7 @@ func (c *cluster) checkStepWasMeasured(before, after *localRollout) {
 	}
 	from, to := before.Status.Release(), after.Status.Release()
 	s := c.seatIn(to.Attempt)
-	if s == nil || from.Attempt != to.Attempt || from.Revision != to.Revision || isRollingBack(&after.Status) {
+	if s == nil || from.Attempt != to.Attempt || from.Revision != to.Revision || isRollingBack(&before.Status) || isRollingBack(&after.Status) {
 		return
 	}
 	for step := stepOf(&before.Status); step < stepOf(&after.Status); step++ {

@@ -137,9 +137,8 @@ func (s *seat) holdsUnprovenChange() bool {
 
 // hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost, or has had a fix in the place of one.
 func (c *cluster) hasLaterRelease(a *attempt) bool {
-	asked := c.world.ledger.askedAt
 	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && asked[s.attempt.spec.Release.ID] > asked[a.spec.Release.ID]
+		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && s.attempt.spec.Release.ID != a.spec.Release.ID
 		return s.attempt != a && hasIt && s.attempt.spansARestore()
 	})
 }

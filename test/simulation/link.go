@@ -120,7 +120,7 @@ func (l *linkPass) observe(assignment *fleet.Assignment) {
 	}
 	in.Templates, in.IsLostBaselineSaved = map[string]follow.Template{}, slices.Contains(l.saved, follow.LostBaseline(in))
 	for _, digest := range follow.TemplatesInUse(in) {
-		if slices.Contains(l.saved, digest) || digest == in.Workload.Template || digest == in.Running {
+		if slices.Contains(l.saved, digest) || digest == in.Workload.Template || digest == in.Running || digest == in.Admitted {
 			in.Templates[digest] = outlineOf(digest)
 		}
 	}

@@ -215,6 +215,17 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
 			w.seeThrough()
 		},
+		"an undo leaves a workload that was made anew alone, though admission changes its template": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.release("v1")
+			w.seeThrough()
+			a.setWorkload("x1", true)
+			w.settle()
+			w.decideAndSettle(fleet.ActionUndo)
+			upgradeInjector(w, a)
+			w.releaseAndSettle("v2")
+			w.decideAndSettle(fleet.ActionAbort)
+		},
 		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
 			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
 			a.scaleTo(0)

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"testing"
+	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -44,6 +45,18 @@ func TestBesideAnotherTool(t *testing.T) {
 			a.link.crash()
 			w.stepUntil(func() bool { return a.deployment.latest().isComplete() })
 			a.expect(lastWriterWins, a.state.latest().Deferred == digestOf("v1")).orFail("a has %s", a.deployment.latest())
+		},
+		"a change right after a rollback that admission has changed does not make the release stable": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.releaseAndSettle("v1")
+			upgradeInjector(w, a)
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.deployment.latest().template == "v0-i" })
+			w.stepUntil(func() bool { return !a.deployment.latest().paused })
+			a.link.isDown = true
+			a.write("tool", "v2")
+			w.runFor(time.Minute)
+			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s", a.deployment.latest())
 		},
 		"a revert during a rollback wins": func(w *world) {
 			a, _ := w.atRest()

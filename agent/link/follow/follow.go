@@ -162,7 +162,7 @@ func MayReport(in *Input, plan *Plan, hasWriteFailed bool) bool {
 // TemplatesInUse returns the templates that the planner looks at. Some may be empty.
 func TemplatesInUse(in *Input) []string {
 	s := in.State
-	digests := append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running)
+	digests := append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running, in.Admitted)
 	if lost := LostBaseline(in); lost != "" {
 		return append(digests, lost, factsOf(in).storedGrant().Revision, in.Deferred, lastReport(in).HeldRevision)
 	}

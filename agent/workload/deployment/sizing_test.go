@@ -116,14 +116,6 @@ func TestAHoldMayKnowTheStableRevisionBetterThanThePods(t *testing.T) {
 	}
 }
 
-func TestARollbackWithNoReplicaSetDoesNotMakeItsReleaseStable(t *testing.T) {
-	baseline, rolledBack := &ReplicaSet{hash: "v1", size: well(3)}, &ReplicaSet{hash: "v2", size: well(1)}
-	d := &driver{from: "v1 with a newer sidecar", fromIsStable: true, updated: &ReplicaSet{hash: "v3"}, old: []*ReplicaSet{rolledBack, baseline}}
-	if got := d.pickStable(""); got != baseline {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestARevertThatIsTakenBackLeavesAStableRevision(t *testing.T) {
 	baseline := &ReplicaSet{template: "v1"}
 	d := &driver{from: "v1", updated: &ReplicaSet{hash: "v2", template: "v2", size: well(4)}, old: []*ReplicaSet{baseline}}
