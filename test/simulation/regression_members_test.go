@@ -226,6 +226,19 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.releaseAndSettle("v2")
 			w.decideAndSettle(fleet.ActionAbort)
 		},
+		"a Rollout that is made again in a rollback does not take the release for stable": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.releaseAndSettle("v1")
+			a.breakImage("v0")
+			w.decideAndSettle(fleet.ActionAbort)
+			deleteRollout(w, a)
+			w.stepUntil(func() bool { return a.rollout.latest() == nil })
+			w.stepUntil(func() bool { return a.rollout.latest() != nil })
+			a.link.isDown = true
+			w.runFor(time.Second)
+			a.write("tool", "v0-c")
+			w.runFor(time.Minute)
+		},
 		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
 			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
 			a.scaleTo(0)

@@ -57,8 +57,8 @@ func grant(f facts) rollouts.Grant {
 	s, w := f.State, f.Workload
 	grant := rollouts.Grant{}
 	switch {
-	case f.mode() == noRollout:
-		// The Gate may not be one to act on. The next pass has the Rollout, and finds out.
+	case f.mode() == noRollout && (s.Phase != state.Reverting || f.isPlugin()):
+		// The Gate may not be one to act on. The next pass has the Rollout, and finds out. A rollback goes on whatever it says.
 	case s.Phase == state.Granted || s.Phase == state.Applied:
 		grant = rollouts.Grant{Attempt: grantName(s.Attempt), Revision: s.Attempt.Template, Step: f.openStep(), Mode: rollouts.GrantAdvance}
 	case s.Phase == state.Reverting && f.isPlugin() && f.isHandedBack() && f.mayBegin() && f.isStrategyFrozen():

@@ -156,7 +156,7 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && (!last.OnBaseline || f.mayBeRelease(f.Running)):
+	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running, last):
 		// It may have finished the attempt since the report.
 		s.Interim = f.recoveredRevision(f.Running)
 	case s.Interim.Template == "" && !last.OnBaseline && (f.Workload.Hold != nil || held == s.Baseline(0).Template):
@@ -167,11 +167,12 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 }
 
 // mayBeRelease reports whether a template has the images, or the name, of the Assignment's release.
-func (f facts) mayBeRelease(template string) bool {
+// One from the hub that was in flight at the last report may have been superseded since.
+func (f facts) mayBeRelease(template string, last fleet.AssignmentStatus) bool {
 	if change := f.spec.Change; change != nil {
 		return slices.Contains(change.Names, f.nameOf(template, f.State.Baseline(0).Revision))
 	}
-	return f.spec.Release != nil && f.otherImage(template) == ""
+	return f.spec.Release != nil && (f.otherImage(template) == "" || !last.OnBaseline)
 }
 
 // grantNameInFlight is empty unless the workload has the template of an attempt.
