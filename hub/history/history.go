@@ -145,11 +145,20 @@ func end(s *snapshot.Snapshot, h History, count int) History {
 		case mustEnd:
 			plan.Status = withOutcome(plan.Status, fleet.OutcomeSuperseded, s.Now)
 		}
-		if mustEnd && s.Gate.IsOf(plan.Spec.Attempt) {
+		if isUndone {
+			plan.Status.Opened = countGroups(plan)
+		} else if mustEnd && s.Gate.IsOf(plan.Spec.Attempt) {
 			plan.Status.Opened = s.Gate.Opened
 		}
 	}
 	return h
+}
+
+func countGroups(plan *fleet.Plan) (count int32) {
+	for _, wave := range plan.Spec.Waves {
+		count += int32(len(wave.Groups)) //nolint:gosec // The schema bounds them.
+	}
+	return count
 }
 
 func isRollingBack(s *snapshot.Snapshot, plan *fleet.Plan) bool {

@@ -199,7 +199,7 @@ func (c *cluster) isRolledBack(t template) bool {
 func (s *seat) isLeftHeld() bool {
 	c := s.cluster
 	d := c.deployment.latest()
-	isAnothers := s.attempt.spec.Change != nil || isRestartOf(c.incidents.lastAbout(otherWriter), d.template)
+	isAnothers := s.attempt.spec.Change != nil || isRestartOf(c.incidents.lastAbout(otherWriter), d.template) || isRestartOf(c.facts.applied, d.template)
 	return d.paused && s.templates.Has(contentOf(d.template)) && !isAnothers
 }
 

@@ -36,6 +36,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 		unless(madeAnew, c.isJustMadeAnew()).
 		unless(wokenEarly, c.incidents.since(c.world.now.Add(-longestRouteDelay), woken) && d.labelled(revision).pods == 0).
 		unless(graceCutShort, c.hasJustJumped()).
+		unless("the size changed as the engine narrowed the Service, and it has taken that back", service == "stable" && c.network.stored.latest().pin != after.pin && c.isJustScaled()).
 		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)
 }
 
@@ -56,12 +57,17 @@ func (c *cluster) checkLastPodIsUnused(before, after *deployment) {
 
 const (
 	graceCutShort excuse = "its clock has just jumped over a grace period"
-	madeAnew      excuse = "the workload has just been made anew, with no hold"
+	madeAnew      excuse = "the workload has just been made anew"
 )
 
 func (c *cluster) isJustMadeAnew() bool {
 	// An agent that may not read it cannot know.
-	return !c.deployment.latest().paused && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
+	isSeenTo := !c.deployment.latest().paused || *c.network.stored.latest() == routing{}
+	return isSeenTo && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
+}
+
+func (c *cluster) isJustScaled() bool {
+	return c.wasSince(c.world.now.Add(-longestRouteDelay), func(d *deployment) bool { return d.replicas > c.deployment.latest().replicas })
 }
 
 func (c *cluster) hasJustJumped() bool {

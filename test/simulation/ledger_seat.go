@@ -112,7 +112,7 @@ func (s *seat) noteGrant(t template) {
 	}
 	s.templates.Insert(contentOf(t))
 	s.granted = t
-	s.beganAgain = s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
+	s.beganAgain = s.beganAgain || s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
 	c.facts.current, s.wasWithdrawn, s.wasToldToLeave = s, false, false
 }
 

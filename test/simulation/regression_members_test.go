@@ -239,6 +239,21 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.write("tool", "v0-c")
 			w.runFor(time.Minute)
 		},
+		"a cluster whose pods an unheld change is replacing is not updated": func(w *world) {
+			a, _ := w.atRest()
+			w.addRepository()
+			w.release("v1")
+			w.seeThrough()
+			a.link.isDown = true
+			deleteRollout(w, a)
+			w.settle()
+			a.brokenImages["x1"] = true
+			a.write("tool", "x1")
+			w.settle()
+			a.link.isDown = false
+			w.settle()
+			w.checkCompletionIsTrue()
+		},
 		"a first wave at zero replicas proves nothing while its Rollout is made again": func(w *world) {
 			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves[0].Pause = nil })
 			a.scaleTo(0)

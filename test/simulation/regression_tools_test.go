@@ -58,6 +58,35 @@ func TestBesideAnotherTool(t *testing.T) {
 			w.runFor(time.Minute)
 			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s", a.deployment.latest())
 		},
+		"a revert to the baseline is not overwritten with a superseded release": func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.OnFailure = rollouts.FailurePolicyPause })
+			w.releaseAndSettle("v1")
+			w.release("v2")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v2").pods > 0 })
+			a.write("tool", "v0")
+			w.settle()
+			reverted := w.now
+			w.skip(a.name)
+			w.settle()
+			a.expect(lastWriterWins, !a.wasSince(reverted, func(d *deployment) bool { return d.template != "v0" })).orFail("a has had another template since")
+		},
+		"a hold at zero replicas takes the newest ReplicaSet for stable, if its own has none": func(w *world) {
+			a, _ := w.atRest()
+			w.release("v1")
+			w.seeThrough()
+			a.scaleTo(0)
+			w.settle()
+			toggleAccess(w, a)
+			for _, written := range []template{"v1-r", "v0", "v2"} {
+				if a.write("tool", written); written != "v1-r" {
+					w.settle()
+				}
+			}
+			toggleAccess(w, a)
+			w.runFor(time.Minute)
+			a.scaleTo(4)
+			w.runFor(time.Minute)
+		},
 		"a revert during a rollback wins": func(w *world) {
 			a, _ := w.atRest()
 			w.addRepository()

@@ -131,5 +131,19 @@ func TestWavesAndBudgets(t *testing.T) {
 			w.reconnect(a)
 			w.seeThrough()
 		},
+		"a rollback waits for a silent member that was catching up with a release which is undone": func(w *world) {
+			_, b := w.atRest()
+			toggleSuspension(w, b)
+			w.release("v1")
+			w.stepUntil(func() bool { return w.hub.rollout.latest().Status.Reason == fleet.ReasonAwaitingApproval })
+			w.approve()
+			w.settle()
+			toggleSuspension(w, b)
+			w.stepUntil(func() bool { return b.state.latest().Attempt.ID != "" })
+			w.silence(b)
+			w.decideAndSettle(fleet.ActionUndo)
+			w.releaseAndSettle("v2")
+			w.decideAndSettle(fleet.ActionAbort)
+		},
 	}.run(t)
 }

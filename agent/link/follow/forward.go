@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fleetroll/fleetroll/agent/link/state"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -62,7 +63,8 @@ func beginIfOpen(f facts) state.Target {
 	}
 	// The hub's copy of the baseline is all that is left if the state is deleted, and goes with the first report of a hold in place.
 	// And a rollback need not wait for a member that has never reported on the attempt.
-	isReported := f.Assignment.Status.Attempt == f.spec.Attempt && (f.Assignment.Status.Armed || !f.isIntercepting())
+	told := &f.Assignment.Status
+	isReported := told.Attempt == f.spec.Attempt && (told.Armed || !f.isIntercepting() && len(told.Baselines) > 0)
 	revision, phase := f.release()
 	if revision.Template == "" || !isReported {
 		return f.State
@@ -110,17 +112,22 @@ func begin(f facts, revision state.Revision, phase state.Phase) state.Target {
 	} else if s.Interim.Source == state.SourceExternal && f.hasTemplate(s.Interim.Template) {
 		s.Attempt.External = cmp.Or(s.Attempt.External, s.Interim.Template)
 	}
-	// The engine may know of a try that a deleted state has lost.
-	for _, tried := range []state.Attempt{last, withGrantName(last, f.Rollout.Status.Release().Attempt)} {
-		if tried.ID == f.spec.Attempt {
-			s.Attempt.Try = max(s.Attempt.Try, tried.Try+1)
-		}
-	}
+	s.Attempt.Try = f.nextTry()
 	if phase == state.Granted {
 		s.Attempt.Replaces, s.Attempt.Deferred = f.Workload.Template, f.changeBesideRelease()
 	}
 	s.Phase, s.Rollback = phase, ""
 	return s
+}
+
+// nextTry also counts a try that only the engine or the hold knows of, as after a withdrawal or a deleted state.
+func (f facts) nextTry() (try int32) {
+	for _, name := range []string{grantName(f.State.Attempt), f.Rollout.Status.Release().Attempt, cmp.Or(f.Workload.Hold, &workload.Hold{}).Attempt} {
+		if tried := withGrantName(state.Attempt{}, name); tried.ID == f.spec.Attempt {
+			try = max(try, tried.Try+1)
+		}
+	}
+	return try
 }
 
 // changeBesideRelease returns what is deferred while a release from the hub runs. Say v2 is released over v1, and a tool

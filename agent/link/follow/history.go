@@ -19,7 +19,7 @@ func followFleetRollback(f facts) state.Target {
 	if seen := s.Hub.RolledBack; f.isFleetRollingBack() && !slices.Contains(seen, f.spec.Attempt) {
 		s.Hub.RolledBack = append([]string{f.spec.Attempt}, seen[:min(len(seen), fleet.MaxHistory-1)]...)
 	}
-	if s.Rollback == state.ScopeAttempt && f.hasFleetRolledBack() {
+	if s.Rollback == state.ScopeAttempt && f.rollbackScope() == state.ScopeFleet {
 		return startRollback(f.with(s), state.ScopeFleet)
 	}
 	return s

@@ -242,6 +242,8 @@ func (f facts) changeReason() (fleet.MemberReason, string) {
 		return fleet.MemberDiverged, "it had the change, which was reverted before its turn"
 	case external != "" && f.reservedImage(external) != "" && f.hasAttemptEnded() && !f.isRejected(external):
 		return fleet.MemberDiverged, f.reservedImageMessage()
+	case s.Phase == state.Completed && f.isInAttempt() && f.hasRollingChange():
+		return fleet.MemberDiverged, "a change that came while nothing held it is replacing the pods of " + f.spec.Rollout.Subject()
 	case s.IsOnBaseline() && f.hasOtherImages():
 		return fleet.MemberDiverged, f.spec.Rollout.Subject() + " was created or changed with other images than its last release gave it"
 	default:

@@ -5,8 +5,11 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
+// rollbackScope also goes past an interim revision if a tool has put the baseline back, as the last writer wins.
 func (f facts) rollbackScope() state.Scope {
-	if f.hasFleetRolledBack() {
+	s := f.State
+	isReverted := s.Interim.Template != "" && f.Workload.Template == s.Baseline(0).Template && f.Workload.Template != s.Attempt.Template
+	if f.hasFleetRolledBack() || isReverted {
 		return state.ScopeFleet
 	}
 	return state.ScopeAttempt

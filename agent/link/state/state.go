@@ -154,7 +154,7 @@ type Scope string
 const (
 	// ScopeAttempt rolls back to what ran before the attempt, which the fleet goes on without.
 	ScopeAttempt Scope = "Attempt"
-	// ScopeFleet rolls back to the baseline, past any interim revision, because the fleet has rolled back.
+	// ScopeFleet rolls back to the baseline, past any interim revision, because the fleet has rolled back or a tool has.
 	ScopeFleet Scope = "Fleet"
 )
 

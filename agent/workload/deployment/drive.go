@@ -172,7 +172,7 @@ func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 			}
 		}
 	}
-	if d.updated.uid == "" && (ending == workload.Reverted || d.replicas == 0) {
+	if d.updated.uid == "" && len(d.old) > 0 && (ending == workload.Reverted || d.replicas == 0) {
 		// The next hold may begin before the stock controller has made it, and would take another revision for the stable one.
 		if err := d.create(ctx, 0, desired); err != nil {
 			return err

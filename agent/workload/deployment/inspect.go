@@ -106,8 +106,11 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		},
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
-		// At zero replicas, that template may have been replaced before it got a ReplicaSet.
-		func(*ReplicaSet) bool { return (d.fromIsStable || d.replicas == 0) && d.updated.wanted == 0 },
+		// At zero replicas, that template may have been replaced before it got a ReplicaSet. The newest is the one that would wake.
+		func(rs *ReplicaSet) bool {
+			isNewest := !slices.ContainsFunc(d.old, func(other *ReplicaSet) bool { return other.outranks(rs) })
+			return (d.fromIsStable || d.replicas == 0) && d.updated.wanted == 0 && isNewest
+		},
 	} {
 		if i := slices.IndexFunc(d.old, qualifies); i >= 0 {
 			return d.old[i]
