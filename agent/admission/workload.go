@@ -148,6 +148,7 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 	if !holds {
 		return intent, nil
 	}
+	claim.FromIsStable = claim.FromIsStable || kind.Summarize(stored).Complete
 	return hold.Apply(kind, stored, intent, claim)
 }
 

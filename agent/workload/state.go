@@ -37,8 +37,8 @@ type Hold struct {
 	// From is the digest of the template before the first held change. It is
 	// empty while the template has not changed.
 	From string `json:"from,omitempty"`
-	// FromIsStable is true if that change met zero replicas, or came after a rollback. The pods
-	// may then be of another revision: one that a scale-up has woken, or that the rollback has left.
+	// FromIsStable is true if that template had all the pods available, or the change met zero replicas or came after a rollback.
+	// Pods of another revision then say nothing: it is one that a scale-up has woken, or that the rollback has left.
 	FromIsStable bool `json:"fromIsStable,omitempty"`
 	// Attempt is the last attempt that wrote the template during this hold.
 	Attempt string `json:"attempt,omitempty"`

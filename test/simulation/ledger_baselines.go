@@ -23,6 +23,21 @@ func (c *cluster) noteArrival(t template, s *seat) {
 	}
 }
 
+// notePodsOfArrivals notes how far those that needed no release have taken over.
+func (c *cluster) notePodsOfArrivals(d *deployment) {
+	arrivals := c.facts.arrivals
+	if last := &arrivals[len(arrivals)-1]; last.seat == nil && last.template == contentOf(d.template) && d.replicas > 0 && d.isComplete() {
+		last.isWhole = true
+	}
+	for i, a := range arrivals {
+		if a.seat == nil && !a.mayBeAdopted {
+			pods, ready := d.count(func(t template) bool { return contentOf(t) == a.template })
+			hasAll := pods > 0 && len(d.running()) == 1 || d.replicas == 0 && !d.paused && contentOf(d.template) == a.template
+			arrivals[i].mayBeAdopted = ready > 0 || i == 0 || hasAll
+		}
+	}
+}
+
 func (a arrival) String() string {
 	if a.seat == nil {
 		return a.template

@@ -84,17 +84,7 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	c.incidents.set(atZeroReplicas, "", after.replicas == 0)
 	c.incidents.set(forbidden, "", after.forbidden)
 	c.incidents.set(workloadMissing, "", after.missing)
-	if last := &facts.arrivals[len(facts.arrivals)-1]; last.seat == nil && last.template == contentOf(after.template) && after.replicas > 0 && after.isComplete() {
-		last.isWhole = true
-	}
-	for i, a := range facts.arrivals {
-		if a.seat == nil && !a.mayBeAdopted {
-			pods, ready := after.count(func(t template) bool { return contentOf(t) == a.template })
-			facts.arrivals[i].mayBeAdopted = ready > 0 || i == 0 || pods > 0 && len(after.running()) == 1 ||
-				after.replicas == 0 && !after.paused && contentOf(after.template) == a.template
-		}
-	}
-	if before == nil {
+	if c.notePodsOfArrivals(after); before == nil {
 		return
 	}
 	if after.paused && !before.paused {

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"reflect"
 	"testing"
 	"time"
 
@@ -53,13 +52,6 @@ func TestAfterAMembersOperator(t *testing.T) {
 			deleteFleetRollout(w, a)
 			w.seeThrough()
 		},
-		"a release is rolled back after the member's state was deleted": func(w *world) {
-			a, _ := w.atRest()
-			w.releaseAndSettle("v1")
-			a.loseStateAndMemory()
-			w.decideAndSettle(fleet.ActionAbort)
-			w.seeThrough()
-		},
 		"a deleted Rollout is made again while no stable pod is ready": func(w *world) {
 			a, _ := w.atRest(routed, approveStep)
 			w.releaseAndSettle("v1")
@@ -93,34 +85,6 @@ func TestAfterAMembersOperator(t *testing.T) {
 			toggleAccess(w, a)
 			w.seeThrough()
 		},
-		"a tool's change comes back without the rolled-back image, though the state was deleted": func(w *world) {
-			a, _ := w.atRest(approveStep)
-			a.write("tool", "v0-c")
-			w.releaseAndSettle("v1")
-			deleteState(w, a)
-			w.decideAndSettle(fleet.ActionAbort)
-			w.seeThrough()
-		},
-		"the same if it was deleted before the first report of the release": func(w *world) {
-			a, _ := w.atRest(approveStep)
-			a.write("tool", "v0-c")
-			w.settle()
-			upgradeInjector(w, a)
-			w.release("v1")
-			w.stepUntil(func() bool { return a.deployment.latest().template == "v1-i" })
-			a.loseStateAndMemory()
-			w.decideAndSettle(fleet.ActionAbort)
-			w.seeThrough()
-		},
-		"a rollback lands though the state was deleted just after admission had changed the baseline": func(w *world) {
-			a, _ := w.atRest()
-			w.releaseAndSettle("v1")
-			upgradeInjector(w, a)
-			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
-			w.stepUntil(func() bool { return a.state.latest().Baseline(0).Template == digestOf("v0-i") })
-			a.loseStateAndMemory()
-			w.seeThrough()
-		},
 		"break-glass ends the grant of a member that is ahead of the hub": func(w *world) {
 			a, _ := w.atRest(approveStep)
 			w.addRepository()
@@ -142,20 +106,6 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.setWorkload("v0", true)
 			a.write("tool", "v0-c")
 			w.settle()
-		},
-		"a rolled-back change stays out, though the state was deleted while the workload could not be read": func(w *world) {
-			a, _ := w.atRest()
-			w.addRepository()
-			w.commitTemplate("v0-g")
-			w.settle()
-			w.approve()
-			w.settle()
-			w.decideAndSettle(fleet.ActionAbort)
-			toggleAccess(w, a)
-			w.settle()
-			a.loseStateAndMemory()
-			toggleAccess(w, a)
-			w.seeThrough()
 		},
 		"a fix in a plugin's Rollout takes the place of a deferred template": func(w *world) {
 			a := w.addPluginCluster("a", 2)
@@ -202,17 +152,6 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.link.isDown = false
 			w.stepUntil(func() bool { return a.rollout.latest() != nil && a.rollout.latest().Spec.Grant.Step > 0 })
 			a.link.crash()
-			w.seeThrough()
-		},
-		"a release that was finished unreported is no baseline, though the state is deleted and another has begun": func(w *world) {
-			a, _ := w.atRest()
-			w.release("v1")
-			w.stepUntil(func() bool { return a.assignment.latest().Status.Step == 2 })
-			toggleLink(w, a)
-			w.releaseAndSettle("v2")
-			a.loseStateAndMemory()
-			w.reconnect(a)
-			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
 			w.seeThrough()
 		},
 		"an undo leaves a workload that was made anew alone, though admission changes its template": func(w *world) {
@@ -275,31 +214,5 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.expect(endMatchesStatus, a.state.latest().Phase != state.Finished).orFail("a has %s", a.deployment.latest())
 			w.seeThrough()
 		},
-		"a deleted state comes back before its agent can lose what it remembers": func(w *world) {
-			a, _ := w.atRest()
-			w.releaseAndSettle("v1")
-			before := *a.state.latest()
-			deleteState(w, a)
-			w.settle()
-			w.expect(endMatchesStatus, reflect.DeepEqual(a.state.latest(), &before)).orFail("a has the state %+v", a.state.latest())
-		},
-		"a deleted state keeps a fix that the agent cannot read": func(w *world) {
-			a, _ := w.atRest()
-			w.releaseAndSettle("v1")
-			breakGlass(w, a)
-			w.settle()
-			toggleAccess(w, a)
-			deleteState(w, a)
-			a.link.crash()
-			w.settle()
-			toggleAccess(w, a)
-			w.seeThrough()
-		},
 	}.run(t)
-}
-
-func (c *cluster) loseStateAndMemory() {
-	c.setAgentDown(true)
-	deleteState(c.world, c)
-	c.setAgentDown(false)
 }

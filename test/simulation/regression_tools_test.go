@@ -87,6 +87,20 @@ func TestBesideAnotherTool(t *testing.T) {
 			a.scaleTo(4)
 			w.runFor(time.Minute)
 		},
+		"a change that never came up is not stable after a revert and another change": func(w *world) {
+			a, _ := w.twoWaves()
+			w.badImages["v1"] = true
+			a.write("tool", "v1")
+			a.store("a/stock", a.deployment.latest().synced())
+			w.settle()
+			a.engine.isDown, a.link.isDown = true, true
+			a.store("a/tool", a.admitted("v0"))
+			w.runFor(time.Second)
+			a.store("a/tool", a.admitted("v2"))
+			a.engine.isDown = false
+			w.settle()
+			a.expect(floorIsKept, a.deployment.latest().set("v1").pods == 0).orFail("a has %s", a.deployment.latest())
+		},
 		"a revert during a rollback wins": func(w *world) {
 			a, _ := w.atRest()
 			w.addRepository()

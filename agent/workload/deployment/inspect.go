@@ -92,19 +92,16 @@ func (d *driver) sort(template string, sets []*ReplicaSet) {
 }
 
 // pickStable returns the ReplicaSet that was recorded for this hold, or else the one that ran before it.
-// If that has no available pod and an earlier one has, the latest that has is better, unless the hold says otherwise.
+// If that has no available pod, the latest that has is better, unless the hold says otherwise.
 func (d *driver) pickStable(recorded string) *ReplicaSet {
 	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
 		return d.updated
 	}
 	for _, qualifies := range []func(*ReplicaSet) bool{
 		func(rs *ReplicaSet) bool { return rs.hash == recorded },
-		func(rs *ReplicaSet) bool {
-			// One of a later revision got its pods during the hold, as when Kubernetes wakes it from zero.
-			servesBefore := func(other *ReplicaSet) bool { return other.available > 0 && other.revision < rs.revision }
-			return rs.template == d.from && (rs.available > 0 || d.fromIsStable || !slices.ContainsFunc(d.old, servesBefore))
-		},
+		func(rs *ReplicaSet) bool { return rs.template == d.from && (rs.available > 0 || d.fromIsStable) },
 		func(rs *ReplicaSet) bool { return rs.available > 0 },
+		func(rs *ReplicaSet) bool { return rs.template == d.from },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		// At zero replicas, that template may have been replaced before it got a ReplicaSet. The newest is the one that would wake.
 		func(rs *ReplicaSet) bool {

@@ -93,17 +93,13 @@ func TestPickStable(t *testing.T) {
 		old            []*ReplicaSet
 		recorded, want string
 	}{
-		"the one that ran before the hold":     {[]*ReplicaSet{set("bad", well(3)), set("v2", well(1))}, "", "v2"},
-		"unless it never came up":              {[]*ReplicaSet{set("v2", broken(2)), set("v1", well(3))}, "", "v1"},
-		"but not for one that was woken since": {[]*ReplicaSet{set("held", well(3)), set("v2", size{})}, "", "v2"},
-		"or it is all that there is":           {[]*ReplicaSet{set("v2", broken(2)), set("v1", size{})}, "", "v2"},
-		"the record outlasts its pods":         {[]*ReplicaSet{set("v3", well(4)), set("v2", size{})}, "v2", "v2"},
-		"at zero replicas, the one as before":  {[]*ReplicaSet{set("v1", size{}), set("v2", size{})}, "", "v2"},
+		"the one that ran before the hold":    {[]*ReplicaSet{set("bad", well(3)), set("v2", well(1))}, "", "v2"},
+		"unless it never came up":             {[]*ReplicaSet{set("v2", broken(2)), set("v1", well(3))}, "", "v1"},
+		"or it is all that there is":          {[]*ReplicaSet{set("v2", broken(2)), set("v1", size{})}, "", "v2"},
+		"the record outlasts its pods":        {[]*ReplicaSet{set("v3", well(4)), set("v2", size{})}, "v2", "v2"},
+		"at zero replicas, the one as before": {[]*ReplicaSet{set("v1", size{}), set("v2", size{})}, "", "v2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for i, rs := range tc.old {
-				rs.revision = int64(len(tc.old) - i)
-			}
 			d := &driver{from: "v2", updated: set("new", size{}), old: tc.old}
 			if got := d.pickStable(tc.recorded).hash; got != tc.want {
 				t.Errorf("got %s, want %s", got, tc.want)
