@@ -163,5 +163,8 @@ func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 		for _, t := range d.running() {
 			c.noteArrival(t, s)
 		}
+		if d.replicas == 0 && !d.paused {
+			c.noteArrival(d.template, s)
+		}
 	}
 }
