@@ -2,6 +2,7 @@ package watch_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -9,9 +10,12 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 )
 
@@ -92,16 +96,38 @@ func TestAReadListsAgainIfTheEventNeverComes(t *testing.T) {
 	}
 }
 
-func TestAReadShowsAWriteThatGotNoAnswer(t *testing.T) {
-	play(t, func(b *bench) {
-		b.behind(func(p *watch.Pass, ball *unstructured.Unstructured) {
-			b.server.put(toy("ball", "blue"))
-			p.MayHaveWritten(ball)
+func TestAReadShowsAWriteThatFailedAndWasStored(t *testing.T) {
+	for name, test := range map[string]struct {
+		err  error
+		want string
+	}{
+		"no answer":         {context.DeadlineExceeded, "blue"},
+		"a timeout":         {apierrors.NewTimeoutError("the request did not complete", 0), "blue"},
+		"a timeout in etcd": {apierrors.NewInternalError(errors.New("etcdserver: request timed out")), "blue"},
+		// Nothing is stored after a refusal, so the cache is trusted.
+		"a refusal": {errForbidden, "red"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(b *bench) {
+				b.behind(func(p *watch.Pass, ball *unstructured.Unstructured) {
+					access := kube.Access{Pass: p, Client: failingClient{err: test.err}}
+					b.Expect(access.Patch(b.t.Context(), ball, b.server.put(toy("ball", "blue")))).To(MatchError(test.err))
+				})
+				start := time.Now()
+				b.Expect(b.list("reader")).To(ConsistOf(test.want))
+				b.Expect(time.Since(start)).To(BeZero())
+			})
 		})
-		start := time.Now()
-		b.Expect(b.list("reader")).To(ConsistOf("blue"))
-		b.Expect(time.Since(start)).To(BeZero())
-	})
+	}
+}
+
+type failingClient struct {
+	client.Client
+	err error
+}
+
+func (c failingClient) Patch(context.Context, client.Object, client.Patch, ...client.PatchOption) error {
+	return c.err
 }
 
 func TestAReadDoesNotWaitForWhatItWillNotSee(t *testing.T) {
