@@ -279,6 +279,22 @@ func TestBesideAnotherTool(t *testing.T) {
 			b.write("tool", "v0-c-c")
 			w.seeThrough()
 		},
+		"a restart of a held template does not release it again after its rollback": func(w *world) {
+			a, b := w.atRest()
+			a.write("tool", "v1")
+			b.write("tool", "v1")
+			w.settle()
+			w.silence(b)
+			b.write("tool", "v1"+restart)
+			w.decideAndSettle(fleet.ActionAbort)
+			w.reconnect(b)
+			w.settle()
+			w.expectStatus(fleet.PhaseRolledBack, fleet.ReasonAborted)
+			b.expect(lastWriterWins, b.deployment.latest().deferred == "v1"+restart).orFail("b has %s", b.deployment.latest())
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
+			w.seeThrough()
+			b.expect(endMatchesStatus, b.runsOnly(func(t template) bool { return t == "v1"+restart })).orFail("b has %s", b.deployment.latest())
+		},
 		"a template that is replaced before it has a ready pod is no baseline": func(w *world) {
 			a, _ := w.twoWaves()
 			w.badImages["v1"] = true

@@ -153,6 +153,7 @@ func claimExternalChange(f facts) state.Target {
 		// A retry claims anew what an earlier attempt has rolled back.
 		s.Claim = state.Claim{Template: external, Attempt: f.spec.Attempt}
 	}
+	s.Claim = f.with(s).claimThroughRestart(external)
 	isGone := !slices.Contains([]string{f.Workload.Template, external, s.Attempt.External, s.Stable().Template}, s.Claim.Template)
 	switch {
 	case isGone && s.Phase == state.Completed && f.hasEndedBefore(s.Claim.Attempt, s.Attempt.ID):
@@ -165,6 +166,20 @@ func claimExternalChange(f facts) state.Target {
 		s.Claim.Template = ""
 	}
 	return s
+}
+
+// claimThroughRestart returns the claim, moved on to a restart of its template if that is rejected. A restart is no fix.
+func (f facts) claimThroughRestart(external string) state.Claim {
+	claim := f.State.Claim
+	if claim.Template == "" {
+		return claim
+	}
+	claim.WithoutRestart = cmp.Or(f.Templates[claim.Template].WithoutRestart, claim.WithoutRestart)
+	isRestart := claim.WithoutRestart != "" && claim.WithoutRestart == f.Templates[external].WithoutRestart
+	if isRestart && (f.isRejected(claim.Template) || f.wasRolledBack(claim.Attempt)) {
+		claim.Template = external
+	}
+	return claim
 }
 
 // hasChange reports whether the member has the change that the Assignment's attempt releases, held or deferred.

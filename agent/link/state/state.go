@@ -221,7 +221,9 @@ type Attempt struct {
 // Claim ties another tool's template to an attempt. A claimed template starts no other attempt by itself.
 type Claim struct {
 	Template string `json:"template,omitempty"`
-	Attempt  string `json:"attempt,omitempty"`
+	// withoutRestart is the digest by which a restart of the template is known, as the template itself is not saved.
+	WithoutRestart string `json:"withoutRestart,omitempty"`
+	Attempt        string `json:"attempt,omitempty"`
 	// rolledBack is true once the fleet has rolled the template back.
 	RolledBack bool `json:"rolledBack,omitempty"`
 }

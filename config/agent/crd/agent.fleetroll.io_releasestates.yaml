@@ -199,6 +199,11 @@ spec:
                           type: boolean
                         template:
                           type: string
+                        withoutRestart:
+                          description: withoutRestart is the digest by which a restart
+                            of the template is known, as the template itself is not
+                            saved.
+                          type: string
                       type: object
                     deferred:
                       description: deferred is the latest template of another tool,
