@@ -75,6 +75,11 @@ func TestFleetGates(t *testing.T) {
 		return gated(pooled, fullStep).sampled("0", "500", "a").sampled(bad, total, "b")
 	}
 	starved := func() *fixture { return gated(queried, fullStep).measured().after(10 * time.Minute).measured() }
+	withoutB := func() *fixture {
+		f := gated(unlisted, timedStep)
+		f.Plans[0].Spec.Waves[0].MaxUnreachable = 1
+		return f.report(idle(), "b").cut("b")
+	}
 	withoutData := saying(fleet.MemberProgressing, "")
 	withoutData.Reason = fleet.MemberAnalysisInconclusive
 	pausesOnFailure := func(s *fleet.FleetRolloutSpec) { s.OnFailure = rollouts.FailurePolicyPause }
@@ -97,6 +102,10 @@ func TestFleetGates(t *testing.T) {
 		"a member that is admitted late is measured in full": {
 			gated(unlisted, timedStep).report(idle(), "b").suspend("b", true).apply().measured(0).measured(0).
 				report(idle(), "b").suspend("b", false).apply().report(idle(), "b").apply().report(ready(timedStep), "b").measured(0),
+			atTimed + "has 1 of 2",
+		},
+		"so is one that was out of reach before it was ready": {
+			withoutB().measured(0).measured(0).join("b", "canary").apply().report(ready(timedStep), "b").measured(0),
 			atTimed + "has 1 of 2",
 		},
 		"so is a wave that starts over": {

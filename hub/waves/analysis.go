@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/hub/snapshot"
@@ -54,12 +56,28 @@ func measure(a Attempt) Attempt {
 	case a.Gate.Step == 0 || a.Wave() == nil || a.Analysis().Failure != "":
 		return a
 	case a.needsAnalysis():
-		return judge(a, a.Wave(), a.reached(), first(a, readyRules) == nil)
+		isReady := first(a, readyRules) == nil
+		if isReady {
+			a = trackAbsent(a)
+		}
+		return judge(a, a.Wave(), a.reached(), isReady)
 	case a.isRecordAtCursor():
 		return editAnalysis(a, analysis.Suspend)
 	default:
 		return a
 	}
+}
+
+// trackAbsent takes back the good measurements once a member that they were counted without has its pods.
+func trackAbsent(a Attempt) Attempt {
+	record := new(a.Analysis()).DeepCopy()
+	absent := sets.New(record.Absent...)
+	if a.reached().Any(func(m *member) bool { return absent.Has(m.Name) && !a.isShortOfStep(m) }) {
+		analysis.Retract(record.Gates)
+	}
+	record.Absent = a.NotReady().Names()
+	a.Status.Analysis = record
+	return a
 }
 
 func (a Attempt) isRecordAtCursor() bool {

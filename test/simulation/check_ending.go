@@ -101,7 +101,7 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		return
 	}
 	isNamed := c.isNamedIn(status)
-	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || d.template != s.granted)).
+	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && !s.stillHoldsRelease()).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
 		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began || s.beganAgain) && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
@@ -109,6 +109,13 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		unless("it has a later release, which a restore has lost, and status names it", isNamed && !s.done && c.hasLaterRelease(a)).
 		unless("its operator has left a fix unfinished, and status names it", isNamed && c.facts.fixes.Has(d.template)).
 		orFail("%s is complete, but %s has %s", a.spec.Attempt, c.name, d)
+}
+
+// stillHoldsRelease is false for a later hold of the same template, as when Git drops the annotation of a restart.
+func (s *seat) stillHoldsRelease() bool {
+	facts, d := &s.cluster.facts, s.cluster.deployment.latest()
+	isHeldAnew := facts.heldAt.After(s.beganAt) && facts.heldFrom != d.template && isRestartOf(facts.heldFrom, d.template)
+	return d.paused && d.template == s.granted && !isHeldAnew
 }
 
 // cannotCatchUp reports whether a member that the fleet went on without has a reason to stay behind.

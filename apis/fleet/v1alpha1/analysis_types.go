@@ -84,6 +84,10 @@ type AnalysisRecord struct {
 	// +optional
 	// +listType=atomic
 	Gates []rollouts.AnalysisStatus `json:"gates,omitempty"`
+	// absent are the clusters that went out of reach before they were ready at the step. The good measurements start anew when one is.
+	// +optional
+	// +listType=atomic
+	Absent []string `json:"absent,omitempty"`
 	// failure says which gate failed, and why. It stays until the attempt has ended and another cluster catches up.
 	// +optional
 	Failure string `json:"failure,omitempty"`

@@ -1602,6 +1602,14 @@ spec:
               analysis:
                 description: analysis is where the fleet's gates stand.
                 properties:
+                  absent:
+                    description: absent are the clusters that went out of reach before
+                      they were ready at the step. The good measurements start anew
+                      when one is.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   failure:
                     description: failure says which gate failed, and why. It stays
                       until the attempt has ended and another cluster catches up.
