@@ -28,7 +28,7 @@ func waitIf(waits bool, reason stage.Reason) stage.Reason {
 // blocker returns what keeps a step from being ready, whatever else it waits for. The deadline runs while there is one.
 func blocker(st step) stage.Reason {
 	keepsAbandonedPods := st.target.Updated == 0 && !st.network.Draining && isReplacementBlocked(st.in, st.state)
-	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitReady(st), awaitBatchLabels(st))
+	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitPromotion(st), awaitBatchLabels(st))
 }
 
 func awaitRetry(st step) stage.Reason {
@@ -135,6 +135,7 @@ func awaitGates(st step) stage.Reason {
 	return cmp.Or(awaitReady(st), reason)
 }
 
+// awaitPromotion is awaitReady, but for old pods that stay until the routes are switched.
 func awaitPromotion(st step) stage.Reason {
 	if canSwitch(st) {
 		return ""

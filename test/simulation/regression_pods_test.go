@@ -99,5 +99,19 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			w.hub.editSpec(routed)
 			w.shipFix()
 		},
+		"a pause before the switch of a blue-green release runs no deadline": func(w *world) {
+			a, _ := w.atRest(routed, func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy = strategyOf(rollouts.StyleBlueGreen, true, spec.Rollout.Strategy.Progression().Steps)
+			})
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods == 4 })
+			a.engine.isDown = true
+			togglePause(w, a)
+			w.stepUntil(func() bool { return a.rollout.latest().Spec.Strategy.Paused })
+			a.engine.isDown = false
+			w.runFor(time.Hour)
+			w.expectStatus(fleet.PhasePaused, fleet.ReasonPausedBySpec)
+			w.seeThrough()
+		},
 	}.run(t)
 }
