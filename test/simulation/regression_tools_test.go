@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -294,6 +295,21 @@ func TestBesideAnotherTool(t *testing.T) {
 			w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
 			w.seeThrough()
 			b.expect(endMatchesStatus, b.runsOnly(func(t template) bool { return t == "v1"+restart })).orFail("b has %s", b.deployment.latest())
+		},
+		"a change that waits gets no rolled-back image from a retry that went on without its member": func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.OnFailure = rollouts.FailurePolicyPause })
+			w.release("v1")
+			a.write("tool", "v0-c")
+			w.settle()
+			a.breakImage("v1")
+			w.settle()
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionRetry})
+			w.stepUntil(func() bool { return a.state.latest().Attempt.ID == "try2" })
+			toggleSuspension(w, a)
+			w.settle()
+			w.decideAndSettle(fleet.ActionAbort)
+			d := a.deployment.latest()
+			a.expect(lastWriterWins, cmp.Or(d.deferred, d.template) == "v0-c").orFail("a has %s", d)
 		},
 		"a template that is replaced before it has a ready pod is no baseline": func(w *world) {
 			a, _ := w.twoWaves()

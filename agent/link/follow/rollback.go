@@ -70,7 +70,12 @@ func forgetReverted(s state.Target) state.Target {
 	if s.Rollback == state.ScopeFleet {
 		s.Interim = state.Revision{}
 	}
-	s.Attempt = withoutRevision(s.Attempt)
+	reverted := s.Attempt
+	s.Attempt = withoutRevision(reverted)
+	if s.Interim.Template != "" && s.Deferred != "" && s.Deferred == reverted.Deferred {
+		// After a retry the mark has the interim revision's images, which the fleet may still roll back.
+		s.Attempt.External, s.Attempt.Deferred = reverted.External, reverted.Deferred
+	}
 	return s
 }
 
