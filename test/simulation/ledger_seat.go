@@ -103,10 +103,11 @@ func (s *seat) noteGrant(t template) {
 		// There is no other write.
 		s.noteOverwrite(t)
 	}
-	if !s.began {
+	begins := !s.began
+	if begins {
 		s.began, s.beganAt, s.baselinesBefore = true, c.replacedAt(c.facts.shownToLink), c.baselines()
 	}
-	if c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
+	if begins || c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
 		s.hadItAlready = s.hadItAlready || s.needsNoRelease(t)
 		c.noteArrival(t, s)
 	}
