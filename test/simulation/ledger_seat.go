@@ -152,7 +152,7 @@ func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 		// It has come again while nothing was there to hold it.
 		s.hadItAlready = true
 	}
-	if _, widest := c.grantOf(shown.template, shown.replicas); widest != nil && widest.opened == widest.wave.promotion() && s.opened < s.wave.promotion() {
+	if s.opened < s.wave.promotion() && c.hasOpenPromotion(shown.template) {
 		// An earlier attempt had granted its promotion, which was under way.
 		s.hadItAlready = true
 	}
@@ -168,4 +168,10 @@ func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 			c.noteArrival(d.template, s)
 		}
 	}
+}
+
+func (c *cluster) hasOpenPromotion(t template) bool {
+	return slices.ContainsFunc(c.recentArrivals(), func(a arrival) bool {
+		return a.seat != nil && !a.seat.returned && a.template == contentOf(t) && a.seat.opened == a.seat.wave.promotion()
+	})
 }
