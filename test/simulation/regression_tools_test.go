@@ -311,6 +311,19 @@ func TestBesideAnotherTool(t *testing.T) {
 			d := a.deployment.latest()
 			a.expect(lastWriterWins, cmp.Or(d.deferred, d.template) == "v0-c").orFail("a has %s", d)
 		},
+		"a broken template that came before the Rollout is no revert when it comes again": func(w *world) {
+			a, _ := w.twoWaves()
+			w.badImages["v1"] = true
+			a.write("tool", "v1")
+			togglePause(w, a)
+			w.settle()
+			a.write("tool", "v2")
+			w.settle()
+			a.write("tool", "v1")
+			w.settle()
+			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline) && a.deployment.latest().set("v1").pods == 0).orFail("a has %s", a.deployment.latest())
+			w.shipFix()
+		},
 		"a template that is replaced before it has a ready pod is no baseline": func(w *world) {
 			a, _ := w.twoWaves()
 			w.badImages["v1"] = true

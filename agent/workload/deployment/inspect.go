@@ -92,16 +92,22 @@ func (d *driver) sort(template string, sets []*ReplicaSet) {
 }
 
 // pickStable returns the ReplicaSet that was recorded for this hold, or else the one that ran before it.
-// If that has no available pod, the latest that has is better, unless the hold says otherwise.
 func (d *driver) pickStable(recorded string) *ReplicaSet {
-	if d.from == "" || d.from == d.updated.template || recorded == d.updated.hash {
+	if d.from == "" || recorded == d.updated.hash {
+		return d.updated
+	}
+	if i := slices.IndexFunc(d.old, func(rs *ReplicaSet) bool { return rs.hash == recorded && rs.template != d.updated.template }); i >= 0 {
+		return d.old[i]
+	}
+	if serving := d.servingInPlaceOfFrom(); serving != nil {
+		return serving
+	}
+	if d.from == d.updated.template {
 		return d.updated
 	}
 	for _, qualifies := range []func(*ReplicaSet) bool{
-		func(rs *ReplicaSet) bool { return rs.hash == recorded },
-		func(rs *ReplicaSet) bool { return rs.template == d.from && (rs.available > 0 || d.fromIsStable) },
-		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.template == d.from },
+		func(rs *ReplicaSet) bool { return rs.available > 0 },
 		func(rs *ReplicaSet) bool { return rs.wanted > 0 },
 		// At zero replicas, that template may have been replaced before it got a ReplicaSet. The newest is the one that would wake.
 		func(rs *ReplicaSet) bool {
@@ -118,6 +124,23 @@ func (d *driver) pickStable(recorded string) *ReplicaSet {
 		return d.updated
 	}
 	return nil
+}
+
+// servingInPlaceOfFrom returns the latest ReplicaSet with an available pod, if the hold has met a template that never came up.
+// Say v2 is stuck beside the pods of v1. A write of v1 is then a revert, and one of v2 is not.
+func (d *driver) servingInPlaceOfFrom() *ReplicaSet {
+	all := append(slices.Clip(d.old), d.updated)
+	hasComeUp := slices.ContainsFunc(all, func(rs *ReplicaSet) bool { return rs.template == d.from && rs.available > 0 })
+	i := slices.IndexFunc(all, func(rs *ReplicaSet) bool { return rs.available > 0 })
+	if i < 0 || d.fromIsStable || hasComeUp {
+		return nil
+	}
+	// Pods that are newer than that template may be those of a release whose revert is taken back.
+	isRevert := slices.ContainsFunc(d.old, func(rs *ReplicaSet) bool { return rs.template == d.from && rs.created.After(d.updated.created) })
+	if all[i] == d.updated && !isRevert {
+		return nil
+	}
+	return all[i]
 }
 
 // running returns the ReplicaSet of RunningTemplate.

@@ -3,6 +3,7 @@ package deployment
 import (
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -113,6 +114,19 @@ func TestAHoldMayKnowTheStableRevisionBetterThanThePods(t *testing.T) {
 	d := &driver{from: "v1", fromIsStable: true, updated: &ReplicaSet{hash: "v3", template: "v3"}, old: []*ReplicaSet{baseline, rolledBack}}
 	if got := d.pickStable(""); got != baseline {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestATemplateThatNeverCameUpIsNotStable(t *testing.T) {
+	serving := &ReplicaSet{hash: "v1", template: "v1", size: well(4), created: time.Unix(1, 0)}
+	stuck := &ReplicaSet{hash: "v2", template: "v2", size: broken(1), created: time.Unix(2, 0)}
+	for updated, old := range map[*ReplicaSet]*ReplicaSet{serving: stuck, stuck: serving} {
+		d := &driver{from: "v2", updated: updated, old: []*ReplicaSet{old}}
+		for _, recorded := range []string{"", "v1"} {
+			if got := d.pickStable(recorded); got != serving {
+				t.Errorf("after a write of %s, and with %q recorded, %s is stable", updated.template, recorded, got.template)
+			}
+		}
 	}
 }
 
