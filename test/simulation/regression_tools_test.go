@@ -324,6 +324,17 @@ func TestBesideAnotherTool(t *testing.T) {
 			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline) && a.deployment.latest().set("v1").pods == 0).orFail("a has %s", a.deployment.latest())
 			w.shipFix()
 		},
+		"a restart that got no pod is handed back when it comes again": func(w *world) {
+			a, _ := w.atRest()
+			togglePause(w, a)
+			a.write("tool", "v0"+restart)
+			w.stepUntil(func() bool { return a.state.latest().Baseline(0).Template == digestOf("v0"+restart) })
+			a.write("tool", "v1")
+			w.settle()
+			a.write("tool", "v0"+restart)
+			w.settle()
+			a.expect(endMatchesStatus, !a.deployment.latest().paused).orFail("a has %s", a.deployment.latest())
+		},
 		"a template that is replaced before it has a ready pod is no baseline": func(w *world) {
 			a, _ := w.twoWaves()
 			w.badImages["v1"] = true

@@ -92,7 +92,7 @@ func (f facts) hasForgottenRelease() bool {
 // It is the stable one, or the member's own operator has reverted the release, which must work with the hub down.
 func (f facts) holdsStableTemplate() bool {
 	s, w := f.State, f.Workload
-	isStable := s.Phase.IsAtRest() && w.Template == s.Stable().Template && !f.isHeldFrom(w.Template)
+	isStable := s.Phase.IsAtRest() && w.Template == s.Stable().Template
 	return w.Hold != nil && (isStable || f.hasFailed() && f.isReverted())
 }
 
