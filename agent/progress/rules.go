@@ -28,7 +28,7 @@ func waitIf(waits bool, reason stage.Reason) stage.Reason {
 // blocker returns what keeps a step from being ready, whatever else it waits for. The deadline runs while there is one.
 func blocker(st step) stage.Reason {
 	keepsAbandonedPods := st.target.Updated == 0 && !st.network.Draining && isReplacementBlocked(st.in, st.state)
-	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitPromotion(st), awaitBatchLabels(st))
+	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitReady(st), awaitBatchLabels(st))
 }
 
 func awaitRetry(st step) stage.Reason {
@@ -97,7 +97,11 @@ func awaitBatchLabels(st step) stage.Reason {
 	return waitIf(len(st.in.Workload.UpdatedPods) < int(st.target.Updated) || len(batchLabels(st)) > 0, stage.ForBatchLabels)
 }
 
+// awaitReady does not wait for old pods that stay until the routes are switched.
 func awaitReady(st step) stage.Reason {
+	if canSwitch(st) {
+		return ""
+	}
 	return firstWait(st, awaitPods, awaitNetwork)
 }
 
@@ -133,14 +137,6 @@ func awaitGates(st step) stage.Reason {
 		return ""
 	}
 	return cmp.Or(awaitReady(st), reason)
-}
-
-// awaitPromotion is awaitReady, but for old pods that stay until the routes are switched.
-func awaitPromotion(st step) stage.Reason {
-	if canSwitch(st) {
-		return ""
-	}
-	return awaitReady(st)
 }
 
 // canSwitch reports whether a routed blue-green release has filled its new side.

@@ -25,7 +25,7 @@ func advance(in Input, s stage.State) decision {
 	case stage.Approved:
 		return runStep(in, s, leaveStep, awaitGates)
 	case stage.Promoting, stage.Switching:
-		return runStep(in, s, leavePromotion, awaitPromotion)
+		return runStep(in, s, leavePromotion, awaitReady)
 	case stage.Aborting, stage.Aborted:
 		return runAbort(in, s)
 	case stage.Reverting:
