@@ -56,11 +56,11 @@ func measure(a Attempt) Attempt {
 	case a.Gate.Step == 0 || a.Wave() == nil || a.Analysis().Failure != "":
 		return a
 	case a.needsAnalysis():
-		isReady := first(a, readyRules) == nil
+		reached, isReady := a.reached(), first(a, readyRules) == nil
 		if isReady {
-			a = trackAbsent(a)
+			a = trackAbsent(a, reached)
 		}
-		return judge(a, a.Wave(), a.reached(), isReady)
+		return judge(a, a.Wave(), reached, isReady)
 	case a.isRecordAtCursor():
 		return editAnalysis(a, analysis.Suspend)
 	default:
@@ -69,14 +69,13 @@ func measure(a Attempt) Attempt {
 }
 
 // trackAbsent takes back the good measurements once a member that they were counted without has its pods.
-func trackAbsent(a Attempt) Attempt {
-	record := new(a.Analysis()).DeepCopy()
-	absent := sets.New(record.Absent...)
-	if a.reached().Any(func(m *member) bool { return absent.Has(m.Name) && !a.isShortOfStep(m) }) {
-		analysis.Retract(record.Gates)
+func trackAbsent(a Attempt, reached members) Attempt {
+	absent := sets.New(a.Analysis().Absent...)
+	if reached.Any(func(m *member) bool { return absent.Has(m.Name) && !a.isShortOfStep(m) }) {
+		a = editAnalysis(a, analysis.Retract)
 	}
-	record.Absent = a.NotReady().Names()
-	a.Status.Analysis = record
+	a.Status.Analysis = new(a.Analysis())
+	a.Status.Analysis.Absent = a.NotReady().Names()
 	return a
 }
 
