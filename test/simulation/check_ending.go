@@ -101,7 +101,8 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		return
 	}
 	isNamed := c.isNamedIn(status)
-	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && !s.stillHoldsRelease()).
+	s.expect(endMatchesStatus, c.runsOnly(s.hasRelease) && (!d.paused || d.template != s.granted)).
+		unless("a tool has dropped the annotation of a restart since, and that change is held", c.runsOnly(s.hasRelease) && s.isHeldAnew()).
 		unless("it has failed, or a person has taken it out, and status names it", isNamed && (s.failed || w.isTakenOut(s))).
 		unless("it waits to catch up, and status names it", isNamed && (!s.done || !s.began || s.beganAgain) && s.cannotCatchUp()).
 		unless("someone has given it another template since it finished, and status names it", isNamed && s.done && c.hasLaterBaseline(s)).
@@ -111,11 +112,10 @@ func (c *cluster) checkHasRelease(a *attempt, status *fleet.FleetRolloutStatus) 
 		orFail("%s is complete, but %s has %s", a.spec.Attempt, c.name, d)
 }
 
-// stillHoldsRelease is false for a later hold of the same template, as when Git drops the annotation of a restart.
-func (s *seat) stillHoldsRelease() bool {
+// isHeldAnew reports whether the hold began after the release, from another restart of the same template.
+func (s *seat) isHeldAnew() bool {
 	facts, d := &s.cluster.facts, s.cluster.deployment.latest()
-	isHeldAnew := facts.heldAt.After(s.beganAt) && facts.heldFrom != d.template && isRestartOf(facts.heldFrom, d.template)
-	return d.paused && d.template == s.granted && !isHeldAnew
+	return facts.heldAt.After(s.beganAt) && facts.heldFrom != d.template && isRestartOf(facts.heldFrom, d.template)
 }
 
 // cannotCatchUp reports whether a member that the fleet went on without has a reason to stay behind.

@@ -49,7 +49,7 @@ func (c *cluster) isEngineReleasingFix(t template) bool {
 // grantOf returns how many pods of a template the open steps allow, and the latest seat that allows so many.
 func (c *cluster) grantOf(t template, replicas int32) (pods int32, widest *seat) {
 	for _, a := range c.recentArrivals() {
-		if s := a.seat; s != nil && !s.returned && a.template == contentOf(t) && s.wave.podsAt(s.opened, replicas) >= pods {
+		if s := a.seat; a.isGrantOf(t) && s.wave.podsAt(s.opened, replicas) >= pods {
 			pods, widest = s.wave.podsAt(s.opened, replicas), s
 		}
 	}

@@ -54,10 +54,11 @@ func (w *world) checkCompletionIsTrue() {
 	for _, s := range a.seats {
 		if s.cluster.assignment.latest() != nil && s.cluster.runsOnly(s.hasRelease) {
 			updated, hasPods = updated+1, hasPods || len(s.cluster.deployment.latest().running()) > 0
-			// One at zero replicas has no other pod even if the release has never reached it.
 			isApplied = isApplied || s.done
 		}
 	}
 	w.expect(endMatchesStatus, status.Clusters.Updated <= updated).orFail("status counts %d clusters as updated, but %d are", status.Clusters.Updated, updated)
-	w.expect(endMatchesStatus, hasPods || !isApplied || status.Reason != fleet.ReasonCompleted).orFail("%s is complete, but has no pod", a.spec.Attempt)
+	w.expect(endMatchesStatus, hasPods || updated == 0 || status.Reason != fleet.ReasonCompleted).
+		unless("the release has never reached the members at zero replicas", !isApplied).
+		orFail("%s is complete, but has no pod", a.spec.Attempt)
 }

@@ -45,6 +45,11 @@ func (a arrival) String() string {
 	return a.template + "@" + a.seat.attempt.spec.Attempt
 }
 
+// isGrantOf reports whether a release has brought a template, and has not been rolled back here.
+func (a arrival) isGrantOf(t template) bool {
+	return a.seat != nil && !a.seat.returned && a.template == contentOf(t)
+}
+
 func (a arrival) mayStay() bool {
 	return a.seat == nil || a.seat.attempt.isKept()
 }

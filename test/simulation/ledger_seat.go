@@ -172,6 +172,6 @@ func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 
 func (c *cluster) hasOpenPromotion(t template) bool {
 	return slices.ContainsFunc(c.recentArrivals(), func(a arrival) bool {
-		return a.seat != nil && !a.seat.returned && a.template == contentOf(t) && a.seat.opened == a.seat.wave.promotion()
+		return a.isGrantOf(t) && a.seat.opened == a.seat.wave.promotion()
 	})
 }
