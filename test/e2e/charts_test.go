@@ -66,7 +66,8 @@ var _ = Describe("The charts", Ordered, func() {
 
 	It("install beside Kruise Rollouts, and leave its Rollouts alone", func() {
 		Expect(c.helm("install", "agent", older, portValue(), "--take-ownership", "--force-conflicts", "--wait")).To(ContainSubstring("Kruise"))
-		Expect(c.kubectl("", "get", "endpointslices", "-n", chartNamespace, "-o", "jsonpath={..targetRef.kind}")).To(MatchRegexp(`^(Pod ?){2}$`), "the Service selects both pods")
+		Eventually(c.kubectl).WithArguments("", "get", "endpointslices", "-n", chartNamespace, "-o", "jsonpath={..targetRef.kind}").
+			Should(MatchRegexp(`^(Pod ?){2}$`), "the Service selects both pods")
 		routeService()
 		agents = c.run("fleetroll-agent", 2)
 
