@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -13,6 +14,7 @@ import (
 	apitypes "k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -141,6 +143,18 @@ func (a *app) editDeployment(edit func(*appsv1.Deployment)) *appsv1.Deployment {
 		return a.Patch(ctx, deployment, client.StrategicMergeFrom(before))
 	})).To(Succeed())
 	return deployment
+}
+
+// writeManifest gives a manifest to a verb of kubectl, and returns all that it printed.
+func (a *app) writeManifest(manifest *appsv1.Deployment, verb ...string) (output string, err error) {
+	GinkgoHelper()
+	// kubectl replace reads the object first, and loses to any write of its status.
+	isRace := func(err error) bool { return strings.Contains(err.Error(), "the object has been modified") }
+	err = retry.OnError(conflict.Backoff, isRace, func() (err error) {
+		output, err = a.kubectl(toYAML(manifest), append(slices.Clip(verb), "-f", "-")...)
+		return err
+	})
+	return output, err
 }
 
 func (a *app) setVersion(version string) *appsv1.Deployment {

@@ -94,7 +94,7 @@ var _ = Describe("A fleet's release of another tool's change", onFleet, func() {
 
 		By("no longer once the commit is reverted")
 		for _, member := range s.members() {
-			Expect(member.kubectl(toYAML(member.manifest(2, withChecksum("1"))), "replace", "-f", "-")).NotTo(BeEmpty())
+			Expect(member.writeManifest(member.manifest(2, withChecksum("1")), "replace")).NotTo(BeEmpty())
 		}
 		Eventually(s.status).Should(HaveField("Conditions", Not(ContainElement(HaveField("Type", fleet.ConditionConfigEdited)))))
 	})

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -13,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	apitypes "k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -44,13 +42,8 @@ func byKubectl(verb ...string) deployer {
 		if verb[0] == "replace" && a.Get(ctx, a.key(), &appsv1.Deployment{}) != nil {
 			args = []string{"create"}
 		}
-		var output string
-		// kubectl replace reads the object first, and loses to any write of its status.
-		isRace := func(err error) bool { return strings.Contains(err.Error(), "the object has been modified") }
-		Expect(retry.OnError(conflict.Backoff, isRace, func() (err error) {
-			output, err = a.kubectl(toYAML(manifest), append([]string{"--validate=false", "-f", "-"}, args...)...)
-			return err
-		})).To(Succeed())
+		output, err := a.writeManifest(manifest, append([]string{"--validate=false"}, args...)...)
+		Expect(err).NotTo(HaveOccurred())
 		return output
 	}
 }

@@ -30,7 +30,7 @@ var _ = Describe("The hold on a Deployment", func() {
 		func(verb ...string) {
 			write := func(version string) {
 				GinkgoHelper()
-				Expect(a.kubectl(toYAML(a.manifest(4, withLimits("1", "0"), withVersion(version))), append(verb, "-f", "-")...)).NotTo(BeEmpty())
+				Expect(a.writeManifest(a.manifest(4, withLimits("1", "0"), withVersion(version)), verb...)).NotTo(BeEmpty())
 			}
 			if verb[0] == "replace" {
 				a.deploy(4)
@@ -55,7 +55,7 @@ var _ = Describe("The hold on a Deployment", func() {
 
 			By("leaving the owner free to change the strategy")
 			Eventually(func() (string, error) {
-				return a.kubectl(toYAML(a.manifest(4, withLimits("2", "1"), withVersion("v2"))), append(verb, "-f", "-")...)
+				return a.writeManifest(a.manifest(4, withLimits("2", "1"), withVersion("v2")), verb...)
 			}, "2s").ShouldNot(BeEmpty())
 		},
 		Entry("client-side apply", "apply"),
@@ -181,7 +181,7 @@ var _ = Describe("The hold on a Deployment", func() {
 		a.scale(5)
 		a.editDeployment(func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(6)) })
 		Expect(a.kubectl(toYAML(a.manifest(7)), "apply", "--server-side", "--force-conflicts", "-f", "-")).NotTo(BeEmpty())
-		Expect(a.kubectl(toYAML(a.manifest(8)), "replace", "-f", "-")).NotTo(BeEmpty())
+		Expect(a.writeManifest(a.manifest(8), "replace")).NotTo(BeEmpty())
 		Eventually(a.pods).Should(Equal(census{"v1": 8}))
 	})
 
