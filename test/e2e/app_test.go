@@ -210,6 +210,12 @@ func (a *app) release() rollouts.CanaryStatus {
 	return new(a.status()).Release()
 }
 
+// revision returns that of the release, also while the status answers an older spec.
+func (a *app) revision() string {
+	GinkgoHelper()
+	return a.rollout().Status.Release().Revision
+}
+
 // patchRollout merges YAML into the Rollout.
 func (a *app) patchRollout(format string, args ...any) error {
 	GinkgoHelper()

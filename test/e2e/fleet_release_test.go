@@ -77,7 +77,7 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 4})))
 		Expect(s.status()).To(And(HaveField("Reason", fleet.ReasonCompleted), haveBlockers(), HaveField("Clusters", fleet.ClusterCounts{Total: 3, Updated: 3})))
 		Expect(s.eu.deployment().Spec).To(And(HaveField("Paused", false), HaveField("Strategy", strategy)))
-		Expect(s.eu.status()).To(HaveField("Phase", rollouts.PhaseHealthy))
+		Eventually(s.eu.status).Should(HaveField("Phase", rollouts.PhaseHealthy))
 
 		firstDone := first.first(0, is(census{"v2": 4}))
 		Expect(eu.first(0, has("v2", 1))).To(BeNumerically(">", firstDone))

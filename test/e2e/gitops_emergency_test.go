@@ -33,7 +33,7 @@ var _ = Describe("GitOps: in an emergency", onFleet, func() {
 		Expect(s.us.plugin("abort", appName, "-n", s.us.namespace)).NotTo(BeEmpty())
 		s.canary.setVersion("fix")
 		Eventually(s.canary.status).Should(beAt(1, rollouts.StepBeforeUpgrade))
-		Expect(s.canary.kubectl("", "annotate", "rollout", appName, "-n", s.canary.namespace, rollouts.BreakGlassAnnotation+"="+s.canary.release().Revision)).NotTo(BeEmpty())
+		Expect(s.canary.kubectl("", "annotate", "rollout", appName, "-n", s.canary.namespace, rollouts.BreakGlassAnnotation+"="+s.canary.revision())).NotTo(BeEmpty())
 		s.canary.awaitPause(1)
 		Expect(s.canary.pods()).To(Equal(census{"v2": 1, "fix": 1}))
 		Expect(s.canary.plugin("approve", appName, "-n", s.canary.namespace)).NotTo(BeEmpty())

@@ -123,7 +123,7 @@ var _ = Describe("A failing release", func() {
 // request sets the annotation that asks for an abort or a retry, and waits until it is taken.
 func (a *app) request(annotation string) {
 	GinkgoHelper()
-	Expect(a.patchRollout("{metadata: {annotations: {%s: %q}}}", annotation, a.release().Revision)).To(Succeed())
+	Expect(a.patchRollout("{metadata: {annotations: {%s: %q}}}", annotation, a.revision())).To(Succeed())
 	Eventually(a.rollout).ShouldNot(HaveField("Annotations", HaveKey(annotation)))
 }
 
