@@ -224,6 +224,7 @@ var _ = Describe("A deferred template", func() {
 			Expect(d.kubectl("", "rollout", "restart", "-n", d.namespace, "deployment", appName)).NotTo(BeEmpty())
 			restarted := hold.TemplateOf(d.stored())
 			Expect(restarted).NotTo(Equal(d.stable))
+			Eventually(d.deployment).Should(Satisfy(isObserved), "the undo needs the restart's ReplicaSet")
 			Expect(d.Delete(ctx, d.rollout())).To(Succeed())
 			Eventually(func() error { return d.Get(ctx, d.key(), &rollouts.Rollout{}) }).ShouldNot(Succeed())
 			d.write(bad)

@@ -181,6 +181,7 @@ var _ = Describe("In the middle of a release", func() {
 		a.cordon()
 		a.approve(1)
 		Eventually(a.release).Should(And(beAt(2, rollouts.StepUpgrade), HaveField("Replicas", int32(4)), HaveField("ReadyReplicas", int32(3))))
+		Eventually(a.pods).Should(HaveKeyWithValue("v1", 6))
 		Expect(a.patchRollout("{spec: {strategy: {canary: {failureThreshold: 25%%}}}}")).To(Succeed())
 		a.awaitPause(2)
 		Expect(a.pods()).To(Equal(census{"v1": 6, "v2": 3, "v2 unready": 1}))

@@ -25,7 +25,7 @@ var _ = It("An extra canary whose hold has met a rolling update leaves only stab
 	strategy := a.deployment().Spec.Strategy
 	uncordon := a.cordon()
 	a.setVersion("v2")
-	Eventually(a.podNames).Should(HaveLen(5))
+	Eventually(a.pods).Should(Equal(census{"v1": 3, "v2 unready": 2}))
 	a.guard(extraCanary)
 	a.setVersion("v3")
 	Eventually(a.deployment).Should(HaveField("Labels", HaveKey(rollouts.StableRevisionLabel)))
@@ -35,7 +35,9 @@ var _ = It("An extra canary whose hold has met a rolling update leaves only stab
 	history := a.recordPods()
 	a.request(rollouts.AbortAnnotation)
 	Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
-	Expect(a.pods()).To(Equal(census{"v1": 4}))
+	// An abort waits for the other pods to go, and not for the stable ones that replace them.
+	Expect(a.pods()).NotTo(HaveKey(Not(HavePrefix("v1"))))
+	Eventually(a.pods).Should(Equal(census{"v1": 4}))
 	Expect(history.fewestReady()).To(BeNumerically(">=", 3))
 
 	a.setVersion("v1")
@@ -208,6 +210,7 @@ var _ = Describe("A blue-green release of a Deployment", func() {
 	It("is aborted although an old pod cannot come back", func() {
 		a.cordon()
 		Expect(a.kubectl("", "delete", "pod", old[0], "-n", a.namespace)).NotTo(BeEmpty())
+		Eventually(a.pods).Should(HaveKey("v1 unready"))
 		a.request(rollouts.AbortAnnotation)
 		Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
 		Expect(a.pods()).To(Equal(census{"v1": 3, "v1 unready": 1}))

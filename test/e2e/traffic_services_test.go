@@ -158,8 +158,9 @@ var _ = Describe("The Services and routes of a release", func() {
 		Eventually(a.status).Should(mention("Service web"))
 		a.setVersion("v1")
 		a.awaitEnd(false)
-		Expect(a.pods()).To(Equal(census{"v1": 4}))
+		Expect(a.pods().of("v2")).To(BeZero())
 		untouched()
+		Eventually(a.pods).Should(Equal(census{"v1": 4}))
 	})
 
 	It("are frozen in flight, and a step that they cannot express is named", func() {

@@ -107,7 +107,9 @@ var _ = Describe("At zero replicas", func() {
 		history := a.recordPods()
 		a.editDeployment(func(d *appsv1.Deployment) { withVersion("v3")(d); d.Spec.Replicas = new(int32(4)) })
 		a.awaitPause(1)
-		Expect(a.pods()).To(Equal(census{"v1": 3, "v3": 1}))
+		// A step waits for its new pods, and not for the stable ones that wake with them.
+		Expect(a.pods()).To(HaveKeyWithValue("v3", 1))
+		Eventually(a.pods).Should(Equal(census{"v1": 3, "v3": 1}))
 		Expect([]int{history.mostOf("v2"), history.mostOf("v3")}).To(Equal([]int{0, 1}))
 	})
 
