@@ -230,5 +230,21 @@ func (s *site) cordon() (uncordon func()) {
 	set(true)
 	uncordon = func() { set(false) }
 	DeferCleanup(uncordon)
+	// The scheduler has separate watches, so it may hear of a pod before it hears of the cordon.
+	Eventually(s.placeTrialPod).Should(BeEmpty())
 	return uncordon
+}
+
+// placeTrialPod returns the node that the scheduler gives a new pod, if any.
+func (s *site) placeTrialPod() string {
+	GinkgoHelper()
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, GenerateName: "trial-"}, Spec: podTemplate("v1").Spec}
+	Expect(s.Create(ctx, pod)).To(Succeed())
+	Eventually(func() ([]corev1.PodCondition, error) {
+		err := s.Get(ctx, client.ObjectKeyFromObject(pod), pod)
+		return pod.Status.Conditions, err
+	}).ShouldNot(BeEmpty())
+	node := pod.Spec.NodeName
+	Expect(s.Delete(ctx, pod, client.GracePeriodSeconds(0))).To(Succeed())
+	return node
 }
