@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -269,6 +270,30 @@ func (a *app) awaitEnd(succeeded bool) {
 		HaveField("CurrentStepState", rollouts.StepCompleted),
 		haveCondition(rollouts.ConditionSucceeded, want),
 	))
+}
+
+// recordStates keeps each state of a kind's objects in the namespace until the spec ends, so that a short one is not missed.
+func recordStates[T client.Object](a *app, list client.ObjectList) (sofar func() []T) {
+	GinkgoHelper()
+	watcher, err := a.Watch(ctx, list, client.InNamespace(a.namespace))
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(watcher.Stop)
+	var mu sync.Mutex
+	var states []T
+	go func() {
+		for event := range watcher.ResultChan() {
+			if state, isObject := event.Object.(T); isObject {
+				mu.Lock()
+				states = append(states, state)
+				mu.Unlock()
+			}
+		}
+	}()
+	return func() []T {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(states)
+	}
 }
 
 // mergePatch makes a JSON merge patch from YAML.

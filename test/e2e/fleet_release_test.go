@@ -115,9 +115,10 @@ var _ = Describe("A FleetRollout's release", onFleet, func() {
 		s.adopt(canary("{replicas: 100%}"), `waves:
 - {name: canary, clusterSelector: {matchLabels: {tier: canary}}, pause: {duration: 4}}
 - {name: regions, steps: [{replicas: 3}], pause: {}}`)
-		started := time.Now()
+		states, started := recordStates[*fleet.FleetRollout](s.hub, &fleet.FleetRolloutList{}), time.Now()
 		s.release("v2")
-		Eventually(s.status).Should(And(beIn(fleet.PhaseProgressing, fleet.ReasonSoaking), HaveField("Wave", "canary"), HaveField("Clusters.Updated", int32(1))))
+		Eventually(states).Should(ContainElement(HaveField("Status",
+			And(beIn(fleet.PhaseProgressing, fleet.ReasonSoaking), HaveField("Wave", "canary"), HaveField("Clusters.Updated", int32(1))))))
 		s.hub.crash()()
 
 		Eventually(s.eu.pods).Should(Satisfy(has("v2", 1)))

@@ -93,10 +93,11 @@ var _ = Describe("The steps of a Rollout with no hub", func() {
 	It("go on by themselves after a timed pause, and no sooner", func() {
 		a.deploy(4)
 		a.guard(canary("{replicas: 1, pause: {duration: 3}}, {replicas: 2, pause: {duration: 0}}, {replicas: 3}"))
-		started := time.Now()
+		states, started := recordStates[*rollouts.Rollout](a, &rollouts.RolloutList{}), time.Now()
 		a.setVersion("v2")
-		a.awaitPause(1)
-		Expect(a.status()).To(mention(a.release().LastUpdateTime.Add(3 * time.Second).UTC().Format(time.DateOnly)))
+		var paused []*rollouts.Rollout
+		Eventually(states).Should(ContainElement(HaveField("Status", beAt(1, rollouts.StepPaused)), &paused))
+		Expect(paused[0].Status).To(mention(paused[0].Status.Release().LastUpdateTime.Add(3 * time.Second).UTC().Format(time.DateOnly)))
 
 		Eventually(a.pods).Should(WithTransform(func(c census) int { return c.of("v2") }, BeNumerically(">", 1)))
 		Expect(time.Since(started)).To(BeNumerically(">=", 3*time.Second))
