@@ -81,5 +81,6 @@ func (s *shop) awaitApproval(step int32) {
 func (s *shop) approveInFleet() {
 	s.t.Helper()
 	s.note("approving")
-	s.Expect(theBench.fleetroll.CLI(s.t.Context(), theBench.hub.Kubeconfig, "approve", shopName, "--namespace", s.namespace)).Error().NotTo(HaveOccurred())
+	// Another test may be restarting the hub.
+	s.Expect(theBench.fleetroll.CLI(s.t.Context(), theBench.hub.Kubeconfig, "approve", shopName, "--namespace", s.namespace, "--timeout", "1m")).Error().NotTo(HaveOccurred())
 }

@@ -41,7 +41,8 @@ func (s *site) testReleases(t *testing.T) {
 	g.Eventually(status).Should(beIn(fleet.PhaseHealthy, fleet.ReasonCompleted))
 	g.Eventually(pods).Should(Equal(map[string]int{"v2": 4}))
 
-	g.Expect(s.Patch(ctx, rollout, mergePatch(g, "spec: {progressDeadlineSeconds: 3, release: {images: {app: broken}}}"))).To(Succeed())
+	// The rollback has the same deadline, and must keep it on a busy machine.
+	g.Expect(s.Patch(ctx, rollout, mergePatch(g, "spec: {progressDeadlineSeconds: 8, release: {images: {app: broken}}}"))).To(Succeed())
 	g.Eventually(pods).Should(HaveKeyWithValue("broken, unready", 1))
 	g.Eventually(status).Should(beIn(fleet.PhaseRolledBack, fleet.ReasonClusterFailed))
 	g.Eventually(pods).Should(Equal(map[string]int{"v2": 4}))
