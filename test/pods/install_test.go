@@ -29,9 +29,13 @@ func (w *world) install(t *testing.T) {
 	g.Expect(strings.Count(ids, "Gid:")).To(BeNumerically(">=", 4), "two replicas of each server run")
 	g.Expect(strings.Fields(ids)).NotTo(ContainElement("0"), "none has root's user or group")
 	for _, server := range servers {
-		log := w.run(t, "kubectl logs -n fleetroll-system --tail=-1 -l app.kubernetes.io/name="+server)
-		g.Expect(log).To(ContainSubstring(`"version":`))
-		g.Expect(slices.Collect(strings.Lines(log))).To(HaveEach(Satisfy(func(line string) bool { return json.Valid([]byte(line)) })))
+		// A selector would include the agent's replaced pods, which may go while they are read.
+		var log strings.Builder
+		for _, pod := range w.podsOf(t, server) {
+			log.WriteString(w.run(t, "kubectl logs -n fleetroll-system "+pod.Name))
+		}
+		g.Expect(log.String()).To(ContainSubstring(`"version":`))
+		g.Expect(slices.Collect(strings.Lines(log.String()))).To(HaveEach(Satisfy(func(line string) bool { return json.Valid([]byte(line)) })))
 	}
 }
 

@@ -178,13 +178,15 @@ func (r badRelease) play(s *shop) {
 		s.Expect(s.pods()).To(Equal(census{"v1": replicas}))
 	}
 
-	var failures []rollouts.Failure
-	for _, rollout := range states() {
-		if failure := rollout.Status.Release().Failure; failure != nil {
-			failures = append(failures, *failure)
+	// The watch may be behind the status that was read.
+	s.Eventually(func() (failures []rollouts.Failure) {
+		for _, rollout := range states() {
+			if failure := rollout.Status.Release().Failure; failure != nil {
+				failures = append(failures, *failure)
+			}
 		}
-	}
-	s.Expect(failures).To(ContainElement(And(HaveField("Reason", r.reason), HaveField("Message", r.tellFacts()))))
+		return failures
+	}).Should(ContainElement(And(HaveField("Reason", r.reason), HaveField("Message", r.tellFacts()))))
 
 	made := sets.New[string]()
 	for _, pod := range pods() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -101,26 +102,29 @@ func beOnly(outcomes ...string) OmegaMatcher {
 	return And(matchers...)
 }
 
-// record keeps every state of a kind's objects in the namespace, until stop.
-func record[T client.Object](s *shop, list client.ObjectList) (stop func() []T) {
+// record keeps every state of a kind's objects in the namespace, until the test ends.
+func record[T client.Object](s *shop, list client.ObjectList) (sofar func() []T) {
 	s.t.Helper()
 	watcher, err := s.client.Watch(s.t.Context(), list, client.InNamespace(s.namespace))
 	s.Expect(err).NotTo(HaveOccurred())
+	var mu sync.Mutex
 	var states []T
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		for event := range watcher.ResultChan() {
 			if state, isObject := event.Object.(T); isObject {
+				mu.Lock()
 				states = append(states, state)
+				mu.Unlock()
 			}
 		}
 	}()
 	return func() []T {
 		s.t.Helper()
 		s.Expect(ended).NotTo(BeClosed(), "the watch has ended early")
-		watcher.Stop()
-		<-ended
-		return states
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(states)
 	}
 }
