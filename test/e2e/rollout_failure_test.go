@@ -20,10 +20,13 @@ var _ = Describe("A failing release", func() {
 
 	It("stops at its deadline, and goes on after a retry", func() {
 		a.deploy(4, withLimits("1", "0"))
-		a.guard(canary(twoSteps, "progressDeadlineSeconds: 2"))
+		a.guard(canary(twoSteps, "progressDeadlineSeconds: 600"))
 		Expect(a.kstatus(kind)).To(Equal(kstatus.CurrentStatus))
 		uncordon := a.cordon()
 		a.setVersion("v2")
+		// A failure keeps the words of its moment, so the scheduler must have spoken by then.
+		Eventually(a.status).Should(mention(noNodes))
+		Expect(a.patchRollout("{spec: {progressDeadlineSeconds: 2}}")).To(Succeed())
 
 		Eventually(a.status).Should(And(beAt(1, rollouts.StepUpgrade), beStalledBy(rollouts.ReasonDeadlineExceeded), mention(a.podOf("v2").Name, noNodes)))
 		Expect(a.kstatus(kind)).To(Equal(kstatus.FailedStatus))
