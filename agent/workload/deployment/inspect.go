@@ -150,7 +150,7 @@ func (d *driver) running(preferred string) *ReplicaSet {
 	left := slices.DeleteFunc(all, func(rs *ReplicaSet) bool {
 		return rs.wanted == 0 || rs.available == 0 && isAnyReady || rs == d.updated && rs.template != preferred
 	})
-	if len(left) == 0 && d.updated.available > 0 {
+	if len(left) == 0 && d.updated.available > 0 && !d.fromIsStable {
 		// The template that the hold began from was replaced before it got a ready pod.
 		return d.updated
 	}
