@@ -66,6 +66,9 @@ func TestWhichChangeStartsAnAttempt(t *testing.T) {
 		"a name that was rolled back is not new": {
 			taking().fail().release("v3").complete().report(holdingChange("app:v2", "r2"), "a", "b"), unnamed("app:v2"),
 		},
+		"nor is one that an attempt with no new name has had": {
+			taking().fail().release("v3").complete().with(func(f *fixture) { f.Plans[0].Spec.Release.ID = "config-r2" }).report(holdingChange("app:v2", "r2"), "a", "b"), unnamed("app:v2"),
+		},
 		"one that was completed before the latest is": {
 			taking().complete().release("v3").complete().report(holdingChange("app:v2", "r2"), "a", "b"), named("app:v2"),
 		},

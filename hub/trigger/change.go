@@ -60,6 +60,10 @@ func rolledBackRevisions(s *snapshot.Snapshot, latest *fleet.Plan) sets.Set[stri
 // isNewName is also true of a release that completed before the latest, so that a revert in Git needs no approval.
 func isNewName(h history.History, name string) bool {
 	plan := h.Last(func(plan *fleet.Plan) bool { return plan.Spec.Release.ID == name })
+	if plan == nil {
+		// An attempt with no new name may have released it beside others.
+		plan = h.Last(func(plan *fleet.Plan) bool { return plan.Spec.Change != nil && slices.Contains(plan.Spec.Change.Names, name) })
+	}
 	if plan == nil || name == "" {
 		return name != ""
 	}
