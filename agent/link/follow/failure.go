@@ -91,7 +91,7 @@ func failedAfterHandBack(f facts) string {
 		return ""
 	}
 	status := &f.Rollout.Status
-	isStalled := status.Release().Revision == f.Workload.Revision && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
+	isStalled := f.isTimedByEngine() && status.Release().Revision == f.Workload.Revision && status.Condition(rollouts.ConditionStalled).Reason == rollouts.ReasonDeadlineExceeded
 	if !isStalled && (f.wait() != waitForPods || !f.hasTimedOut()) {
 		return ""
 	}

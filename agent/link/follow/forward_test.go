@@ -115,6 +115,7 @@ func TestFailures(t *testing.T) {
 				Phase: rollouts.PhaseProgressing, CanaryStatus: &rollouts.CanaryStatus{Revision: "v2"},
 				Conditions: []rollouts.Condition{{Type: rollouts.ConditionStalled, Reason: stalled}},
 			}
+			f.Rollout.Status.CanaryStatus.Attempt = "try"
 		})
 	}
 	cases{

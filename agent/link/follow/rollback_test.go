@@ -218,7 +218,7 @@ func TestWithdrawal(t *testing.T) {
 			decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberReturning, Wait: deadline},
 		},
 		"past the deadline, it leaves the rest to the workload's controller": {
-			late().revoked().waited(deadline), decision{Phase: state.Idle, Delete: true, Report: fleet.MemberReturning},
+			late().revoked().waited(deadline), decision{Phase: state.Idle, Delete: true, Report: fleet.MemberReturning, Wait: deadline},
 		},
 		"but a plugin's resource has none": {
 			late().underPlugin().with(func(f *fixture) { f.Rollout.Status.Phase = rollouts.PhaseProgressing }).waited(deadline),

@@ -28,6 +28,8 @@ const (
 	waitForSource
 	// waitToRollBack runs from the member's turn in a rollback, or from its withdrawal.
 	waitToRollBack
+	// waitToLetGo is for the engine to remove the pods that a withdrawal's rollback has left under another tool's change.
+	waitToLetGo
 )
 
 // Timer times one wait of one attempt.
@@ -51,8 +53,10 @@ func Resume(report fleet.AssignmentStatus) Memory {
 // wait returns what the target is waiting for.
 func (f facts) wait() wait {
 	switch mode := f.mode(); {
-	case mode == withdrawing && f.Rollout.IsActive():
+	case mode == withdrawing && f.Rollout.IsActive() && f.hasRollbackAhead():
 		return waitToRollBack
+	case mode == withdrawing && f.Rollout.IsActive():
+		return waitToLetGo
 	case mode == following:
 		return f.waitInPhase()
 	case mode != hubRestored && f.isWavesTurn() && f.isRollbackOutOfReach():
@@ -79,7 +83,7 @@ func (f facts) waitInPhase() wait {
 
 func (f facts) waitInAttempt() wait {
 	phase := f.State.Phase
-	isRollingUnheld := phase == state.Applied && f.hasRelease() && f.Workload.Hold == nil && f.Rollout.Status.Phase != rollouts.PhaseProgressing
+	isRollingUnheld := phase == state.Applied && f.hasRelease() && f.Workload.Hold == nil && !f.isTimedByEngine()
 	switch {
 	case phase == state.Granted && (f.LastError != "" || !f.isObserved()):
 		return waitToWrite
@@ -92,6 +96,12 @@ func (f facts) waitInAttempt() wait {
 	default:
 		return noWait
 	}
+}
+
+// isTimedByEngine is false while the engine ends an earlier release, whose deadline may have passed before the attempt began.
+func (f facts) isTimedByEngine() bool {
+	status := &f.Rollout.Status
+	return status.Phase == rollouts.PhaseProgressing && status.Release().Attempt == grantName(f.State.Attempt)
 }
 
 // isRollbackOutOfReach reports whether the target has to roll back, and lacks its Rollout or access to its workload.
