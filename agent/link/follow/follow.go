@@ -164,7 +164,7 @@ func TemplatesInUse(in *Input) []string {
 	s := in.State
 	digests := append(RollbackTemplates(s), s.Attempt.Template, s.Attempt.External, s.Attempt.Deferred, s.Deferred, in.Workload.Template, in.Running, in.Admitted)
 	if lost := LostBaseline(in); lost != "" {
-		return append(digests, lost, factsOf(in).storedGrant().Revision, in.Deferred, lastReport(in).HeldRevision)
+		return append(digests, lost, factsOf(in).storedGrant().Revision, in.Deferred, lastReport(in).HeldRevision, lastReport(in).AttemptRevision)
 	}
 	return digests
 }

@@ -87,7 +87,7 @@ func TestReport(t *testing.T) {
 		},
 		"of a member that is ahead has its serial": {
 			inFlight().with(func(f *fixture) { f.Gate.Serial = 1 }),
-			fleet.AssignmentStatus{State: fleet.MemberAhead, Armed: true, Serial: 5, Message: "it has acted on a newer Gate than the hub shows"},
+			fleet.AssignmentStatus{State: fleet.MemberAhead, Armed: true, Serial: 5, AttemptRevision: "v2", Message: "it has acted on a newer Gate than the hub shows"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

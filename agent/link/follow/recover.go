@@ -156,8 +156,8 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running, last):
-		// It may have finished the attempt since the report.
+	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running, last) && !f.isHeldFrom(s.Baseline(0).Template):
+		// It may have finished the attempt since the report. Under a hold from the baseline it has not, even with all the pods.
 		s.Interim = f.recoveredRevision(f.Running)
 	case s.Interim.Template == "" && !last.OnBaseline && (f.Workload.Hold != nil || held == s.Baseline(0).Template):
 		// The attempt's template has been replaced, and its pods may be left.
@@ -166,13 +166,16 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 	return s
 }
 
-// mayBeRelease reports whether a template has the images, or the name, of the Assignment's release.
-// One from the hub that was in flight at the last report may have been superseded since.
+// mayBeRelease reports whether a template was in flight at the last report, or has the images, or the name, of the Assignment's release.
 func (f facts) mayBeRelease(template string, last fleet.AssignmentStatus) bool {
-	if change := f.spec.Change; change != nil {
+	switch change := f.spec.Change; {
+	case f.isRestartOf(template, last.AttemptRevision):
+		return true
+	case change != nil:
 		return slices.Contains(change.Names, f.nameOf(template, f.State.Baseline(0).Revision))
+	default:
+		return f.spec.Release != nil && f.otherImage(template) == ""
 	}
-	return f.spec.Release != nil && (f.otherImage(template) == "" || !last.OnBaseline)
 }
 
 // grantNameInFlight is empty unless the workload has the template of an attempt.

@@ -42,13 +42,13 @@ func report(f facts) fleet.AssignmentStatus {
 		r.NotReadySince = new(metav1.NewTime(timer.since))
 	}
 	r.ObservedGeneration, r.Attempt, r.Message = f.Assignment.Generation, f.spec.Attempt, text.Ends(r.Message, fleet.MaxReportLength)
-	r.Replicas, r.OnBaseline, r.HeldRevision = f.Workload.Replicas, s.IsOnBaseline(), f.externalChange()
+	r.Replicas, r.OnBaseline, r.HeldRevision, r.AttemptRevision = f.Workload.Replicas, s.IsOnBaseline(), f.externalChange(), s.Attempt.Template
 	if stable := s.Stable().Template; stable != s.Baseline(0).Template {
 		r.InterimRevision = stable
 	}
 	if last := &f.Assignment.Status; len(s.Baselines) == 0 && len(last.Baselines) > 0 {
 		// The state is deleted, and comes back from these once the workload can be read.
-		r.OnBaseline, r.InterimRevision, r.ExternalRevision = last.OnBaseline, last.InterimRevision, last.ExternalRevision
+		r.OnBaseline, r.InterimRevision, r.AttemptRevision, r.ExternalRevision = last.OnBaseline, last.InterimRevision, last.AttemptRevision, last.ExternalRevision
 		if last.Reason == fleet.MemberBrokeGlass {
 			r.Reason = last.Reason
 		}

@@ -225,6 +225,10 @@ type AssignmentStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	InterimRevision string `json:"interimRevision,omitempty"`
+	// attemptRevision is the digest of the template that the member's last attempt gave it, until that is rolled back or is the baseline.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	AttemptRevision string `json:"attemptRevision,omitempty"`
 	// externalRevision is another tool's template as that wrote it, while heldRevision has the images of spec.release.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63

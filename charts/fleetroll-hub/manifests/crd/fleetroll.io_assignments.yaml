@@ -1173,6 +1173,12 @@ spec:
                 description: attempt is the attempt that the report is about.
                 maxLength: 63
                 type: string
+              attemptRevision:
+                description: attemptRevision is the digest of the template that the
+                  member's last attempt gave it, until that is rolled back or is the
+                  baseline.
+                maxLength: 63
+                type: string
               baselines:
                 description: baselines are the member's last two, newest first. It
                   goes on from them if its own state is deleted.
