@@ -88,7 +88,9 @@ func (c *cluster) checkPodsAreAccountedFor() {
 	d := c.deployment.latest()
 	for _, t := range d.running() {
 		_, s := c.grantOf(t, d.replicas)
-		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
+		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).
+			unless("Kubernetes has woken it from zero, and the baseline cannot turn ready", t == c.incidents.lastAbout(woken) && c.hasBrokenBaseline()).
+			orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
 	}
 }
 
@@ -179,7 +181,8 @@ func (s *seat) checkIsBack(status *fleet.FleetRolloutStatus) {
 // isRightlyDeferred reports whether a template is deferred because it is rejected, or because a rollback cannot end.
 func (c *cluster) isRightlyDeferred(t template) bool {
 	d := c.deployment.latest()
-	return isRestartOf(d.deferred, t) && (c.isRejected(t) || c.hasBrokenBaseline() && !d.isComplete())
+	cannotEnd := (c.hasBrokenBaseline() || !c.canRun(imageOf(d.template))) && !d.isComplete()
+	return isRestartOf(d.deferred, t) && (c.isRejected(t) || cannotEnd)
 }
 
 // isRejected reports whether a template is the release of an attempt that was rolled back, or that a later one has followed.
@@ -207,7 +210,7 @@ func (s *seat) isLeftHeld() bool {
 	c := s.cluster
 	d := c.deployment.latest()
 	isAnothers := s.attempt.spec.Change != nil || isRestartOf(c.incidents.lastAbout(otherWriter), d.template) || isRestartOf(c.facts.applied, d.template)
-	return d.paused && s.templates.Has(contentOf(d.template)) && !isAnothers
+	return d.paused && s.templates.Has(contentOf(d.template)) && !isAnothers && !c.hasWaitedFor(s.granted, d.template)
 }
 
 // checkIsLetGo judges a cluster that the FleetRollout no longer covers. Another writer's template may stay held.

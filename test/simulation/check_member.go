@@ -85,6 +85,7 @@ func (c *cluster) checkGrant(before, after *localRollout) {
 		}
 		if other != s && other.stands() {
 			s.expect(noReplay, other.attempt.askedAt <= s.attempt.askedAt || other.isRelease(templateOf(grant.Revision))).
+				unless("a restore has lost that the later one was completed, before the member had heard of it", other.attempt.completed && !other.attempt.status.Outcome.Kept() && !other.knowsOfCompletion).
 				orFail("%s has finished %s, and grants the older %s", c.name, other.attempt.spec.Attempt, grant.Attempt)
 		}
 	}
@@ -159,12 +160,15 @@ func (s *seat) hasLeftAlready(release template) bool {
 	return pods == 0 && len(d.running()) > 0
 }
 
-// isToolsTemplate reports whether the link puts back what another tool wrote after the release began,
-// or settings that have waited for the release, with its image.
+// isToolsTemplate reports whether the link puts back what another tool wrote after the release began, or what has waited for the release.
 func (s *seat) isToolsTemplate(before, after template) bool {
-	facts := &s.cluster.facts
-	hasWaited := settingsOf(after) != settingsOf(before) && settingsOf(after) == settingsOf(facts.applied) && imageOf(after) == imageOf(before)
-	return hasWaited || isRestartOf(after, facts.applied) && facts.wantedAt.After(s.beganAt)
+	c := s.cluster
+	return c.hasWaitedFor(before, after) || isRestartOf(after, c.facts.applied) && c.facts.wantedAt.After(s.beganAt)
+}
+
+// hasWaitedFor reports whether a template has another tool's settings, which a release lacks, and that release's image.
+func (c *cluster) hasWaitedFor(release, t template) bool {
+	return settingsOf(t) != settingsOf(release) && settingsOf(t) == settingsOf(c.facts.applied) && imageOf(t) == imageOf(release)
 }
 
 func (s *seat) isSince(other *seat) bool {

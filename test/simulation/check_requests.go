@@ -36,7 +36,7 @@ func (c *cluster) checkRoutesFindPods(before, after routing) {
 		unless(madeAnew, c.isJustMadeAnew()).
 		unless(wokenEarly, c.incidents.since(c.world.now.Add(-longestRouteDelay), woken) && d.labelled(revision).pods == 0).
 		unless(graceCutShort, c.hasJustJumped()).
-		unless("the size changed as the engine narrowed the Service, and it has taken that back", service == "stable" && c.network.stored.latest().pin != after.pin && c.isJustScaled()).
+		unless("the size changed as the engine narrowed the Service, and it has taken that back", service == "stable" && c.network.stored.latest().pin != after.pin && c.hasJustShrunk()).
 		orFail("the %s Service of %s gets requests with %s, but the pods are %s", service, c.name, after, d)
 }
 
@@ -66,8 +66,13 @@ func (c *cluster) isJustMadeAnew() bool {
 	return isSeenTo && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
 }
 
-func (c *cluster) isJustScaled() bool {
-	return c.wasSince(c.world.now.Add(-longestRouteDelay), func(d *deployment) bool { return d.replicas > c.deployment.latest().replicas })
+func (c *cluster) hasJustShrunk() bool {
+	next := c.deployment.latest().replicas
+	return c.wasSince(c.world.now.Add(-longestRouteDelay), func(d *deployment) bool {
+		wasLarger := d.replicas > next
+		next = d.replicas
+		return wasLarger
+	})
 }
 
 func (c *cluster) hasJustJumped() bool {

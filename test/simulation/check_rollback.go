@@ -93,9 +93,11 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 				unless("no step was open to it, and its operator's fix has left those pods", s.opened == 0 && len(c.facts.fixes) > 0).
 				unless("it is silent, within maxUnreachable", w.isSilent(s) && silent[s.wave] <= s.wave.MaxUnreachable).
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
+				unless("it says that it is ahead, and the restore has lost its seat", w.shownReport(s).State == fleet.MemberAhead && s.isLost()).
 				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).
 				unless("a restore has lost its last report, and the hub cannot know that yet",
 					w.hub.incidents.since(c.facts.reportedAt, hubRestored) || c.facts.isAhead && w.shownReport(s).State != fleet.MemberAhead).
+				unless("a restore has lost that a step was open to it, and the hub has yet to read that it has begun", s.opened > 0 && s.Group >= after.Opened && w.shownReport(s).OnBaseline).
 				orFail("the rollback of %s has passed %s, which has %s, and had %v", after.Attempt, c.name, c.deployment.latest(), c.recentArrivals())
 		}
 	}

@@ -241,8 +241,9 @@ func (c *cluster) noteState(_, after *state.Target) {
 // noteShown notes what a pass of the link has read.
 func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	c.facts.shownRollout, c.facts.shownToLink = in.Rollout, d
-	if s := c.facts.current; s != nil && in.Assignment.Spec.Withdrawn {
-		s.wasToldToLeave = true
+	if s, spec := c.facts.current, &in.Assignment.Spec; s != nil {
+		s.wasToldToLeave = s.wasToldToLeave || spec.Withdrawn
+		s.knowsOfCompletion = s.knowsOfCompletion || spec.OutcomeOf(s.attempt.spec.Attempt).Kept()
 	}
 	s := c.seatIn(in.Assignment.Spec.Attempt)
 	if s == nil {

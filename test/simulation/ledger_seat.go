@@ -44,6 +44,8 @@ type seat struct {
 	wasWithdrawn bool
 	// wasToldToLeave is true once its link has read a withdrawal, which a restore may have lost since.
 	wasToldToLeave bool
+	// knowsOfCompletion is true once its link has read that the fleet keeps the attempt.
+	knowsOfCompletion bool
 	// hadFix is true if its link has read the attempt while the cluster had a break-glass fix.
 	hadFix bool
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
@@ -113,8 +115,14 @@ func (s *seat) noteGrant(t template) {
 	}
 	s.templates.Insert(contentOf(t))
 	s.granted = t
-	s.beganAgain = s.beganAgain || s.done && (!c.runsOnly(s.isRelease) || !s.isRelease(c.deployment.latest().template))
+	s.beganAgain = s.beganAgain || s.done && !s.hasTakenOver()
 	c.facts.current, s.wasWithdrawn, s.wasToldToLeave = s, false, false
+}
+
+// hasTakenOver also asks the hold, as at zero replicas there is no pod to tell.
+func (s *seat) hasTakenOver() bool {
+	c, d := s.cluster, s.cluster.deployment.latest()
+	return c.runsOnly(s.isRelease) && s.isRelease(d.template) && (!d.paused || s.isRelease(c.facts.heldFrom))
 }
 
 // noteOverwrite notes that a release from the hub is the last writer of the image, or of a plugin's whole template.

@@ -214,5 +214,17 @@ func TestAfterAMembersOperator(t *testing.T) {
 			a.expect(endMatchesStatus, a.state.latest().Phase != state.Finished).orFail("a has %s", a.deployment.latest())
 			w.seeThrough()
 		},
+		"a withdrawal that has timed out removes the release's pods from under a tool's change": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			a.breakImage("v0")
+			w.decideAndSettle(fleet.ActionAbort)
+			a.write("tool", "x1")
+			leaveOrJoin(w, a)
+			w.runFor(time.Minute)
+			clear(a.brokenImages)
+			w.settle()
+			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s", a.deployment.latest())
+		},
 	}.run(t)
 }

@@ -113,5 +113,40 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			w.expectStatus(fleet.PhasePaused, fleet.ReasonPausedBySpec)
 			w.seeThrough()
 		},
+		"a release does not fail for a deadline that a plugin's earlier rollback has missed": func(w *world) {
+			c := w.addPluginCluster("a", 4)
+			w.found(c)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.releaseAndSettle("v0")
+			togglePlugin(w, c)
+			for _, t := range []template{"x1", "v0"} {
+				c.write("tool", t)
+				w.runFor(time.Second)
+			}
+			w.runFor(time.Hour)
+			w.release("v0")
+			w.runFor(time.Second)
+			togglePlugin(w, c)
+			w.settle()
+			w.expectStatus(fleet.PhaseHealthy, fleet.ReasonCompleted)
+		},
+		"a held template that Kubernetes has woken from zero does not become the baseline after a restart": func(w *world) {
+			a := w.addCluster("a", "v0", 4, defaultLimits)
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			w.releaseAndSettle("v1")
+			a.scaleTo(0)
+			w.settle()
+			toggleAccess(w, a)
+			for _, t := range []template{"v1-r", "v0"} {
+				a.write("tool", t)
+				w.settle()
+			}
+			a.scaleTo(4)
+			w.settle()
+			toggleAccess(w, a)
+			w.settle()
+			a.expect(endMatchesStatus, a.deployment.latest().set("v1-r").available == 4).orFail("a has %s", a.deployment.latest())
+		},
 	}.run(t)
 }

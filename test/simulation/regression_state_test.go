@@ -3,6 +3,7 @@ package simulation
 import (
 	"reflect"
 	"testing"
+	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 )
@@ -90,6 +91,32 @@ func TestAfterADeletedState(t *testing.T) {
 			toggleAccess(w, a)
 			w.seeThrough()
 		},
+		"a step that has all the pods is not taken for finished after the state and the Rollout were deleted": func(w *world) {
+			a, _ := w.atRest(pooled, func(spec *fleet.FleetRolloutSpec) { spec.Rollout.Strategy.Progression().Steps[0] = stepTo("100%", 0) })
+			w.addRepository()
+			w.commit("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
+			toggleLink(w, a)
+			w.runFor(time.Second)
+			a.loseRolloutAndState()
+			w.reconnect(a)
+			w.seeThrough()
+		},
+		"a tool's template that nothing has held is not taken for the release after the state was deleted": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.releaseAndSettle("v1")
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.assignment.latest().Status.State == fleet.MemberReturning })
+			a.link.isDown = true
+			w.runFor(time.Second)
+			deleteRollout(w, a)
+			w.runFor(time.Second)
+			a.write("tool", "x1")
+			w.runFor(time.Second)
+			a.link.isDown = false
+			a.loseStateAndMemory()
+			w.seeThrough()
+		},
 	}.run(t)
 }
 
@@ -97,4 +124,14 @@ func (c *cluster) loseStateAndMemory() {
 	c.setAgentDown(true)
 	deleteState(c.world, c)
 	c.setAgentDown(false)
+}
+
+// loseRolloutAndState has the Rollout go before the link can write the state back.
+func (c *cluster) loseRolloutAndState() {
+	c.link.isDown = true
+	c.link.crash()
+	deleteState(c.world, c)
+	deleteRollout(c.world, c)
+	c.world.stepUntil(func() bool { return c.rollout.latest() == nil })
+	c.link.isDown = false
 }
