@@ -226,5 +226,38 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.settle()
 			a.expect(endMatchesStatus, a.runsOnly(a.isBaseline)).orFail("a has %s", a.deployment.latest())
 		},
+		"a grant does not outlast its workload": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			w.addRepository()
+			w.releaseAndSettle("v1")
+			toggleWorkload(w, a)
+			w.decideAndSettle(fleet.ActionAbort)
+			a.link.isDown = true
+			a.setWorkload("v0", true)
+			w.runFor(time.Minute)
+			a.write("git", "v1")
+			w.runFor(time.Minute)
+			a.expect(podsAreGranted, a.deployment.latest().set("v1").pods == 0).orFail("a has %s", a.deployment.latest())
+		},
+		"the pods of a release that was reverted with no Rollout there do not become the stable ones": func(w *world) {
+			a, _ := w.atRest(func(spec *fleet.FleetRolloutSpec) {
+				spec.Rollout.Strategy.Progression().Steps = []rollouts.Step{stepTo("4", 900)}
+				spec.OnFailure = rollouts.FailurePolicyPause
+			})
+			w.release("v1")
+			w.runFor(time.Minute)
+			a.link.isDown = true
+			deleteRollout(w, a)
+			w.runFor(time.Minute)
+			a.breakImage("v0")
+			a.write("tool", "v0")
+			a.link.isDown = false
+			w.runFor(time.Minute)
+			a.write("tool", "v0-c")
+			w.runFor(time.Minute)
+			clear(a.brokenImages)
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
 	}.run(t)
 }

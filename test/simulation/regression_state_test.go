@@ -6,6 +6,7 @@ import (
 	"time"
 
 	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // In these histories a member's ReleaseState is deleted.
@@ -116,6 +117,15 @@ func TestAfterADeletedState(t *testing.T) {
 			a.link.isDown = false
 			a.loseStateAndMemory()
 			w.seeThrough()
+		},
+		"a release that is being rolled back does not pass for a tool's change after the state was deleted": func(w *world) {
+			a, _ := w.atRest()
+			w.releaseAndSettle("v1")
+			w.decide(fleet.DecisionSpec{Action: fleet.ActionAbort})
+			w.stepUntil(func() bool { return a.rollout.latest().Spec.Grant.Mode == rollouts.GrantRestore })
+			a.loseStateAndMemory()
+			w.settle()
+			a.expect(endMatchesStatus, a.deployment.latest().String() == "v0 x4 [v0 4/4]").orFail("a has %s", a.deployment.latest())
 		},
 	}.run(t)
 }

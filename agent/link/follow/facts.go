@@ -37,7 +37,7 @@ const (
 	following mode = iota
 	// withdrawing rolls back what is in flight, and then lets go of the workload.
 	withdrawing
-	// noWorkload changes nothing, as the workload is missing or cannot be read.
+	// noWorkload at most revokes the grant, as the workload is missing or cannot be read.
 	noWorkload
 	// noRollout only creates the local Rollout.
 	noRollout
@@ -148,6 +148,10 @@ func (f facts) isStrategyFrozen() bool {
 // isPlugin is true where each release brings its whole template from the hub. Another tool's change starts no attempt there.
 func (f facts) isPlugin() bool {
 	return f.spec.Rollout.ResourcePlugin != nil
+}
+
+func (f facts) isWorkloadMissing() bool {
+	return !f.Workload.Found && f.Workload.Problem == ""
 }
 
 func (f facts) isUnreadable() bool {

@@ -207,9 +207,12 @@ func ToRender(in *Input) Rendering {
 func NeedsRunningTemplate(in *Input) bool {
 	w, baseline := in.Workload, in.State.Baseline(0).Template
 	switch {
+	case !in.State.Phase.IsAtRest():
+		// The engine goes by the pods for such a hold, and an abort leaves those that it takes for stable.
+		return w.Hold != nil && w.Hold.From != "" && !w.Hold.FromIsStable && !w.Hold.AsWritten
 	case !in.State.IsOnBaseline():
 		// The workload may have been made anew, and been held since, while the link did not look.
-		return in.State.Phase.IsAtRest() && w.Hold != nil && w.Hold.From != "" && w.Hold.From != in.State.Stable().Template
+		return w.Hold != nil && w.Hold.From != "" && w.Hold.From != in.State.Stable().Template
 	case w.Hold == nil:
 		return !w.AllUpdated && w.Template != baseline
 	default:

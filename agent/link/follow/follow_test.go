@@ -29,8 +29,8 @@ func TestAdoption(t *testing.T) {
 		"unless the member has a release to roll back": {
 			promoted().rollsBack(1).withoutRollout(), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberReturning, Wait: deadline},
 		},
-		"a missing workload blocks": {
-			adopting().with(func(f *fixture) { f.Workload = workload.State{} }), decision{Phase: state.Idle, Report: fleet.MemberBlocked},
+		"a missing workload blocks, and keeps no grant": {
+			adopting().with(func(f *fixture) { f.Workload = workload.State{} }), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberBlocked},
 		},
 	}.run(t)
 	if got := adopting().holds("v7", "v1", "").decide().State.Baselines; !cmp.Equal(got, baselines("v1")) {

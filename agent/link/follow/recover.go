@@ -116,6 +116,10 @@ func recoverPhase(f facts, last fleet.AssignmentStatus) state.Target {
 		return recoverBreakGlass(f, last)
 	case grant.Mode == rollouts.GrantRestore:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, f.recoveredRevision(grant.Revision)
+		if held != grant.Revision && (held == last.InterimRevision || held == last.AttemptRevision) {
+			// The link has yet to write over it, and it must not pass for a tool's.
+			s.Attempt.Revision = f.recoveredRevision(held)
+		}
 	case grant.Mode == rollouts.GrantAbort && held == s.Baseline(0).Template:
 		s.Phase, s.Rollback, s.Interim = state.Reverting, state.ScopeAttempt, state.Revision{}
 	case grant.Mode == rollouts.GrantAbort && last.State != fleet.MemberFailed && f.Templates[grant.Revision].WithoutRestart != "":

@@ -101,7 +101,8 @@ func interruptRollback(f facts) state.Target {
 // for another tool's change that may still be released: v3, say, which has arrived while v2 was at its first step.
 func (f facts) isAbortEnough() bool {
 	s, held := f.State, f.Workload.Template
-	return f.isHeldFrom(s.RollbackTarget().Template) && !s.Attempt.RollbackInterrupted && f.latestExternal() == held && !f.isRejected(held)
+	hasKeptOtherPods := NeedsRunningTemplate(f.Input) && f.isDrained() && !f.isRestartOf(f.Running, s.RollbackTarget().Template)
+	return f.isHeldFrom(s.RollbackTarget().Template) && !hasKeptOtherPods && !s.Attempt.RollbackInterrupted && f.latestExternal() == held && !f.isRejected(held)
 }
 
 // mustRevert is also true of an abort that does not end, if only a hand-back lets the next attempt have its style or routing.

@@ -107,7 +107,7 @@ func (f facts) isTimedByEngine() bool {
 // isRollbackOutOfReach reports whether the target has to roll back, and lacks its Rollout or access to its workload.
 // A workload that does not exist has no pods to roll back.
 func (f facts) isRollbackOutOfReach() bool {
-	return f.hasRollbackAhead() && (f.Workload.Found || f.Workload.Problem != "")
+	return f.hasRollbackAhead() && !f.isWorkloadMissing()
 }
 
 // timer returns the running Timer, which begins anew with each wait.
