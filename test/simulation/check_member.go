@@ -157,7 +157,7 @@ func (s *seat) checkLeavingARelease(before, after template) {
 func (s *seat) hasLeftAlready(release template) bool {
 	d := s.cluster.deployment.latest()
 	pods, _ := d.count(func(t template) bool { return isRestartOf(t, release) })
-	return pods == 0 && len(d.running()) > 0
+	return pods == 0 && (len(d.running()) > 0 || d.paused && !isRestartOf(s.cluster.facts.heldFrom, release))
 }
 
 // isToolsTemplate reports whether the link puts back what another tool wrote after the release began, or what has waited for the release.
