@@ -62,7 +62,9 @@ func isNewName(h history.History, name string) bool {
 	plan := h.Last(func(plan *fleet.Plan) bool { return plan.Spec.Release.ID == name })
 	if plan == nil {
 		// An attempt with no new name may have released it beside others.
-		plan = h.Last(func(plan *fleet.Plan) bool { return plan.Spec.Change != nil && slices.Contains(plan.Spec.Change.Names, name) })
+		plan = h.Last(func(plan *fleet.Plan) bool {
+			return plan.Spec.Change != nil && slices.Contains(plan.Spec.Change.Names, name)
+		})
 	}
 	if plan == nil || name == "" {
 		return name != ""

@@ -95,12 +95,17 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 				unless("it says that it is ahead, and the rollback does not end", w.shownReport(s).State == fleet.MemberAhead && after.Group >= 0).
 				unless("it says that it is ahead, and the restore has lost its seat", w.shownReport(s).State == fleet.MemberAhead && s.isLost()).
 				unless("it has left the fleet, and joins as a new member", c.facts.current != nil && c.facts.current.wasWithdrawn).
-				unless("a restore has lost its last report, and the hub cannot know that yet",
-					w.hub.incidents.since(c.facts.reportedAt, hubRestored) || c.facts.isAhead && w.shownReport(s).State != fleet.MemberAhead).
-				unless("a restore has lost that a step was open to it, and the hub has yet to read that it has begun", s.opened > 0 && s.Group >= after.Opened && w.shownReport(s).OnBaseline).
+				unless("a restore has lost what it has done, and the hub cannot know that yet", w.hasYetToHearFrom(s, after)).
 				orFail("the rollback of %s has passed %s, which has %s, and had %v", after.Attempt, c.name, c.deployment.latest(), c.recentArrivals())
 		}
 	}
+}
+
+// hasYetToHearFrom reports whether a restored hub has read no report from a member that tells of what it has lost.
+func (w *world) hasYetToHearFrom(s *seat, gate *fleet.GateSpec) bool {
+	facts, shown := &s.cluster.facts, w.shownReport(s)
+	hasLostOpening := s.opened > 0 && s.Group >= gate.Opened && shown.OnBaseline
+	return w.hub.incidents.since(facts.reportedAt, hubRestored) || facts.isAhead && shown.State != fleet.MemberAhead || hasLostOpening
 }
 
 func (w *world) isOnlySuspended(s *seat) bool {

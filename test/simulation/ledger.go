@@ -118,6 +118,9 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 // noteRestore takes what the ledger knows of the hub back to the copy. What the members have done stays.
 func (w *world) noteRestore() {
 	w.hub.incidents.note(hubRestored)
+	for _, c := range w.clusters {
+		c.facts.lacksAssignment = c.facts.lacksAssignment || c.assignment.latest() == nil
+	}
 	for _, a := range w.ledger.attempts {
 		a.isLost = true
 	}
