@@ -147,7 +147,7 @@ func (s *seat) holdsUnprovenChange() bool {
 // hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost, or has had a fix in the place of one.
 func (c *cluster) hasLaterRelease(a *attempt) bool {
 	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-		hasIt := s.done && s.attempt.completed && c.runsOnly(s.isRelease) || s.hadFix && s.attempt.spec.Release.ID != a.spec.Release.ID
+		hasIt := s.done && s.attempt.completed && (c.runsOnly(s.isRelease) || len(c.facts.fixes) > 0) || s.hadFix && s.attempt.spec.Release.ID != a.spec.Release.ID
 		return s.attempt != a && hasIt && s.attempt.spansARestore()
 	})
 }
@@ -225,7 +225,7 @@ func (c *cluster) checkIsLetGo() {
 		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).
 			unless("Kubernetes has had it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template)) || c.rollout.latest() == nil && c.incidents.sinceAbout(c.facts.grantAt, podsBroken, c.isBaseline) && !s.isLeftHeld()).
 			unless(stillRollingBack, isStuck).
-			unless("a restore has lost its Assignment, and its operator has deleted the Rollout", s.attempt.spansARestore() && c.incidents.since(c.facts.grantAt, rolloutDeleted) && c.facts.lacksAssignment).
+			unless("a restore has lost its Assignment, and its operator has deleted the Rollout", s.attempt.spansARestore() && c.incidents.since(c.facts.grantAt, rolloutDeleted) && c.facts.isOrphan).
 			unless("its operator has left a fix unfinished", c.facts.fixes.HasAny(append(d.running(), d.template)...)).
 			orFail("%s was left in the middle of a release: %s", c.name, d)
 	}

@@ -61,9 +61,10 @@ const (
 )
 
 func (c *cluster) isJustMadeAnew() bool {
-	// An agent that may not read it cannot know.
-	isSeenTo := !c.deployment.latest().paused || *c.network.stored.latest() == routing{}
-	return isSeenTo && c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
+	isHeld, isGivenBack := c.deployment.latest().paused, *c.network.stored.latest() == routing{}
+	// An agent that may not read it cannot know, and one that was down may have only just given the network back.
+	isRecent := c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
+	return (!isHeld || isGivenBack) && isRecent || !isHeld && isGivenBack && c.incidents.since(c.facts.heldAt, workloadMissing)
 }
 
 func (c *cluster) hasJustShrunk() bool {

@@ -119,7 +119,7 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 func (w *world) noteRestore() {
 	w.hub.incidents.note(hubRestored)
 	for _, c := range w.clusters {
-		c.facts.lacksAssignment = c.facts.lacksAssignment || c.assignment.latest() == nil
+		c.facts.isOrphan = c.facts.isOrphan || c.isOrphan()
 	}
 	for _, a := range w.ledger.attempts {
 		a.isLost = true

@@ -31,8 +31,8 @@ type clusterFacts struct {
 	wantsNoImage bool
 	// hasState is whether the link's ReleaseState exists, and isAhead whether its last report says that the hub was restored.
 	hasState, isAhead bool
-	// lacksAssignment is true from a restore that loses its Assignment until the link reads one that names the workload.
-	lacksAssignment bool
+	// isOrphan is true from a restore that loses its Assignment until the link reads one that names the workload.
+	isOrphan bool
 	// applied is the last template of another tool, whatever has happened since.
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
@@ -243,7 +243,7 @@ func (c *cluster) noteState(_, after *state.Target) {
 // noteShown notes what a pass of the link has read.
 func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	c.facts.shownRollout, c.facts.shownToLink = in.Rollout, d
-	c.facts.lacksAssignment = c.assignment.latest() == nil
+	c.facts.isOrphan = c.isOrphan()
 	if s, spec := c.facts.current, &in.Assignment.Spec; s != nil {
 		s.wasToldToLeave = s.wasToldToLeave || spec.Withdrawn
 		s.knowsOfCompletion = s.knowsOfCompletion || spec.OutcomeOf(s.attempt.spec.Attempt).Kept()
@@ -256,6 +256,11 @@ func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	if moment := c.replacedAt(d); moment.Before(s.since) {
 		s.since = moment
 	}
+}
+
+func (c *cluster) isOrphan() bool {
+	assignment := c.assignment.latest()
+	return assignment == nil || assignment.Spec.WithdrawsOrphan()
 }
 
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
