@@ -47,9 +47,10 @@ func (w *world) checkGroupWasReady(g *group, step int32, gate *fleet.GateSpec) {
 				return available >= pods(d)
 			})
 		}
+		ranBefore := s.done && (!s.began || s.hadItAlready)
 		s.expect(groupIsReady, (len(s.templates) > 0 || s.done) && hasHad(func(d *deployment) int32 { return g.podsAt(step, d.replicas) })).
-			unless("it ran the release before, and is within its maxUnavailable", s.done && !s.began && hasHad((*deployment).floor)).
-			unless("it ran the release before, and its cache has yet to show that the pods are lost", s.done && !s.began && s.seemedToServe).
+			unless("it ran the release before, and is within its maxUnavailable", ranBefore && hasHad((*deployment).floor)).
+			unless("it ran the release before, and its cache has yet to show that the pods are lost", ranBefore && s.seemedToServe).
 			orFail("the Gate passed step %d of %s, but %s never had its pods available: %s", step, gate.Attempt, c.name, c.deployment.latest())
 		s.expect(groupIsReady, w.ledger.shown.Clusters[c.name].Live).
 			orFail("the Gate passed step %d on a report of %s, whose Lease has expired", step, c.name)
