@@ -195,19 +195,38 @@ func WithEntry(status fleet.PlanStatus, entry fleet.Entry, at time.Time) fleet.P
 	return status
 }
 
-// Expire trims the history. It spares the release that members catch up with, the
-// undo that forbids another, and what that undoes, which is how members learn of it.
-func Expire(h History) (remaining, expired History) {
+// Expire trims the history. It spares the release that members catch up with, the undo that forbids
+// another or that a member has yet to follow, and what those undo, which is how members learn of it.
+func Expire(s *snapshot.Snapshot, h History) (remaining, expired History) {
 	if len(h) <= limit {
 		return h, nil
 	}
-	succeeded, undo := h.LastSucceeded(), cmp.Or(h.LastUndo(), &fleet.Plan{})
-	for i := range h {
-		if plan := &h[i]; i >= len(h)-limit || plan == succeeded || plan == undo || slices.Contains(undo.Spec.Undoes, plan.Spec.Attempt) {
+	succeeded, lastUndo := h.LastSucceeded(), h.LastUndo()
+	var undone []string
+	for i := len(h) - 1; i >= 0; i-- {
+		plan := &h[i]
+		isNeededUndo := plan == lastUndo || plan.Spec.IsUndo() && isReported(s, plan.Spec.Undoes)
+		if isNeededUndo {
+			undone = append(undone, plan.Spec.Undoes...)
+		}
+		if i >= len(h)-limit || plan == succeeded || isNeededUndo || slices.Contains(undone, plan.Spec.Attempt) {
 			remaining = append(remaining, *plan)
 		} else {
 			expired = append(expired, *plan)
 		}
 	}
+	slices.Reverse(remaining)
+	slices.Reverse(expired)
 	return remaining, expired
+}
+
+// isReported reports whether any member's last word is of one of these attempts, or has one for its baseline.
+func isReported(s *snapshot.Snapshot, attempts []string) bool {
+	for _, assignment := range s.Assignments {
+		report := &assignment.Status
+		if slices.Contains(attempts, report.Attempt) || len(report.Baselines) > 0 && slices.Contains(attempts, report.Baselines[0].Attempt) {
+			return true
+		}
+	}
+	return false
 }

@@ -49,7 +49,7 @@ func Decide(in snapshot.Input) Changes {
 	if next.Start != nil {
 		h = history.Start(s, h, *next.Start)
 	}
-	h, expired := history.Expire(h)
+	h, expired := history.Expire(s, h)
 	steered := waves.Steer(s, h)
 
 	changes := Changes{

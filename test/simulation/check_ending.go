@@ -146,8 +146,9 @@ func (s *seat) holdsUnprovenChange() bool {
 
 // hasLaterRelease reports whether the cluster runs a completed release that the hub has since lost, or has had a fix in the place of one.
 func (c *cluster) hasLaterRelease(a *attempt) bool {
-	return slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
-		hasIt := s.done && s.attempt.completed && (c.runsOnly(s.isRelease) || len(c.facts.fixes) > 0) || s.hadFix && s.attempt.spec.Release.ID != a.spec.Release.ID
+	isLostToFix := func(other *attempt) bool { return other.spec.Release.ID != a.spec.Release.ID && other.spansARestore() }
+	return slices.ContainsFunc(c.facts.readUnderFix, isLostToFix) || slices.ContainsFunc(c.facts.seats, func(s *seat) bool {
+		hasIt := s.done && s.attempt.completed && (c.runsOnly(s.isRelease) || len(c.facts.fixes) > 0)
 		return s.attempt != a && hasIt && s.attempt.spansARestore()
 	})
 }

@@ -32,7 +32,6 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 		c.expect(podsAreGranted, rs.pods <= granted).
 			unless(outdatedRead, c.world.writer == c.engine.name && rs.pods <= grantedAsShown).
 			unless("a tool has replaced a break-glass fix between the engine's read and its write, or its plugin's", c.isEngineReleasingFix(rs.template)).
-			unless("its plugin acts on a call to create that was made before the template changed", c.isPluginCreating(rs.template)).
 			unless("Kubernetes scales up a ReplicaSet that has pods", isStock && had > 0 && isScaled).
 			unless(wokenEarly, isStock && all == 0 && after.paused && c.incidents.since(c.world.now, woken)).
 			orFail("%s has %d pods of %s, and %d are granted: it has had %v", c.name, rs.pods, rs.template, granted, c.recentArrivals())
@@ -45,12 +44,6 @@ func (c *cluster) checkNewPods(before, after *deployment) {
 func (c *cluster) isEngineReleasingFix(t template) bool {
 	isAsked := c.world.writer == c.engine.name && c.facts.shownPods.template == t || c.plugin != nil && c.world.writer == c.plugin.name
 	return isAsked && c.facts.fixes.Has(t)
-}
-
-func (c *cluster) isPluginCreating(t template) bool {
-	open := c.engine.open
-	return c.plugin != nil && c.world.writer == c.plugin.name && open.operation == rollouts.PluginCreate && open.updated == t &&
-		slices.ContainsFunc(c.facts.arrivals, func(a arrival) bool { return a.seat == nil && a.template == contentOf(t) })
 }
 
 // grantOf returns how many pods of a template the open steps allow, and the latest seat that allows so many.

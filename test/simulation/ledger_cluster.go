@@ -23,6 +23,8 @@ type clusterFacts struct {
 	current *seat
 	// fixes are the templates for which its operator has broken the glass, since it last finished a release.
 	fixes sets.Set[template]
+	// readUnderFix are the attempts that its link has read while it had one.
+	readUnderFix []*attempt
 	// wanted is the last template of another writer, until a release that the fleet keeps takes its place.
 	wanted   template
 	wantedAt time.Time
@@ -248,11 +250,13 @@ func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 		s.wasToldToLeave = s.wasToldToLeave || spec.Withdrawn
 		s.knowsOfCompletion = s.knowsOfCompletion || spec.OutcomeOf(s.attempt.spec.Attempt).Kept()
 	}
+	if a := c.world.ledger.attempts[in.Assignment.Spec.Attempt]; a != nil && len(c.facts.fixes) > 0 && !slices.Contains(c.facts.readUnderFix, a) {
+		c.facts.readUnderFix = append(c.facts.readUnderFix, a)
+	}
 	s := c.seatIn(in.Assignment.Spec.Attempt)
 	if s == nil {
 		return
 	}
-	s.hadFix = s.hadFix || len(c.facts.fixes) > 0
 	if moment := c.replacedAt(d); moment.Before(s.since) {
 		s.since = moment
 	}

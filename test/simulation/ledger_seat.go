@@ -46,8 +46,6 @@ type seat struct {
 	wasToldToLeave bool
 	// knowsOfCompletion is true once its link has read that the fleet keeps the attempt.
 	knowsOfCompletion bool
-	// hadFix is true if its link has read the attempt while the cluster had a break-glass fix.
-	hadFix bool
 	// These are true once it has said that it has finished, failed, rolled back, or is truly late with that.
 	done, failed, returned, stuck bool
 	returnedAt                    time.Time

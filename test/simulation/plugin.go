@@ -111,6 +111,11 @@ func (p *plugin) move(q question) (rollouts.PluginPhase, string) {
 	d, target := c.deployment.latest(), q.target
 	target.Updated = int32(sdk.Target{Replicas: target.Size}.Count(int(d.replicas)))
 	if next := d.sized(q.stable, q.updated, target, q.style); next != nil {
+		if q.operation == rollouts.PluginCreate && q.updated != d.template && !c.resource.latest().created {
+			// The call was made before the first template was replaced, and nothing can take it back.
+			c.noteCreation(q.updated)
+			c.noteCreation(d.template)
+		}
 		c.store(p.name, next)
 		return sdk.Running, "it is moving pods"
 	}

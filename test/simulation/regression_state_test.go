@@ -127,6 +127,23 @@ func TestAfterADeletedState(t *testing.T) {
 			w.settle()
 			a.expect(endMatchesStatus, a.deployment.latest().String() == "v0 x4 [v0 4/4]").orFail("a has %s", a.deployment.latest())
 		},
+		"a tool's change outlasts the release that supersedes it, though the state was deleted": func(w *world) {
+			a, _ := w.atRest(approveStep)
+			a.write("tool", "v0-c")
+			w.settle()
+			w.approve()
+			w.settle()
+			toggleLink(w, a)
+			w.decideAndSettle(fleet.ActionPause)
+			w.releaseAndSettle("v1")
+			a.setAgentDown(true)
+			w.reconnect(a)
+			a.loseStateAndMemory()
+			w.setLive(a, true)
+			w.settle()
+			w.decideAndSettle(fleet.ActionAbort)
+			w.seeThrough()
+		},
 	}.run(t)
 }
 

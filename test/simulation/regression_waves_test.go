@@ -145,5 +145,21 @@ func TestWavesAndBudgets(t *testing.T) {
 			w.releaseAndSettle("v2")
 			w.decideAndSettle(fleet.ActionAbort)
 		},
+		"a cluster that is away for longer than the history lasts still follows an undo": func(w *world) {
+			_, b := w.atRest()
+			w.release("v1")
+			w.seeThrough()
+			w.away(func() {
+				w.decideAndSettle(fleet.ActionUndo)
+				w.releaseAndSettle("v2")
+				w.approve()
+				w.settle()
+				w.decideAndSettle(fleet.ActionUndo)
+				for range fleet.MaxHistory + 2 {
+					w.releaseAndSettle(w.fresh("x"))
+				}
+			}, b)
+			b.expect(endMatchesStatus, b.deployment.latest().set("v0").available == 4).orFail("b has %s", b.deployment.latest())
+		},
 	}.run(t)
 }

@@ -94,13 +94,17 @@ func recoverState(f facts) state.Target {
 	if s.Attempt.Source == state.SourceExternal {
 		s.Attempt.External = s.Attempt.Template
 	} else if f.Deferred != "" {
-		s.Attempt.External = cmp.Or(last.ExternalRevision, f.with(s).originalOfDeferred(last.HeldRevision))
+		s.Attempt.External = f.with(s).originalOfDeferred(last)
 	}
 	return s
 }
 
 // originalOfDeferred returns the change that was held before the release, if it has all that the deferred one adds to the release.
-func (f facts) originalOfDeferred(held string) string {
+func (f facts) originalOfDeferred(last fleet.AssignmentStatus) string {
+	if last.ExternalRevision != "" && last.ExternalRevision != last.AttemptRevision {
+		return last.ExternalRevision
+	}
+	held := cmp.Or(last.HeldRevision, last.ExternalRevision)
 	fields := f.Templates[held].fields
 	isLacking := func(added fleet.ChangedField) bool { return fields[added.Path] != added.To }
 	if fields == nil || slices.ContainsFunc(changedFields(f.Templates[f.State.Attempt.Template], f.Templates[f.Deferred]), isLacking) {
@@ -202,10 +206,15 @@ func (f facts) grantNameInFlight() string {
 
 // recoveredRevision is empty for the baseline.
 func (f facts) recoveredRevision(template string) state.Revision {
+	isFromHub := f.spec.Change == nil
+	if last := lastReport(f.Input); template == last.AttemptRevision {
+		// The Assignment may be of a later attempt.
+		isFromHub = template != last.ExternalRevision
+	}
 	switch baseline := f.State.Baseline(0); {
 	case template == baseline.Template || template == "":
 		return state.Revision{}
-	case f.spec.Change == nil:
+	case isFromHub:
 		return state.Revision{Template: template, Source: state.SourceHub, PluginConfig: baseline.PluginConfig}
 	default:
 		return state.Revision{Template: template, Source: state.SourceExternal, RolloutID: f.rolloutID()}

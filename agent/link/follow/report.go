@@ -53,7 +53,9 @@ func report(f facts) fleet.AssignmentStatus {
 			r.Reason = last.Reason
 		}
 	}
-	if s.Attempt.Deferred != "" {
+	if s.Attempt.Source == state.SourceExternal {
+		r.ExternalRevision = s.Attempt.Template
+	} else if s.Attempt.Deferred != "" {
 		r.ExternalRevision = s.Attempt.External
 	}
 	r.Containers, r.Baselines = f.containers(), f.reportedBaselines()

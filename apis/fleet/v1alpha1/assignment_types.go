@@ -14,7 +14,7 @@ const MaxReportLength = 256
 // MaxContainers is the most containers that a status names.
 const MaxContainers = 32
 
-// MaxHistory is how many attempts the hub remembers, besides the last completed one and an undo.
+// MaxHistory is how many attempts the hub remembers, besides the last completed one and the undos that members may have yet to read.
 const MaxHistory = 10
 
 // Assignment is one member's part in one FleetRollout. Its name is the
@@ -229,7 +229,7 @@ type AssignmentStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	AttemptRevision string `json:"attemptRevision,omitempty"`
-	// externalRevision is another tool's template as that wrote it, while heldRevision has the images of spec.release.
+	// externalRevision is another tool's template as that wrote it. It is attemptRevision, or heldRevision has it with the images of spec.release.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	ExternalRevision string `json:"externalRevision,omitempty"`

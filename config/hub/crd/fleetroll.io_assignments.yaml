@@ -1248,7 +1248,8 @@ spec:
                 type: string
               externalRevision:
                 description: externalRevision is another tool's template as that wrote
-                  it, while heldRevision has the images of spec.release.
+                  it. It is attemptRevision, or heldRevision has it with the images
+                  of spec.release.
                 maxLength: 63
                 type: string
               failure:
