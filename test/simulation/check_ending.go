@@ -90,7 +90,7 @@ func (c *cluster) checkPodsAreAccountedFor() {
 		_, s := c.grantOf(t, d.replicas)
 		c.expect(endMatchesStatus, c.isBaseline(t) || s != nil).
 			unless("Kubernetes has woken it from zero, and the baseline cannot turn ready", t == c.incidents.lastAbout(woken) && c.hasBrokenBaseline()).
-			orFail("%s has pods of %s, which no release has left it: %s", c.name, t, d)
+			orFail("%s has pods of %s, which no release has left it: %s, and has had %v", c.name, t, d, c.recentArrivals())
 	}
 }
 

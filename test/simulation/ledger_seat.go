@@ -107,7 +107,7 @@ func (s *seat) noteGrant(t template) {
 	if begins {
 		s.began, s.beganAt, s.baselinesBefore = true, c.replacedAt(c.facts.shownToLink), c.baselines()
 	}
-	if begins || c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
+	if t != s.granted || begins || c.facts.current != s || s.wasWithdrawn || !slices.Contains(c.recentArrivals(), arrival{template: contentOf(t), seat: s}) {
 		s.hadItAlready = s.hadItAlready || s.needsNoRelease(t)
 		c.noteArrival(t, s)
 	}
