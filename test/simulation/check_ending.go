@@ -243,14 +243,24 @@ func (c *cluster) checkIsHandedBack() {
 		unless("a promoted canary stays, as the workload's own pods cannot turn ready", network == routing{} && rollout != nil && !d.paused && !c.canRun(imageOf(d.template))).
 		orFail("%s has no release in flight, but has %s, and its network %s", c.name, d, network)
 	if c.plugin == nil && !d.paused {
-		strategy := kube.Field(d.manifest, "spec.strategy")
-		annotations := d.manifest.GetAnnotations()
-		isTools := settingsOf(d.deferred) == settingsOf(c.facts.applied) || d.deferred == c.incidents.lastAbout(otherWriter) ||
-			settingsOf(d.deferred) == settingsOf(c.incidents.lastAbout(adopted))
-		if d.deferred != "" && isTools && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead) {
-			delete(annotations, rollouts.DeferredAnnotation)
-		}
-		c.expect(allIsHandedBack, reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0).
-			orFail("%s has the strategy %v, and the metadata %v", c.name, strategy, d.manifest.Object["metadata"])
+		c.checkIsAsItsOwnerWrote(d)
 	}
+}
+
+func (c *cluster) checkIsAsItsOwnerWrote(d *deployment) {
+	strategy, annotations := kube.Field(d.manifest, "spec.strategy"), d.manifest.GetAnnotations()
+	isTools := settingsOf(d.deferred) == settingsOf(c.facts.applied) || d.deferred == c.incidents.lastAbout(otherWriter) ||
+		settingsOf(d.deferred) == settingsOf(c.incidents.lastAbout(adopted))
+	_, isMarked := annotations[rollouts.DeferredAnnotation]
+	delete(annotations, rollouts.DeferredAnnotation)
+	isClean := reflect.DeepEqual(strategy, d.limits.strategy()) && len(annotations)+len(d.manifest.GetLabels()) == 0
+	defersTool := isClean && d.deferred != "" && isTools
+	c.expect(allIsHandedBack, isClean && !isMarked || defersTool && (c.isRightlyDeferred(d.deferred) || c.facts.isAhead)).
+		unless("it has finished a release that was superseded, and a tool's change waits until it takes part again", defersTool && c.restsOnSupersededRelease()).
+		orFail("%s has the strategy %v, and the metadata %v", c.name, strategy, d.manifest.Object["metadata"])
+}
+
+func (c *cluster) restsOnSupersededRelease() bool {
+	s, d := c.facts.current, c.deployment.latest()
+	return s != nil && s.done && s.attempt.status.Outcome == fleet.OutcomeSuperseded && s.isRelease(d.template) && c.hasWaitedFor(d.template, d.deferred)
 }

@@ -61,7 +61,8 @@ const (
 )
 
 func (c *cluster) isJustMadeAnew() bool {
-	isHeld, isGivenBack := c.deployment.latest().paused, *c.network.stored.latest() == routing{}
+	stored := c.network.stored.latest()
+	isHeld, isGivenBack := c.deployment.latest().paused, stored.pin == "" && stored.weight == 0
 	// An agent that may not read it cannot know, and one that was down may have only just given the network back.
 	isRecent := c.incidents.since(c.world.now.Add(-longestRouteDelay), workloadMissing, forbidden)
 	return (!isHeld || isGivenBack) && isRecent || !isHeld && isGivenBack && c.incidents.since(c.facts.heldAt, workloadMissing)

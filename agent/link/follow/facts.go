@@ -117,7 +117,7 @@ func (f facts) isInAttempt() bool {
 
 // isIntercepting reports whether changes to the workload are held.
 func (f facts) isIntercepting() bool {
-	if f.Rollout == nil || !f.Rollout.IsActive() || len(f.State.Baselines) == 0 || !f.Workload.Found {
+	if f.Rollout == nil || !f.Rollout.IsActive() || len(f.State.Baselines) == 0 || !f.Workload.Found || f.Workload.NotIntercepting != "" {
 		return false
 	}
 	phase := f.Rollout.Status.Phase

@@ -44,7 +44,8 @@ func (f facts) hasStrayPods() bool {
 // isPluginCreating reports whether a plugin waits for the first pods of its resource. They may never turn ready, and the release may be the fix.
 func (f facts) isPluginCreating() bool {
 	answers := f.Rollout.Status.Release().ResourcePluginStatus
-	return f.Rollout.IsActive() && len(f.State.Baselines) > 0 && slices.ContainsFunc(answers, func(answer rollouts.ResourcePluginStatus) bool {
+	// Until its record has been read, the hub would take it for scaled to zero.
+	return f.Rollout.IsActive() && len(f.State.Baselines) > 0 && f.Workload.Replicas > 0 && slices.ContainsFunc(answers, func(answer rollouts.ResourcePluginStatus) bool {
 		return answer.Operation == rollouts.PluginCreate && answer.Phase == rollouts.PluginRunning
 	})
 }

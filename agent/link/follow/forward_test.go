@@ -32,8 +32,11 @@ func TestBeginning(t *testing.T) {
 		})
 	}
 	cases{
-		"a plugin's first pods need not be ready":             {creating(rollouts.PluginRunning), begins(1)},
-		"but the plugin must work":                            {creating(rollouts.PluginFailed), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberProgressing, Wait: deadline}},
+		"a plugin's first pods need not be ready": {creating(rollouts.PluginRunning), begins(1)},
+		"but the plugin must work":                {creating(rollouts.PluginFailed), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberProgressing, Wait: deadline}},
+		"and its size must be known, or the hub would take it for zero": {
+			creating(rollouts.PluginRunning).with(func(f *fixture) { f.Workload.Replicas = 0 }), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberProgressing, Wait: deadline},
+		},
 		"a later wave is untouched":                           {waiting(), untouched},
 		"an open step is granted and written":                 {waiting().open(1), begins(1)},
 		"a crash between the two loses nothing":               {waiting().open(1).remembers(granted), begins(1)},
