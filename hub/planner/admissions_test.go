@@ -75,6 +75,11 @@ func TestAdmissions(t *testing.T) {
 			says: "Progressing/AwaitingClusters: 0 of 2 clusters are ready at step 1 of wave canary; waiting for a and 1 other",
 			gate: forward(0, timedStep),
 		},
+		"a late joiner that it starts over for stays, though its first step has to wait": {
+			hub: releasing(0, timedStep).suspend("a", true).suspend("b", true).join("d", "canary").apply().apply().
+				report(idle(), "d").report(saying(fleet.MemberBlocked, "no access"), "c").apply(),
+			says: "Pending/ClusterBlocked: release v2 cannot start in c (no access)",
+		},
 		"the attempt does not end while a member catches up": {
 			hub:  releasing(1, promotion).report(done(), "c").report(ready(timedStep), "b"),
 			says: "Progressing/AwaitingClusters: all clusters are done in wave rest; waiting for b of an earlier wave",

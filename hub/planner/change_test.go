@@ -43,6 +43,8 @@ func TestWhichChangeStartsAnAttempt(t *testing.T) {
 	aborted := func() *fixture {
 		return adopted().report(holdingChange("", "r2"), "a").apply().report(idle(), "a", "b", "c").decide(fleet.ActionAbort).apply().apply()
 	}
+	keeping := idle()
+	keeping.HeldRevision = "r2"
 	running := idle()
 	running.Running = []string{"app:v2", "proxy:1"}
 
@@ -50,11 +52,15 @@ func TestWhichChangeStartsAnAttempt(t *testing.T) {
 		hub  *fixture
 		want *fleet.Change
 	}{
-		"a new name that the first group agrees on":                      {adopted().report(holdingChange("app:v2", "r2"), "a", "b"), named("app:v2")},
-		"not one that part of it lacks":                                  {adopted().report(holdingChange("app:v2", "r2"), "a", "c"), nil},
-		"unless that part is unreachable":                                {adopted().report(holdingChange("app:v2", "r2"), "a").cut("b"), named("app:v2")},
-		"or has been skipped":                                            {taking().skip("canary").apply().report(holdingChange("app:v3", "r3"), "a"), named("app:v3")},
-		"or runs it already":                                             {adopted().report(holdingChange("app:v2", "r2"), "a").report(running, "b"), named("app:v2")},
+		"a new name that the first group agrees on": {adopted().report(holdingChange("app:v2", "r2"), "a", "b"), named("app:v2")},
+		"not one that part of it lacks":             {adopted().report(holdingChange("app:v2", "r2"), "a", "c"), nil},
+		"unless that part is unreachable":           {adopted().report(holdingChange("app:v2", "r2"), "a").cut("b"), named("app:v2")},
+		"or has been skipped":                       {taking().skip("canary").apply().report(holdingChange("app:v3", "r3"), "a"), named("app:v3")},
+		"or runs it already":                        {adopted().report(holdingChange("app:v2", "r2"), "a").report(running, "b"), named("app:v2")},
+		"or keeps it for an attempt that it has yet to catch up with": {
+			taking().complete().release("v3").fail().report(keeping, "a").report(holdingChange("app:v2", "r3"), "b").with(func(f *fixture) { f.Assignments["a"].Spec.Change = named("app:v2") }),
+			named("app:v2"),
+		},
 		"a later group's, if no earlier one has any":                     {adopted().report(holdingChange("app:v2", "r2"), "c"), named("app:v2")},
 		"one of configuration alone":                                     {adopted().report(holdingChange("", "r2"), "b"), unnamed()},
 		"a new name in mid-release":                                      {taking().report(holdingChange("app:v3", "r3"), "a", "b"), named("app:v3")},

@@ -77,13 +77,22 @@ func namedChange(s *snapshot.Snapshot, h history.History, name string, group sna
 	skipped := cmp.Or(h.Latest(), &fleet.Plan{}).Status.Skipped
 	lacking := group.Where(func(m *snapshot.Member) bool {
 		isLeftOut := m.Exempt != "" || m.Report.State == fleet.MemberBlocked || slices.Contains(skipped, m.Name)
-		holdsIt := m.Report.Change != nil && m.Report.Change.Name == name
-		return !isLeftOut && !holdsIt && !fleet.Runs(m.Report.Running, name)
+		return !isLeftOut && !holds(s, m, name) && !fleet.Runs(m.Report.Running, name)
 	})
 	if len(lacking) > 0 {
 		return &Result{Reason: ChangeMissing, Release: name, Members: lacking}
 	}
 	return start(s, h, HeldChange, fleet.PlanSpec{Release: fleet.Release{ID: name}, Change: &fleet.Change{Names: []string{name}}})
+}
+
+// holds also counts a change that the member keeps for the attempt that it has yet to catch up with.
+func holds(s *snapshot.Snapshot, m *snapshot.Member, name string) bool {
+	if m.Report.Change != nil {
+		return m.Report.Change.Name == name
+	}
+	assigned := s.Assignments[m.Name]
+	isKept := assigned != nil && m.Report.HeldRevision != "" && m.Report.Reason != fleet.MemberAwaitingChange
+	return isKept && assigned.Spec.Change != nil && slices.Equal(assigned.Spec.Change.Names, []string{name})
 }
 
 // isReplaced reports whether the change that the running attempt releases is gone. Only then does that give way to one with no new name.

@@ -65,9 +65,9 @@ func excludeAbsent(a Attempt) Attempt {
 			lacksChange, isLeftBehind := a.LacksChange(m) && !a.IsUnnamed(), !m.Live && mayLeaveBehind
 			hasStopped := m.Report.State == fleet.MemberBlocked || lacksChange || isLeftBehind || a.Differs(m)
 			switch {
-			case m.Exempt != "", m.Failed, isCatchingUp && hasStopped, m.IsLateJoiner() && !a.isOpenTo(m):
+			case m.Exempt != "", m.Failed, isCatchingUp && hasStopped:
 				absent = append(absent, m)
-			case !a.Includes(m) && !a.isOpenTo(m):
+			case !a.Includes(m) && !a.isOpenTo(m) && !m.IsLateJoiner():
 				present = append(present, m)
 			}
 		}

@@ -226,7 +226,7 @@ func (c *cluster) checkIsLetGo() {
 		s.expect(endMatchesStatus, isWhole && !s.isLeftHeld()).
 			unless("Kubernetes has had it back, and its template cannot turn ready", !d.paused && !c.canRun(imageOf(d.template)) || c.rollout.latest() == nil && c.incidents.sinceAbout(c.facts.grantAt, podsBroken, c.isBaseline) && !s.isLeftHeld()).
 			unless(stillRollingBack, isStuck).
-			unless("a restore has lost its Assignment, and its operator has deleted the Rollout", s.attempt.spansARestore() && c.incidents.since(c.facts.grantAt, rolloutDeleted) && c.facts.isOrphan).
+			unless("a restore has lost its Assignment, and its operator has deleted the Rollout", d.paused && d.template == c.facts.leftHeld).
 			unless("its operator has left a fix unfinished", c.facts.fixes.HasAny(append(d.running(), d.template)...)).
 			orFail("%s was left in the middle of a release: %s", c.name, d)
 	}

@@ -119,7 +119,7 @@ func (w *world) noteGate(before, after *fleet.GateSpec) {
 func (w *world) noteRestore() {
 	w.hub.incidents.note(hubRestored)
 	for _, c := range w.clusters {
-		c.facts.isOrphan = c.facts.isOrphan || c.isOrphan()
+		c.noteOrphan()
 	}
 	for _, a := range w.ledger.attempts {
 		a.isLost = true

@@ -33,8 +33,8 @@ type clusterFacts struct {
 	wantsNoImage bool
 	// hasState is whether the link's ReleaseState exists, and isAhead whether its last report says that the hub was restored.
 	hasState, isAhead bool
-	// isOrphan is true from a restore that loses its Assignment until the link reads one that names the workload.
-	isOrphan bool
+	// leftHeld is the template that was held when it had neither its Rollout nor an Assignment that names the workload.
+	leftHeld template
 	// applied is the last template of another tool, whatever has happened since.
 	applied template
 	// accidents holds the revision labels that have no ready pod now, through no release's doing.
@@ -245,7 +245,6 @@ func (c *cluster) noteState(_, after *state.Target) {
 // noteShown notes what a pass of the link has read.
 func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	c.facts.shownRollout, c.facts.shownToLink = in.Rollout, d
-	c.facts.isOrphan = c.isOrphan()
 	if s, spec := c.facts.current, &in.Assignment.Spec; s != nil {
 		s.wasToldToLeave = s.wasToldToLeave || spec.Withdrawn
 		s.knowsOfCompletion = s.knowsOfCompletion || spec.OutcomeOf(s.attempt.spec.Attempt).Kept()
@@ -262,9 +261,13 @@ func (c *cluster) noteShown(in *follow.Input, d *deployment) {
 	}
 }
 
-func (c *cluster) isOrphan() bool {
-	assignment := c.assignment.latest()
-	return assignment == nil || assignment.Spec.WithdrawsOrphan()
+// noteOrphan follows a restore of the hub, and the deletion of a Rollout by hand.
+func (c *cluster) noteOrphan() {
+	assignment, rollout, d := c.assignment.latest(), c.rollout.latest(), c.deployment.latest()
+	isOrphan := assignment == nil || assignment.Spec.WithdrawsOrphan()
+	if isOrphan && (rollout == nil || !rollout.IsActive()) && d.paused && c.facts.hasState {
+		c.facts.leftHeld = d.template
+	}
 }
 
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {

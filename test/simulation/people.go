@@ -109,6 +109,7 @@ func deleteRollout(w *world, c *cluster) {
 		w.tell(c.name+"/admin", "deletes the Rollout")
 		c.incidents.note(rolloutDeleted)
 		c.rollout.set(&next)
+		c.noteOrphan()
 	}
 }
 
