@@ -21,6 +21,10 @@ func TestAdmissions(t *testing.T) {
 	counting := func(joiners int32) func(*fleet.GateSpec) {
 		return func(g *fleet.GateSpec) { g.Latecomers = joiners }
 	}
+	restartedForLateJoiner := func() *fixture {
+		return releasing(0, timedStep).suspend("a", true).suspend("b", true).join("d", "canary").apply().apply().
+			report(idle(), "d").report(saying(fleet.MemberBlocked, "no access"), "c").apply()
+	}
 
 	runCursorCases(t, map[string]cursorCase{
 		"members that return catch up": {hub: partial(), gate: forward(1, 0), says: complete + "catching up with v2: b, c"},
@@ -76,8 +80,12 @@ func TestAdmissions(t *testing.T) {
 			gate: forward(0, timedStep),
 		},
 		"a late joiner that it starts over for stays, though its first step has to wait": {
-			hub: releasing(0, timedStep).suspend("a", true).suspend("b", true).join("d", "canary").apply().apply().
-				report(idle(), "d").report(saying(fleet.MemberBlocked, "no access"), "c").apply(),
+			hub:  restartedForLateJoiner(),
+			says: "Pending/ClusterBlocked: release v2 cannot start in c (no access)",
+		},
+		"but makes room for a planned member that returns": {
+			hub:  restartedForLateJoiner().suspend("a", false).apply().report(idle(), "a"),
+			gate: gateWith(gateWith(gateWith(forward(0, 0), holding(1, 3)), counting(1)), func(g *fleet.GateSpec) { g.Opened = 1 }),
 			says: "Pending/ClusterBlocked: release v2 cannot start in c (no access)",
 		},
 		"the attempt does not end while a member catches up": {

@@ -60,12 +60,14 @@ func excludeAbsent(a Attempt) Attempt {
 	var absent, present members
 	for _, w := range a.Waves {
 		mayLeaveBehind := a.isWithinMaxUnreachable(w)
+		// A late joiner that the wave has started over for stays, until a planned member needs its room.
+		hasPlanned := w.Members.Any(func(m *member) bool { return !m.IsLateJoiner() && m.Exempt == "" && !m.Failed && !m.IsDone() })
 		for _, m := range w.Members {
 			isCatchingUp := m.Position.Group < a.Gate.Group && !m.IsDone()
 			lacksChange, isLeftBehind := a.LacksChange(m) && !a.IsUnnamed(), !m.Live && mayLeaveBehind
 			hasStopped := m.Report.State == fleet.MemberBlocked || lacksChange || isLeftBehind || a.Differs(m)
 			switch {
-			case m.Exempt != "", m.Failed, isCatchingUp && hasStopped:
+			case m.Exempt != "", m.Failed, isCatchingUp && hasStopped, m.IsLateJoiner() && !a.isOpenTo(m) && hasPlanned:
 				absent = append(absent, m)
 			case !a.Includes(m) && !a.isOpenTo(m) && !m.IsLateJoiner():
 				present = append(present, m)

@@ -38,6 +38,15 @@ func (c *cluster) notePodsOfArrivals(d *deployment) {
 	}
 }
 
+// noteAdopted notes the member's choice among the templates that may be its baseline, as where none has a ready pod.
+func (c *cluster) noteAdopted(t template) {
+	for i, a := range c.facts.arrivals {
+		if !a.mayBeAdopted && a.seat == nil && a.template == contentOf(t) && c.isBaseline(t) {
+			c.facts.arrivals[i].mayBeAdopted = true
+		}
+	}
+}
+
 func (a arrival) String() string {
 	if a.seat == nil {
 		return a.template

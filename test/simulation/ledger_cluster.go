@@ -272,6 +272,7 @@ func (c *cluster) noteOrphan() {
 
 func (c *cluster) noteReport(report *fleet.AssignmentStatus) {
 	c.facts.reportedAt, c.facts.isAhead = c.world.now, report.State == fleet.MemberAhead
+	c.noteAdopted(reportedBaseline(report))
 	if last := &c.facts.arrivals[len(c.facts.arrivals)-1]; last.isWhole && report.OnBaseline && contentOf(reportedBaseline(report)) == last.template {
 		last.isSettled = last.isSettled || !c.isReportedAsRelease(last.template, report)
 	}
