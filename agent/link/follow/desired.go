@@ -40,7 +40,7 @@ func desired(f facts) Desired {
 		return Desired{DeleteRollout: true}
 	case mode == following || mode == withdrawing:
 		return Desired{Spec: rolloutSpec(f), RemoveBreakGlass: f.isBreakGlassStale(), Write: write(f)}
-	case mode == hubRestored && f.State.Phase == state.BrokeGlass, f.isWorkloadMissing() && !f.isGrantRevoked():
+	case mode == hubRestored && f.State.Phase == state.BrokeGlass, f.isWorkloadMissing() && f.storedGrant().Revision != "":
 		// The release is gone from the workload, so its grant must not release its template if that comes again.
 		spec := f.Rollout.Spec.DeepCopy()
 		spec.Grant = &rollouts.Grant{}

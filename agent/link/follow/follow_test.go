@@ -32,6 +32,9 @@ func TestAdoption(t *testing.T) {
 		"a missing workload blocks, and keeps no grant": {
 			adopting().with(func(f *fixture) { f.Workload = workload.State{} }), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberBlocked},
 		},
+		"not even that of a rollback, which would pass for one in flight if the state were deleted": {
+			adopting().with(func(f *fixture) { f.Workload, f.Rollout.Spec.Grant = workload.State{}, restore }), decision{Phase: state.Idle, Grant: nothing, Report: fleet.MemberBlocked},
+		},
 	}.run(t)
 	if got := adopting().holds("v7", "v1", "").decide().State.Baselines; !cmp.Equal(got, baselines("v1")) {
 		t.Errorf("the baseline is what runs, and not what is held, but got %v", got)
