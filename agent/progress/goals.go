@@ -122,7 +122,7 @@ func oldPodsMayGo(s stage.State, network routing.Result) bool {
 func canPin(in Input, s stage.State) bool {
 	switch w := in.Workload; routing.SettingOf(s.Traffic).Pin {
 	case "":
-		return w.StableReady > 0 && w.Abandoned == 0 || w.Replicas == 0
+		return w.StableReady > 0 && w.Abandoned == 0 && !w.StableMayGo || w.Replicas == 0
 	case w.StableHash:
 		return w.StableReady > 0 || w.Replicas == 0 || w.UpdatedReady == 0 && w.Abandoned == 0
 	default:

@@ -88,6 +88,8 @@ type Progress struct {
 	Outdated, Abandoned int32
 	// StableReady counts the ready pods of the stable revision.
 	StableReady int32
+	// StableMayGo is true while a scale-down would have the workload's own controller remove all the stable pods.
+	StableMayGo bool
 	// UpdatedPods and StablePods are those that are not leaving.
 	UpdatedPods, StablePods []Pod
 	// Refusal says why new pods cannot be created, if they cannot.

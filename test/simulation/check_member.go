@@ -35,6 +35,7 @@ func (c *cluster) checkStepIsOpen(rollout *localRollout) {
 	c.expect(stepIsOpen, step <= opened).
 		unless(noStableRevision, c.hasNoStablePods(release)).
 		unless(renumbered, s != nil && s.isRenumbered(rollout)).
+		unless("status only: the workload of a fix was deleted", release.Attempt == rollouts.BreakGlassAttempt && !c.facts.shownPods.paused && c.incidents.since(c.facts.heldAt, workloadMissing)).
 		orFail("%s is in step %d of attempt %q, which is open to step %d", c.name, step, release.Attempt, opened)
 }
 

@@ -148,5 +148,16 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			w.settle()
 			a.expect(endMatchesStatus, a.deployment.latest().set("v1-r").available == 4).orFail("a has %s", a.deployment.latest())
 		},
+		"a Service is not narrowed to pods that a scale-down would have Kubernetes remove": func(w *world) {
+			a, _ := w.atRest(routed, approveStep)
+			a.scaleTo(1)
+			w.release("v1")
+			w.stepUntil(func() bool { return a.deployment.latest().set("v1").pods > 0 })
+			a.scaleTo(4)
+			w.stepUntil(func() bool { return a.network.stored.latest().pin != "" })
+			a.setAgentDown(true)
+			a.scaleTo(1)
+			w.runFor(time.Minute)
+		},
 	}.run(t)
 }

@@ -180,6 +180,7 @@ func (d *driver) Progress() workload.Progress {
 	}
 	if d.stable != nil {
 		progress.StableHash, progress.StableReady, progress.StablePods = d.stable.hash, d.stable.ready, d.podsOf(d.stable)
+		progress.StableMayGo = d.stable != d.updated && d.updated.isMarkedFull()
 	}
 	for _, rs := range d.old {
 		pods := max(rs.wanted, rs.existing)

@@ -82,6 +82,11 @@ func (rs *ReplicaSet) isEmpty() bool {
 	return rs.wanted == 0 && rs.existing == 0 && rs.observed
 }
 
+// isMarkedFull stays true after a scale-up, until the next move. Scaled back, the stock controller would empty the others.
+func (rs *ReplicaSet) isMarkedFull() bool {
+	return rs.wanted > 0 && rs.desired == strconv.Itoa(int(rs.wanted))
+}
+
 // outranks reports whether the stock controller picks rs before other when neither is active.
 func (rs *ReplicaSet) outranks(other *ReplicaSet) bool {
 	if rs.created.Equal(other.created) {
