@@ -59,5 +59,6 @@ func isMereProgress(assignment *fleet.Assignment, gate *fleet.GateSpec, next fle
 	stored.State, stored.Step, stored.Message, stored.NotReadySince = next.State, next.Step, next.Message, next.NotReadySince
 	stored.UpdatedReplicas, stored.UpdatedReadyReplicas = next.UpdatedReplicas, next.UpdatedReadyReplicas
 	stored.OnBaseline, stored.Running = next.OnBaseline, next.Running
+	stored.AttemptRevision, stored.ExternalRevision = next.AttemptRevision, next.ExternalRevision
 	return isMinor && equality.Semantic.DeepEqual(stored, next)
 }

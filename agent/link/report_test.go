@@ -25,6 +25,7 @@ func TestWhichReportsMayWait(t *testing.T) {
 		"a first word, before the hold":       {nil, status{}, status{State: fleet.MemberIdle}, true},
 		"not the hold":                        {nil, status{}, status{State: fleet.MemberIdle, Armed: true}, false},
 		"setting out":                         {atStep2, status{State: fleet.MemberIdle, OnBaseline: true}, moving, true},
+		"with a tool's template":              {atStep2, status{State: fleet.MemberIdle}, status{State: fleet.MemberProgressing, AttemptRevision: "v2", ExternalRevision: "v2"}, true},
 		"leaving a step that the Gate left":   {atStep2, ready(1), moving, true},
 		"more pods":                           {atStep2, status{State: fleet.MemberProgressing}, moving, true},
 		"setting out to go back":              {back, ready(2), returning, true},

@@ -83,7 +83,8 @@ func withSteered(s *snapshot.Snapshot, h history.History, steered waves.Result, 
 		return h
 	}
 	latest := steered.Attempt.Status
-	if latest.AheadSerial = 0; changes.Status.Reason == fleet.ReasonClusterAhead {
+	// While no attempt can start, a release or a retry that came with the backup may be waiting, and would pass for an answer.
+	if latest.AheadSerial = 0; changes.Status.Reason == fleet.ReasonClusterAhead && s.CanStart() {
 		latest.AheadSerial = steered.Attempt.AheadSerial(h)
 	}
 	// The Plan is written before the Gate, so a wait is recorded only once the stored cursor is at it.

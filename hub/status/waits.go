@@ -54,7 +54,7 @@ func describeTrigger(s *snapshot.Snapshot, next trigger.Result) summary {
 		return say(fleet.PhasePending, fleet.ReasonNoClusters, nil, "no wave matches any selected cluster, such as %s", s.Placed.Selected[0])
 	case trigger.ChangeMissing:
 		sum := say(fleet.PhasePending, fleet.ReasonAwaitingChange, nil, "release %s is held, and starts once it is also applied to %s", next.Release, nameFew(next.Members))
-		sum.blockers = blockers(tellingFirst(next.Members), saying("lacks the change; suspend it to start without it"))
+		sum.blockers = blockers(tellingFirst(next.Members), whyChangeIsMissing)
 		return sum
 	default:
 		return summary{}
@@ -211,4 +211,12 @@ func position(a waves.Attempt) string {
 		return "done in " + place
 	}
 	return fmt.Sprintf("ready at step %d of %s", a.Gate.Step, place)
+}
+
+// whyChangeIsMissing cannot tell which change a member has, once an attempt has claimed that.
+func whyChangeIsMissing(m *member) fleet.Blocker {
+	if m.Report.HeldRevision != "" && m.Report.Change == nil {
+		return saying("has only the template of an earlier attempt; commit another, or suspend it to start without it")(m)
+	}
+	return saying("lacks the change; suspend it to start without it")(m)
 }

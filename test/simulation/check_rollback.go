@@ -104,7 +104,7 @@ func (w *world) checkLaterGroupsAreBack(a *attempt, before, after *fleet.GateSpe
 // hasYetToHearFrom reports whether a restored hub has read no report from a member that tells of what it has lost.
 func (w *world) hasYetToHearFrom(s *seat, gate *fleet.GateSpec) bool {
 	facts, shown := &s.cluster.facts, w.shownReport(s)
-	hasLostOpening := s.opened > 0 && s.Group >= gate.Opened && shown.OnBaseline
+	hasLostOpening := s.attempt.spansARestore() && s.opened > 0 && s.Group >= gate.Opened && shown.OnBaseline
 	return w.hub.incidents.since(facts.reportedAt, hubRestored) || facts.isAhead && shown.State != fleet.MemberAhead || hasLostOpening
 }
 

@@ -93,6 +93,10 @@ func (c *cluster) noteDeployment(before, after *deployment) {
 	}
 	if after.paused && !before.paused {
 		facts.heldFrom, facts.heldIn, facts.heldAt = before.template, c.style(), w.now
+		if assignment := c.assignment.latest(); w.writer == c.link.name && assignment != nil && !assignment.Spec.WithdrawsOrphan() {
+			// The Rollout may be frozen in the style before.
+			facts.heldIn = assignment.Spec.Rollout.Style()
+		}
 	}
 	c.noteWaking(before, after)
 	for _, rs := range slices.Concat(before.sets, after.sets) {

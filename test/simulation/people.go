@@ -174,8 +174,13 @@ func (w *world) unblock(status *fleet.FleetRolloutStatus) bool {
 }
 
 func (c *cluster) keepsGitOut() bool {
-	deferred := c.deployment.latest().deferred
-	return deferred != "" && c.assignment.latest() != nil && contentOf(deferred) == contentOf(c.facts.applied)
+	d := c.deployment.latest()
+	kept := d.deferred
+	if kept == "" && d.paused && c.hasOutdatedPods() && c.isRejected(d.template) {
+		// It cannot write its stable template, so the rejected one stays held.
+		kept = d.template
+	}
+	return kept != "" && c.assignment.latest() != nil && contentOf(kept) == contentOf(c.facts.applied)
 }
 
 // startOver retries. With no cluster left to release to, it aborts, and skips those that hold that up. It reports whether any can be done.

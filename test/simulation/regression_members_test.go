@@ -259,5 +259,25 @@ func TestAfterAMembersOperator(t *testing.T) {
 			w.decideAndSettle(fleet.ActionAbort)
 			w.seeThrough()
 		},
+		"a member that was away for longer than the history lasts takes no rollback for a sign of a restore": func(w *world) {
+			a, b := w.atRest(func(spec *fleet.FleetRolloutSpec) { spec.Waves = nil })
+			w.release("v1")
+			w.seeThrough()
+			w.silence(a)
+			toggleSuspension(w, a)
+			w.decideAndSettle(fleet.ActionUndo)
+			w.releaseAndSettle("v2")
+			w.away(func() {
+				for range fleet.MaxHistory + 1 {
+					w.releaseAndSettle(w.fresh("x"))
+					w.approve()
+					w.settle()
+				}
+				w.releaseAndSettle("v3")
+				w.skip("a")
+				w.decideAndSettle(fleet.ActionAbort)
+			}, b)
+			b.expect(endMatchesStatus, b.deployment.latest().set("x11").available == 4).orFail("b has %s", b.deployment.latest())
+		},
 	}.run(t)
 }

@@ -189,5 +189,27 @@ func TestAfterARestore(t *testing.T) {
 			w.reconnect(a)
 			w.seeThrough()
 		},
+		"a release that waited in the backup for a wave to match is no answer to the restore": func(w *world) {
+			a, _ := w.atRest(approveStep, func(spec *fleet.FleetRolloutSpec) {
+				spec.Waves = []fleet.Wave{{Name: "first", ClusterSelector: selecting("tier", "0")}}
+			})
+			moveTo := func(tier string) {
+				w.join(a, labels.Set{"env": "prod", "tier": tier})
+				w.settle()
+			}
+			moveTo("0")
+			w.releaseAndSettle("v1")
+			moveTo("1")
+			w.releaseAndSettle("v2")
+			w.hub.takeBackup()
+			moveTo("0")
+			w.release("v3")
+			w.seeThrough()
+			moveTo("1")
+			w.hub.restore()
+			w.settle()
+			moveTo("0")
+			w.seeThrough()
+		},
 	}.run(t)
 }

@@ -40,8 +40,7 @@ func desired(f facts) Desired {
 		return Desired{DeleteRollout: true}
 	case mode == following || mode == withdrawing:
 		return Desired{Spec: rolloutSpec(f), RemoveBreakGlass: f.isBreakGlassStale(), Write: write(f)}
-	case mode == hubRestored && f.State.Phase == state.BrokeGlass, f.isWorkloadMissing() && f.storedGrant().Revision != "":
-		// The release is gone from the workload, so its grant must not release its template if that comes again.
+	case f.hasGrantOutlivedRelease():
 		spec := f.Rollout.Spec.DeepCopy()
 		spec.Grant = &rollouts.Grant{}
 		return Desired{Spec: spec}
@@ -50,6 +49,12 @@ func desired(f facts) Desired {
 	default:
 		return Desired{}
 	}
+}
+
+// hasGrantOutlivedRelease reports whether a fix has dropped the attempt, or the workload is gone, where the link
+// otherwise changes nothing. The grant would release its template if that came again.
+func (f facts) hasGrantOutlivedRelease() bool {
+	return f.mode() == hubRestored && f.State.Phase == state.BrokeGlass || f.isWorkloadMissing() && f.storedGrant().Revision != ""
 }
 
 // grant returns how far the engine may release which template. The zero grant holds every template at no pods.

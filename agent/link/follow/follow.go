@@ -37,7 +37,7 @@ type Input struct {
 	Templates map[string]Template
 	// IsLostBaselineSaved is true if there is a LostBaseline, and the link's copy of it is still there.
 	IsLostBaselineSaved bool
-	// Running is the template of the stable pods. Off the baseline, it is exact only if NeedsRunningTemplate.
+	// Running is the template of the stable pods. Off the baseline, as in a release, it is exact only if NeedsRunningTemplate.
 	Running string
 	// Rendered is what ToRender names, with the release's images. RenderError is why admission refuses that.
 	Rendered    Rendering

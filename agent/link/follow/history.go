@@ -87,10 +87,13 @@ func followHubRestore(f facts) state.Target {
 // hasMissedRestore reports whether the hub knows an earlier attempt of the member, and not its last.
 // History drops the oldest first, so the hub was restored, and has counted past the member's serial while that was away.
 func (f facts) hasMissedRestore() bool {
-	hasEnded := func(attempt string) bool { return f.spec.OutcomeOf(attempt) != "" }
+	// Undos outlast later attempts, and so prove nothing.
+	recent := fleet.AssignmentSpec{History: f.spec.History[max(0, len(f.spec.History)-fleet.MaxHistory+1):]}
+	hasEnded := func(attempt string) bool { return recent.OutcomeOf(attempt) != "" || f.spec.OutcomeOf(attempt).Kept() }
 	isKnown := func(baseline state.Baseline) bool { return hasEnded(baseline.Attempt) }
 	s := f.State
-	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || slices.ContainsFunc(s.Hub.RolledBack, hasEnded)
+	// A member that has been away for longer than the history lasts may have seen those rollbacks since its return.
+	hasDroppedNone := len(f.spec.History) < fleet.MaxHistory-1 || slices.ContainsFunc(s.Hub.RolledBack, hasEnded) && !f.isForgotten(s.Hub.UpToDateWith)
 	hasLostAttempt := f.isForgotten(s.Attempt.ID) && s.Phase.IsAtRest() || f.hasLostClaim()
 	return f.isForgotten(s.Hub.UpToDateWith) && slices.ContainsFunc(s.Baselines, isKnown) || hasLostAttempt && hasDroppedNone
 }

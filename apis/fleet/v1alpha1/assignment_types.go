@@ -229,7 +229,7 @@ type AssignmentStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	AttemptRevision string `json:"attemptRevision,omitempty"`
-	// externalRevision is another tool's template as that wrote it. It is attemptRevision, or heldRevision has it with the images of spec.release.
+	// externalRevision is the template that another tool wrote, if the attempt releases it or has deferred it.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	ExternalRevision string `json:"externalRevision,omitempty"`

@@ -1247,9 +1247,8 @@ spec:
                 maxLength: 256
                 type: string
               externalRevision:
-                description: externalRevision is another tool's template as that wrote
-                  it. It is attemptRevision, or heldRevision has it with the images
-                  of spec.release.
+                description: externalRevision is the template that another tool wrote,
+                  if the attempt releases it or has deferred it.
                 maxLength: 63
                 type: string
               failure:
