@@ -176,7 +176,7 @@ func (w *world) unblock(status *fleet.FleetRolloutStatus) bool {
 func (c *cluster) keepsGitOut() bool {
 	d := c.deployment.latest()
 	kept := d.deferred
-	if kept == "" && d.paused && c.hasOutdatedPods() && c.isRejected(d.template) {
+	if kept == "" && d.paused && c.isRejected(d.template) && c.hasOutdatedPods() {
 		// It cannot write its stable template, so the rejected one stays held.
 		kept = d.template
 	}

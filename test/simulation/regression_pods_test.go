@@ -159,5 +159,23 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			a.scaleTo(1)
 			w.runFor(time.Minute)
 		},
+		"the baseline stays the engine's stable revision while only other pods are ready": func(w *world) {
+			a := w.addCluster("a", "v0", 4, defaultLimits)
+			a.brokenImages["v1"] = true
+			a.write("tool", "v1")
+			w.settle()
+			w.found(a)
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			togglePause(w, a)
+			w.settle()
+			a.write("tool", "v2")
+			w.stepUntil(func() bool { return a.deployment.latest().manifest.GetLabels()[rollouts.StableRevisionLabel] != "" })
+			a.engine.isDown = true
+			clear(a.brokenImages)
+			a.breakImage("v0")
+			w.runFor(time.Minute)
+			baseline := templateOf(a.state.latest().Baseline(0).Template)
+			a.expect(endMatchesStatus, baseline == "v0").orFail("the baseline of a is %s", baseline)
+		},
 	}.run(t)
 }

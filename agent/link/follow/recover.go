@@ -164,8 +164,8 @@ func recoverWithoutGrant(f facts, last fleet.AssignmentStatus) state.Target {
 		s.Phase = state.Completed
 	case last.State == fleet.MemberDone && s.Interim.Template != "":
 		s.Phase, s.Attempt.Revision, s.Interim = state.Finished, s.Interim, state.Revision{}
-	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running, last) && !f.isHeldFrom(s.Baseline(0).Template):
-		// It may have finished the attempt since the report. Under a hold from the baseline it has not, even with all the pods.
+	case s.Interim.Template == "" && f.Running != s.Baseline(0).Template && f.mayBeRelease(f.Running, last) && (f.Workload.Hold == nil || f.isHeldFrom(f.Running)):
+		// It may have finished the attempt since the report. Under a hold that began before, it has not, even with all the pods.
 		s.Interim = f.recoveredRevision(f.Running)
 	case s.Interim.Template == "" && !last.OnBaseline && (f.Workload.Hold != nil || held == s.Baseline(0).Template):
 		// The attempt's template has been replaced, and its pods may be left.

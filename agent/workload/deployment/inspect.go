@@ -145,6 +145,10 @@ func (d *driver) servingInPlaceOfFrom() *ReplicaSet {
 
 // running returns the ReplicaSet of RunningTemplate.
 func (d *driver) running(preferred string) *ReplicaSet {
+	if d.stable != nil && d.stable.template == preferred {
+		// The engine keeps it or brings it back, even if only other pods are ready for a moment.
+		return d.stable
+	}
 	all := append([]*ReplicaSet{d.updated}, d.old...)
 	isAnyReady := slices.ContainsFunc(all, func(rs *ReplicaSet) bool { return rs.available > 0 })
 	left := slices.DeleteFunc(all, func(rs *ReplicaSet) bool {
