@@ -166,15 +166,21 @@ func (s *seat) noteDone(report *fleet.AssignmentStatus) {
 	case s.began && s.isRelease(d.template):
 		c.facts.fixes = c.facts.fixes.Intersection(sets.New(c.namedFix()))
 	case !s.began && (s.isRelease(d.template) || report.Reason != fleet.MemberDiverged) && (!d.paused || !c.facts.fixes.Has(d.template)):
-		// It had nothing to do, so what it runs is its part of the release. An unfinished fix is none, nor what Kubernetes has woken under a hold.
-		for _, t := range d.running() {
-			if !d.paused || t != c.incidents.lastAbout(woken) || c.isBaseline(t) {
-				c.noteArrival(t, s)
-			}
+		// An unfinished fix is no part of the release.
+		s.noteNothingToDo(d)
+	}
+}
+
+// noteNothingToDo takes what the member runs for its part of the release, but for what Kubernetes has woken under a hold.
+func (s *seat) noteNothingToDo(d *deployment) {
+	c := s.cluster
+	for _, t := range d.running() {
+		if !d.paused || t != c.incidents.lastAbout(woken) || c.isBaseline(t) {
+			c.noteArrival(t, s)
 		}
-		if d.replicas == 0 && !d.paused {
-			c.noteArrival(d.template, s)
-		}
+	}
+	if d.replicas == 0 && !d.paused {
+		c.noteArrival(d.template, s)
 	}
 }
 
