@@ -35,9 +35,10 @@ func (f facts) failureToBegin(why string) string {
 	return text.Ends(fmt.Sprintf("the release did not begin within %s (%s)", f.deadline(), why), fleet.MaxReportLength)
 }
 
-// failedByRevert lets a later commit pass: the hub starts another attempt for that.
+// failedByRevert lets a later commit pass: the hub starts another attempt for that. And a release that
+// only restarts the baseline cannot be told from it once the hold has ended, so each retry would fail.
 func failedByRevert(f facts) string {
-	if f.spec.Change == nil || !f.isReverted() {
+	if f.spec.Change == nil || !f.isReverted() || f.hasRelease() {
 		return ""
 	}
 	return fmt.Sprintf("the template of %s was reverted", f.spec.Rollout.Subject())
