@@ -58,7 +58,11 @@ func TestReleasingAChange(t *testing.T) {
 			waiting().byTool("v2").open(1).holds("v2", "v1", "").with(func(f *fixture) { f.Assignment.Spec.AllowedRevision = "" }), untouched,
 		},
 		"a later commit neither fails the member nor is granted": {inToolsChange().holds("v3", "v1", "").waited(deadline), started},
-		"a revert fails it, and needs no hub":                    {inToolsChange().holds("v1", "v1", ""), decision{Phase: state.Failed, Grant: restore, Report: fleet.MemberFailed}},
+		"a release that only restarts the baseline is done on the baseline": {
+			promoted().byTool("v2").remembers(finished, fromTool, func(s *state.Target) { s.Attempt.Template = "v1-r" }).runs("v1"),
+			decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
+		},
+		"a revert fails it, and needs no hub": {inToolsChange().holds("v1", "v1", ""), decision{Phase: state.Failed, Grant: restore, Report: fleet.MemberFailed}},
 		"a member that runs it already is done": {
 			waiting().byTool("v1").open(1), decision{Phase: state.Finished, Grant: nothing, Report: fleet.MemberDone, Step: promotion},
 		},
