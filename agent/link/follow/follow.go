@@ -216,7 +216,7 @@ func NeedsRunningTemplate(in *Input) bool {
 	case w.Hold == nil:
 		return !w.AllUpdated && w.Template != baseline
 	default:
-		return w.Hold.From != "" && w.Hold.From != baseline && (w.Template != baseline || in.Deferred == "")
+		return w.Hold.From != "" && (w.Hold.From != baseline || !w.Hold.FromIsStable) && (w.Template != baseline || in.Deferred == "")
 	}
 }
 

@@ -169,6 +169,8 @@ func followRunningTemplate(f facts) state.Target {
 		if f.deferred() == "" {
 			baseline.RolloutID = f.rolloutID()
 		}
+	case f.isHeldFrom(baseline.Template) && f.isRestartOf(f.Running, baseline.Template):
+		// The baseline is a restart that had got no pod when the hold began.
 	case f.Workload.Hold != nil || baseline.Template == "":
 		baseline.Template = f.Running
 	}
