@@ -177,5 +177,27 @@ func TestWithBrokenPodsAndClocks(t *testing.T) {
 			baseline := templateOf(a.state.latest().Baseline(0).Template)
 			a.expect(endMatchesStatus, baseline == "v0").orFail("the baseline of a is %s", baseline)
 		},
+		"the baseline follows the engine's stable revision once the one that a hold began from has lost its pods": func(w *world) {
+			a := w.addCluster("a", "v0", 4, defaultLimits)
+			w.found(a)
+			a.brokenImages["v1"] = true
+			a.write("tool", "v1")
+			w.settle()
+			w.create(w.specFor(strategyOf(rollouts.StylePartition, false, []rollouts.Step{stepTo("1", 0)})))
+			togglePause(w, a)
+			w.settle()
+			a.write("tool", "v2")
+			a.engine.isDown = true
+			clear(a.brokenImages)
+			a.breakImage("v0")
+			w.runFor(time.Minute)
+			a.brokenImages = map[string]bool{}
+			a.breakImage("v1")
+			w.runFor(time.Minute)
+			a.engine.isDown = false
+			w.settle()
+			baseline := templateOf(a.state.latest().Baseline(0).Template)
+			a.expect(endMatchesStatus, a.deployment.latest().set(baseline).available == 4).orFail("the baseline of a is %s, but it has %s", baseline, a.deployment.latest())
+		},
 	}.run(t)
 }

@@ -107,6 +107,10 @@ func (d *driver) StableTemplate(ctx context.Context) (workload.Template, error) 
 
 // RunningTemplate implements adapter.Driver.
 func (d *driver) RunningTemplate(ctx context.Context, preferred string) (workload.Template, error) {
+	if d.hold.From != "" && SameRevision(d.stable, d.history.withTemplate(preferred)) {
+		// The engine keeps it or brings it back, even if only other pods are ready for a moment.
+		return d.StableTemplate(ctx)
+	}
 	pods, counts := ready(d.pods.Live()), map[string]int{}
 	if len(pods) == 0 {
 		pods = d.pods.Live()
