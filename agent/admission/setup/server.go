@@ -29,6 +29,7 @@ type Server struct {
 	certificate  atomic.Pointer[tls.Certificate]
 	inForce      atomic.Bool
 	besideKruise atomic.Bool
+	terminating  atomic.Bool
 	// leads is false until this replica is elected, and always true without an election.
 	leads func() bool
 	// registered is closed once this replica has registered as the leader.
@@ -75,6 +76,7 @@ type Options struct {
 func (s *Server) ServeDuring(ctx context.Context, manager ctrl.Manager) error {
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
+	context.AfterFunc(ctx, func() { s.terminating.Store(true) })
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.Start(serving) })
 	group.Go(func() error {
@@ -87,6 +89,17 @@ func (s *Server) ServeDuring(ctx context.Context, manager ctrl.Manager) error {
 		return err
 	})
 	return group.Wait()
+}
+
+// Register implements webhook.Server. The API server keeps its connection to a pod that has left the Service, and a call
+// fails if that is closed under it. So each answer of a pod that terminates asks for a new connection, which leads elsewhere.
+func (s *Server) Register(path string, hook http.Handler) {
+	s.Server.Register(path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.terminating.Load() {
+			w.Header().Set("Connection", "close")
+		}
+		hook.ServeHTTP(w, r)
+	}))
 }
 
 // Setup adds the handlers to this server, and the registration to a manager.
