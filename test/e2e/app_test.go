@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -278,22 +277,8 @@ func recordStates[T client.Object](a *app, list client.ObjectList) (sofar func()
 	watcher, err := a.Watch(ctx, list, client.InNamespace(a.namespace))
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(watcher.Stop)
-	var mu sync.Mutex
-	var states []T
-	go func() {
-		for event := range watcher.ResultChan() {
-			if state, isObject := event.Object.(T); isObject {
-				mu.Lock()
-				states = append(states, state)
-				mu.Unlock()
-			}
-		}
-	}()
-	return func() []T {
-		mu.Lock()
-		defer mu.Unlock()
-		return slices.Clone(states)
-	}
+	sofar, _ = cluster.Record[T](watcher)
+	return sofar
 }
 
 // mergePatch makes a JSON merge patch from YAML.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
+	"github.com/fleetroll/fleetroll/test/cluster"
 )
 
 const (
@@ -107,24 +107,10 @@ func record[T client.Object](s *shop, list client.ObjectList) (sofar func() []T)
 	s.t.Helper()
 	watcher, err := s.client.Watch(s.t.Context(), list, client.InNamespace(s.namespace))
 	s.Expect(err).NotTo(HaveOccurred())
-	var mu sync.Mutex
-	var states []T
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		for event := range watcher.ResultChan() {
-			if state, isObject := event.Object.(T); isObject {
-				mu.Lock()
-				states = append(states, state)
-				mu.Unlock()
-			}
-		}
-	}()
+	states, ended := cluster.Record[T](watcher)
 	return func() []T {
 		s.t.Helper()
 		s.Expect(ended).NotTo(BeClosed(), "the watch has ended early")
-		mu.Lock()
-		defer mu.Unlock()
-		return slices.Clone(states)
+		return states()
 	}
 }
