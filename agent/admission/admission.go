@@ -1,5 +1,6 @@
 // Package admission has the webhooks' handlers. They hold changes to workloads in the write
-// that makes them, refuse Rollouts that could not work, and convert them between versions.
+// that makes them, keep a release's share of Services and routes through their owners' writes,
+// refuse Rollouts that could not work, and convert them between versions.
 package admission
 
 import (
@@ -14,20 +15,25 @@ import (
 const (
 	WorkloadPath   = "/hold-workload"
 	SwapPath       = "/transfer-swapped-fields"
+	TrafficPath    = "/keep-traffic"
+	RouteOwnerPath = "/return-route-fields"
 	RolloutPath    = "/validate-rollout"
 	SecondsPath    = "/pauses-in-seconds"
 	ConversionPath = "/convert-rollout"
 )
 
-// Register adds the handlers to a server. Reader must not be cached: a Rollout counts from the moment that it is stored.
+// Register adds the handlers to a server. Direct must not be cached: a Rollout counts from the moment that it is stored.
 // PartitionLimit is the largest percentage of pods that a partition step with traffic may replace.
-func Register(server webhook.Server, scheme *runtime.Scheme, reader client.Reader, partitionLimit int) error {
-	rollouts, err := newRolloutHandler(scheme, rolloutValidator{reader: reader, partitionLimit: partitionLimit})
+func Register(server webhook.Server, scheme *runtime.Scheme, direct client.Client, partitionLimit int) error {
+	rollouts, err := newRolloutHandler(scheme, rolloutValidator{reader: direct, partitionLimit: partitionLimit})
 	if err != nil {
 		return err
 	}
-	server.Register(WorkloadPath, &webhook.Admission{Handler: workloadHandler{reader: reader}})
+	server.Register(WorkloadPath, &webhook.Admission{Handler: workloadHandler{reader: direct}})
 	server.Register(SwapPath, &webhook.Admission{Handler: swapHandler{}})
+	// An answer to a panic would refuse the write. With none, these fail open.
+	server.Register(TrafficPath, &webhook.Admission{Handler: trafficHandler{client: direct}, RecoverPanic: new(false)})
+	server.Register(RouteOwnerPath, &webhook.Admission{Handler: routeOwnerHandler{}, RecoverPanic: new(false)})
 	server.Register(RolloutPath, &webhook.Admission{Handler: rollouts})
 	server.Register(SecondsPath, &webhook.Admission{Handler: secondsHandler{}})
 	server.Register(ConversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))

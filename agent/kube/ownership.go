@@ -39,6 +39,24 @@ func (o Owners) Index(like metav1.ManagedFieldsEntry) int {
 	})
 }
 
+// Returned returns the owners after a write of the engine's to another's object, as if it had not been made.
+// The engine keeps no field, and the tool that applied one has it again, so that its next apply can still remove it.
+// Where two tools have lost fields neither gets them: the stored value is now neither's, so each would conflict with the other.
+func (o Owners) Returned(before Owners) Owners {
+	owners := o.Without(EngineManager)
+	losers := slices.DeleteFunc(slices.Clone(before), func(entry metav1.ManagedFieldsEntry) bool {
+		index := owners.Index(entry)
+		return entry.Operation != metav1.ManagedFieldsOperationApply || index >= 0 && equality.Semantic.DeepEqual(entry.FieldsV1, owners[index].FieldsV1)
+	})
+	if len(losers) != 1 {
+		return owners
+	}
+	if index := owners.Index(losers[0]); index >= 0 {
+		return slices.Replace(owners, index, index+1, losers[0])
+	}
+	return append(owners, losers[0])
+}
+
 // Disown gives up the fields that the engine has written in an object, which must
 // be the result of a write. Otherwise the owner's next server-side apply of
 // other values would conflict with the agent.

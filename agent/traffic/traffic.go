@@ -7,6 +7,7 @@ package traffic
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,11 +39,11 @@ type Change struct {
 }
 
 // ChangeTo returns the change from a live object to a wanted one, which is none if they are equal.
-func ChangeTo(live, wanted *unstructured.Unstructured, restores bool) Change {
+func ChangeTo(live, wanted *unstructured.Unstructured, disowns bool) Change {
 	if equality.Semantic.DeepEqual(live, wanted) {
 		return Change{}
 	}
-	return Change{Writes: []Write{{Before: live, After: wanted, Restores: restores}}}
+	return Change{Writes: []Write{{Before: live, After: wanted, Disowns: disowns}}}
 }
 
 // Add joins another router's change to this one.
@@ -53,8 +54,8 @@ func (c *Change) Add(other Change) {
 // Write patches an object. It creates it if Before is nil, and deletes it if After is.
 type Write struct {
 	Before, After *unstructured.Unstructured
-	// Restores is true if it hands an object back, so that the agent gives up its fields.
-	Restores bool
+	// Disowns is true if the object is another's. The agent then keeps none of its fields, or its owner's next apply would conflict.
+	Disowns bool
 }
 
 // Subject names the object that is written.
@@ -81,22 +82,32 @@ func (s Scope) Get(ctx context.Context, kind schema.GroupVersionKind, name strin
 }
 
 // Apply makes writes, in order. Each conflicts if its object has changed since it was read.
+// One that fails ends only those to the same object, so that no route keeps another from being restored.
 func Apply(ctx context.Context, access kube.Access, writes []Write) error {
+	var errs []error
+	failed := map[string]bool{}
 	for _, write := range writes {
-		var err error
-		switch {
-		case write.Before == nil:
-			err = access.Create(ctx, write.After)
-		case write.After == nil:
-			err = access.Delete(ctx, write.Before.DeepCopy(), write.Before.GetUID())
-		default:
-			if err = access.Patch(ctx, write.Before, write.After); err == nil && write.Restores {
-				err = access.Disown(ctx, write.After)
-			}
+		subject := write.Subject()
+		if failed[subject] {
+			continue
 		}
-		if err != nil {
-			return err
+		if err := write.apply(ctx, access); err != nil {
+			errs, failed[subject] = append(errs, err), true
 		}
 	}
-	return nil
+	return errors.Join(errs...)
+}
+
+func (w Write) apply(ctx context.Context, access kube.Access) error {
+	switch {
+	case w.Before == nil:
+		return access.Create(ctx, w.After)
+	case w.After == nil:
+		return access.Delete(ctx, w.Before.DeepCopy(), w.Before.GetUID())
+	}
+	if err := access.Patch(ctx, w.Before, w.After); err != nil || !w.Disowns {
+		return err
+	}
+	// The webhook has done so within the write, unless it could not be reached.
+	return access.Disown(ctx, w.After)
 }

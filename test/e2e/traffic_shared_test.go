@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -76,9 +78,17 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 		Expect(lane()).To(HaveField("Finalizers", ConsistOf(v1alpha1.TrafficRoutingFinalizer, webUses, cartUses)))
 		Expect(strings.Fields(run("get", "services", "-o", "name"))).To(ConsistOf("service/web"))
 
-		By("putting the rule back when the owner's manifest replaces it")
+		By("keeping the rule and the users through the owner's writes")
+		states := a.recordWeb(routedKinds[2], routedKinds[2].GroupVersion().WithKind("DestinationRule"))
 		run("apply", "--server-side", "--force-conflicts", "-f", "examples/traffic/shared.yaml")
-		Eventually(routes).Should(Equal(applied))
+		manifests, err := os.ReadFile("../../examples/traffic/shared.yaml")
+		Expect(err).NotTo(HaveOccurred())
+		withoutRollouts := strings.Join(strings.Split(string(manifests), "\n---\n")[:3], "\n---\n")
+		Expect(a.kubectl(withoutRollouts, "replace", "-n", a.namespace, "-f", "-")).NotTo(BeEmpty())
+		Expect(lane()).To(HaveField("Finalizers", ConsistOf(v1alpha1.TrafficRoutingFinalizer, webUses, cartUses)))
+		a.sync()
+		Expect(states()).To(HaveEach(WithTransform(func(state *unstructured.Unstructured) string { return toYAML(state.Object["spec"]) }, ContainSubstring("canary"))))
+		Expect(routes()).To(Equal(applied))
 
 		By("keeping it for one release when the other is reverted")
 		run("set", "image", "deployment/cart", "app="+image("v1"))

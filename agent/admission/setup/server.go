@@ -126,6 +126,7 @@ func (s *Server) Setup(ctx context.Context, manager ctrl.Manager, direct client.
 		manager.AddReadyzCheck("webhook", inForce),
 		manager.Add(proof{server: s, client: direct}),
 		s.registerCustomKinds(manager, direct, pool),
+		s.registerTraffic(manager, direct, pool),
 		s.keepRegistered(ctx, manager, direct, pool),
 	)
 }

@@ -20,7 +20,7 @@ type content struct {
 func contentOf(object *unstructured.Unstructured) content {
 	annotations := object.GetAnnotations()
 	delete(annotations, originalAnnotation)
-	delete(annotations, rewriteAnnotation)
+	delete(annotations, RewriteAnnotation)
 	return content{Spec: runtime.DeepCopyJSONValue(object.Object["spec"]), Labels: object.GetLabels(), Annotations: annotations}
 }
 

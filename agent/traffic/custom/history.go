@@ -18,8 +18,8 @@ import (
 const (
 	// originalAnnotation holds the content as its owner last wrote it.
 	originalAnnotation = rollouts.KeyPrefix + "original-spec-configuration"
-	// rewriteAnnotation holds a rewriteState.
-	rewriteAnnotation = "fleetroll.io/rewrite"
+	// RewriteAnnotation is on an object for as long as it has a split. It holds a rewriteState.
+	RewriteAnnotation = "fleetroll.io/rewrite"
 )
 
 // rewriteState says what the agent made of the original, and for whom.
@@ -73,7 +73,7 @@ func historyOf(object *unstructured.Unstructured) (history, error) {
 	if err := utiljson.Unmarshal(saved, last.original); err != nil {
 		return history{}, fmt.Errorf("fix or remove its annotation %s: %w", originalAnnotation, err)
 	}
-	if err := last.readRewrite(saved, annotations[rewriteAnnotation]); err != nil {
+	if err := last.readRewrite(saved, annotations[RewriteAnnotation]); err != nil {
 		// Kruise Rollouts writes only the first annotation. Then every difference counts as the release's.
 		last.rewriteState, last.written = rewriteState{}, contentOf(object)
 	}
@@ -109,7 +109,7 @@ func (h history) writeTo(object *unstructured.Unstructured) error {
 		return err
 	}
 	kube.SetAnnotation(object, originalAnnotation, string(original))
-	kube.SetAnnotation(object, rewriteAnnotation, string(encoded))
+	kube.SetAnnotation(object, RewriteAnnotation, string(encoded))
 	if err := apivalidation.ValidateAnnotationsSize(object.GetAnnotations()); err != nil {
 		return fmt.Errorf("it is too large to hold a copy of itself: %w", err)
 	}

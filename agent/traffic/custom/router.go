@@ -16,6 +16,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom/istio"
+	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -24,11 +25,13 @@ import (
 type router struct {
 	scope traffic.Scope
 	ref   rollouts.ObjectRef
+	// scripts is where the script for a kind that is not built in is found.
+	scripts script.Source
 }
 
 // New returns the router for a network object.
 func New(scope traffic.Scope, ref rollouts.ObjectRef) traffic.Router {
-	return router{scope: scope, ref: ref}
+	return router{scope: scope, ref: ref, scripts: script.Watched(scope.Access.Pass)}
 }
 
 // Plan implements traffic.Router.
@@ -72,7 +75,7 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 	if len(next.Shares) > 0 {
 		after, err := r.rewrite(ctx, live, owners, last, next)
 		if err == nil {
-			return traffic.ChangeTo(live, after, false), nil
+			return traffic.ChangeTo(live, after, true), nil
 		}
 		// Another Service's split must not block the restoring. Its own pass reports the error.
 		if split != nil {

@@ -64,7 +64,7 @@ func (b *bench) settle(split string) {
 	change, err := b.plan(split)
 	b.Expect(err).NotTo(HaveOccurred())
 	for _, write := range change.Writes {
-		b.Expect(write.Restores).To(Equal(write.After.GetAnnotations()[originalAnnotation] == ""))
+		b.Expect(write.Disowns).To(BeTrue())
 		b.live = write.After
 	}
 	b.Expect(b.plan(split)).To(BeZero(), "a second pass")

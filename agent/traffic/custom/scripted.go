@@ -27,7 +27,7 @@ type scriptInput struct {
 // rewriteByScript returns what the user's script for an object's kind makes of the owner's content.
 func (r router) rewriteByScript(ctx context.Context, live *unstructured.Unstructured, data content, last history, next *rewriteState) (content, error) {
 	key := script.KindKey(live.GetKind(), live.GroupVersionKind().Group)
-	found, err := script.Find(ctx, r.scope.Access.Pass, key)
+	found, err := r.scripts.Find(ctx, key)
 	if err != nil {
 		return content{}, err
 	}

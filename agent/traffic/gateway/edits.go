@@ -10,7 +10,8 @@ import (
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
-const editsAnnotation = rollouts.KeyPrefix + "fleetroll-route"
+// EditsAnnotation is on a route for as long as it has a split.
+const EditsAnnotation = rollouts.KeyPrefix + "fleetroll-route"
 
 // edits are what the agent keeps on a route while it has changed it. All Services
 // share them, so that their routers derive the same rules and never undo each other.

@@ -27,6 +27,9 @@ import (
 
 const group = "gateway.networking.k8s.io"
 
+// RouteKind is the kind that is edited, in any version.
+var RouteKind = schema.GroupKind{Group: group, Kind: "HTTPRoute"}
+
 type router struct {
 	scope traffic.Scope
 	name  string
@@ -59,7 +62,7 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 // find returns the route in the newest version that is served, or nil.
 func (r router) find(ctx context.Context) (*unstructured.Unstructured, error) {
 	for _, version := range []string{"v1", "v1beta1", "v1alpha2"} {
-		route, err := r.scope.Get(ctx, schema.GroupVersionKind{Group: group, Version: version, Kind: "HTTPRoute"}, r.name)
+		route, err := r.scope.Get(ctx, RouteKind.WithVersion(version), r.name)
 		// A version that is no longer served is still mapped, and fails to list.
 		if !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 			return route, err
@@ -73,8 +76,7 @@ func plan(route *unstructured.Unstructured, stable, canary string, split *rollou
 	if err != nil {
 		return traffic.Change{}, err
 	}
-	_, isStillEdited := after.GetAnnotations()[editsAnnotation]
-	change := traffic.ChangeTo(route, after, !isStillEdited)
+	change := traffic.ChangeTo(route, after, true)
 	if len(change.Writes) == 0 {
 		change.Pending = awaited(route, split == nil)
 	}
@@ -83,7 +85,7 @@ func plan(route *unstructured.Unstructured, stable, canary string, split *rollou
 
 // rewrite returns a route with one Service's split changed, and those of others kept.
 func rewrite(route *unstructured.Unstructured, stable, canary string, split *rollouts.TrafficSplit) (*unstructured.Unstructured, error) {
-	earlier := traffic.Recall[edits](route, editsAnnotation)
+	earlier := traffic.Recall[edits](route, EditsAnnotation)
 	if split == nil && !earlier.Shifts.has(stable) {
 		return route, nil
 	}
@@ -97,8 +99,7 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	}
 
 	after := route.DeepCopy()
-	rules := ruleSet{namespace: route.GetNamespace(), rules: traffic.Objects(kube.Field(after, "spec.rules"))}
-	rules = rules.undo(earlier, known)
+	rules := rulesIn(after).undo(earlier, known)
 	if split != nil && !rules.pointAt(stable) {
 		return nil, fmt.Errorf("no rule points at Service %s", stable)
 	}
@@ -110,10 +111,32 @@ func rewrite(route *unstructured.Unstructured, stable, canary string, split *rol
 	if err != nil {
 		return nil, err
 	}
-	kube.Fields{"spec.rules": traffic.List(edited)}.ApplyTo(after)
-	kube.SetAnnotation(after, editsAnnotation, "")
-	if len(wanted) > 0 {
-		traffic.Remember(after, editsAnnotation, edits{Shifts: wanted, Marks: marks})
-	}
+	setRules(after, edited, edits{Shifts: wanted, Marks: marks})
 	return after, nil
+}
+
+// Keep puts the splits that a stored route has into another's write of it. After an error, that has only their record.
+func Keep(stored, incoming *unstructured.Unstructured) error {
+	made := traffic.Recall[edits](stored, EditsAnnotation)
+	if len(made.Shifts) == 0 {
+		return nil
+	}
+	traffic.Remember(incoming, EditsAnnotation, made)
+	rules, marks, err := rulesIn(incoming.DeepCopy()).undo(made, made.Shifts).apply(made.Shifts)
+	if err == nil {
+		setRules(incoming, rules, edits{Shifts: made.Shifts, Marks: marks})
+	}
+	return err
+}
+
+func rulesIn(route *unstructured.Unstructured) ruleSet {
+	return ruleSet{namespace: route.GetNamespace(), rules: traffic.Objects(kube.Field(route, "spec.rules"))}
+}
+
+func setRules(route *unstructured.Unstructured, rules []object, made edits) {
+	kube.Fields{"spec.rules": traffic.List(rules)}.ApplyTo(route)
+	kube.SetAnnotation(route, EditsAnnotation, "")
+	if len(made.Shifts) > 0 {
+		traffic.Remember(route, EditsAnnotation, made)
+	}
 }

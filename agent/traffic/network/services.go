@@ -109,7 +109,7 @@ func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) ([]
 		change = traffic.ChangeTo(canary, s.canaryFor(stable, canary, setting), false)
 	}
 	if stable != nil {
-		change.Add(traffic.ChangeTo(stable, s.pinned(stable, setting), setting.Pin == ""))
+		change.Add(traffic.ChangeTo(stable, s.pinned(stable, setting), true))
 	}
 	return change.Writes, nil
 }

@@ -2,10 +2,18 @@
 package routers
 
 import (
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
+	"github.com/fleetroll/fleetroll/agent/traffic/custom/istio"
 	"github.com/fleetroll/fleetroll/agent/traffic/gateway"
 	"github.com/fleetroll/fleetroll/agent/traffic/ingress"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -24,6 +32,25 @@ func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router 
 		all = append(all, gateway.New(scope, *routing.Gateway))
 	}
 	return all
+}
+
+// Records are the annotations of which a route has one while it is edited in place.
+var Records = []string{gateway.EditsAnnotation, custom.RewriteAnnotation}
+
+// BuiltIn are the kinds that are edited in place with no script, in any version.
+var BuiltIn = []schema.GroupKind{gateway.RouteKind, istio.VirtualServiceKind, istio.DestinationRuleKind}
+
+// Edits reports whether the routers of an entry edit an object in place.
+func Edits(routing rollouts.TrafficRouting, kind schema.GroupKind, name string) bool {
+	return routing.Gateway != nil && kind == gateway.RouteKind && name == routing.Gateway.HTTPRouteName ||
+		slices.ContainsFunc(routing.CustomNetworkRefs, func(ref rollouts.ObjectRef) bool {
+			return ref.GroupVersionKind().GroupKind() == kind && ref.Name == name
+		})
+}
+
+// Keep puts the splits that a stored route has into another's write of it. Direct must not be cached.
+func Keep(ctx context.Context, direct client.Client, stored, incoming *unstructured.Unstructured) error {
+	return errors.Join(custom.Keep(ctx, direct, stored, incoming), gateway.Keep(stored, incoming))
 }
 
 // Warnings names what the providers of an entry cannot express of a step. It reads nothing.

@@ -12,9 +12,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/watch"
 )
@@ -58,12 +60,40 @@ type Script struct {
 	source    string
 }
 
-// Find returns a script, or nil if there is none. An edit of it wakes the pass's reader.
+// Source returns the data of a ConfigMap, or nil if that does not exist.
+type Source func(context.Context, types.NamespacedName) (map[string]string, error)
+
+// Watched returns the source for a pass. An edit of a script wakes the pass's reader.
+func Watched(pass *watch.Pass) Source {
+	return func(ctx context.Context, name types.NamespacedName) (map[string]string, error) {
+		query := watch.Query{Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: name.Namespace, Name: name.Name}
+		data, _, err := watch.Get(ctx, pass, query, dataOf, name)
+		return data, err
+	}
+}
+
+// Direct returns a source that asks the API server each time.
+func Direct(reader client.Reader) Source {
+	return func(ctx context.Context, name types.NamespacedName) (map[string]string, error) {
+		// The agent may list it by name, and not get it.
+		list := &corev1.ConfigMapList{}
+		if err := reader.List(ctx, list, client.InNamespace(name.Namespace), client.MatchingFields{metav1.ObjectNameField: name.Name}); err != nil || len(list.Items) == 0 {
+			return nil, err
+		}
+		return list.Items[0].Data, nil
+	}
+}
+
+// Find returns a script from a pass's source, or nil if there is none.
 func Find(ctx context.Context, pass *watch.Pass, key Key) (*Script, error) {
+	return Watched(pass).Find(ctx, key)
+}
+
+// Find returns a script, or nil if there is none.
+func (read Source) Find(ctx context.Context, key Key) (*Script, error) {
 	for _, namespace := range namespaces() {
 		name := types.NamespacedName{Namespace: namespace, Name: configMapName}
-		query := watch.Query{Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: namespace, Name: configMapName}
-		sources, _, err := watch.Get(ctx, pass, query, dataOf, name)
+		sources, err := read(ctx, name)
 		if err != nil {
 			return nil, fmt.Errorf("reading ConfigMap %s: %w", name, err)
 		}
