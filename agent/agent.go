@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"github.com/fleetroll/fleetroll/agent/admission/setup"
+	"github.com/fleetroll/fleetroll/agent/configkeep"
 	"github.com/fleetroll/fleetroll/agent/engine"
 	"github.com/fleetroll/fleetroll/agent/link"
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -116,6 +117,7 @@ func Run(ctx context.Context, options Options) error {
 		webhooks.Setup(ctx, manager, direct, pool, setup.Options{LeaderElect: options.LeaderElect, PartitionPercentLimit: options.PartitionPercentLimit}),
 		engine.Setup(ctx, webhooks.AfterRegistration(manager), direct, pool, sources, plugins),
 		shared.Setup(manager, direct, pool),
+		configkeep.Setup(manager, direct, pool, link.RollbackTemplates),
 		metrics.Setup(manager),
 	)
 	if hub != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,14 +22,16 @@ import (
 // The same rights on Secrets would open all their data, so operators grant those themselves.
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;watch
 
+// The kinds of a Ref.
 const (
-	configMapKind = "ConfigMap"
-	secretKind    = "Secret"
-	// secretsStoreDriver makes Secrets as a pod starts, and deletes them with the last.
-	secretsStoreDriver = "secrets-store.csi.k8s.io" //nolint:gosec // The name of a driver.
+	ConfigMapKind = "ConfigMap"
+	SecretKind    = "Secret"
 )
 
-// Ref is a ConfigMap or a Secret without which a pod cannot start.
+// secretsStoreDriver makes Secrets as a pod starts, and deletes them with the last.
+const secretsStoreDriver = "secrets-store.csi.k8s.io" //nolint:gosec // The name of a driver.
+
+// Ref names a ConfigMap or a Secret that a pod reads.
 type Ref struct {
 	Kind, Name string
 }
@@ -38,13 +41,32 @@ func (r Ref) String() string {
 	return r.Kind + " " + r.Name
 }
 
-// Of returns a template's required references, in order. A plugin's template that is not a pod's has none.
-func Of(t workload.Template) []Ref {
+// Compare orders references by kind and name.
+func Compare(a, b Ref) int {
+	return cmp.Compare(a.String(), b.String())
+}
+
+// Of returns the references without which a template's pods cannot start, in order.
+func Of(t workload.Template) (required []Ref) {
+	for ref, isRequired := range All(t) {
+		if isRequired {
+			required = append(required, ref)
+		}
+	}
+	slices.SortFunc(required, Compare)
+	return required
+}
+
+// All returns every reference of a template, and whether it is required. A plugin's template that is not a pod's has none.
+func All(t workload.Template) map[Ref]bool {
 	var template corev1.PodTemplateSpec
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(t, &template); err != nil {
 		return nil
 	}
-	var all refs
+	all := refs{}
+	for _, secret := range template.Spec.ImagePullSecrets {
+		all.add(SecretKind, secret.Name, new(true))
+	}
 	mounted := map[string]bool{}
 	for _, container := range slices.Concat(template.Spec.InitContainers, template.Spec.Containers) {
 		all.addEnvironment(&container)
@@ -60,54 +82,53 @@ func Of(t workload.Template) []Ref {
 			makesSecrets = makesSecrets || volume.CSI != nil && volume.CSI.Driver == secretsStoreDriver
 		}
 	}
-	all = slices.DeleteFunc(all, func(ref Ref) bool { return makesSecrets && ref.Kind == secretKind })
-	slices.SortFunc(all, func(a, b Ref) int { return cmp.Compare(a.String(), b.String()) })
-	return slices.Compact(all)
+	maps.DeleteFunc(all, func(ref Ref, _ bool) bool { return makesSecrets && ref.Kind == SecretKind })
+	return all
 }
 
-type refs []Ref
+type refs map[Ref]bool
 
-func (r *refs) add(kind, name string, optional *bool) {
-	if name != "" && !ptr.Deref(optional, false) {
-		*r = append(*r, Ref{Kind: kind, Name: name})
+func (r refs) add(kind, name string, optional *bool) {
+	if ref := (Ref{Kind: kind, Name: name}); name != "" {
+		r[ref] = r[ref] || !ptr.Deref(optional, false)
 	}
 }
 
-func (r *refs) addEnvironment(container *corev1.Container) {
+func (r refs) addEnvironment(container *corev1.Container) {
 	for _, source := range container.EnvFrom {
 		if ref := source.ConfigMapRef; ref != nil {
-			r.add(configMapKind, ref.Name, ref.Optional)
+			r.add(ConfigMapKind, ref.Name, ref.Optional)
 		}
 		if ref := source.SecretRef; ref != nil {
-			r.add(secretKind, ref.Name, ref.Optional)
+			r.add(SecretKind, ref.Name, ref.Optional)
 		}
 	}
 	for _, variable := range container.Env {
 		source := ptr.Deref(variable.ValueFrom, corev1.EnvVarSource{})
 		if ref := source.ConfigMapKeyRef; ref != nil {
-			r.add(configMapKind, ref.Name, ref.Optional)
+			r.add(ConfigMapKind, ref.Name, ref.Optional)
 		}
 		if ref := source.SecretKeyRef; ref != nil {
-			r.add(secretKind, ref.Name, ref.Optional)
+			r.add(SecretKind, ref.Name, ref.Optional)
 		}
 	}
 }
 
-func (r *refs) addVolume(volume *corev1.Volume) {
+func (r refs) addVolume(volume *corev1.Volume) {
 	switch {
 	case volume.ConfigMap != nil:
-		r.add(configMapKind, volume.ConfigMap.Name, volume.ConfigMap.Optional)
+		r.add(ConfigMapKind, volume.ConfigMap.Name, volume.ConfigMap.Optional)
 	case volume.Secret != nil:
-		r.add(secretKind, volume.Secret.SecretName, volume.Secret.Optional)
+		r.add(SecretKind, volume.Secret.SecretName, volume.Secret.Optional)
 	case volume.CSI != nil && volume.CSI.NodePublishSecretRef != nil:
-		r.add(secretKind, volume.CSI.NodePublishSecretRef.Name, nil)
+		r.add(SecretKind, volume.CSI.NodePublishSecretRef.Name, nil)
 	case volume.Projected != nil:
 		for _, source := range volume.Projected.Sources {
 			if ref := source.ConfigMap; ref != nil {
-				r.add(configMapKind, ref.Name, ref.Optional)
+				r.add(ConfigMapKind, ref.Name, ref.Optional)
 			}
 			if ref := source.Secret; ref != nil {
-				r.add(secretKind, ref.Name, ref.Optional)
+				r.add(SecretKind, ref.Name, ref.Optional)
 			}
 		}
 	}

@@ -82,6 +82,12 @@ func (p *Pass) End() {
 	}
 }
 
+// Forget has End drop what the pass has read too, for a request whose object has gone.
+func (p *Pass) Forget() {
+	p.watcher.pool.unsubscribe(p.read)
+	clear(p.read)
+}
+
 // Waker returns a function that asks for another pass. Any goroutine may call it, at any time.
 func (p *Pass) Waker() func() {
 	return p.wake

@@ -27,18 +27,27 @@ func (p *Pool) WithMetadata(client metadata.Interface) *Pool {
 // Exists reports whether there is an object, and wakes the reader when that may have
 // changed. It needs the verbs get and watch, and asks for nothing but metadata.
 func Exists(ctx context.Context, p *Pass, kind schema.GroupVersionKind, name types.NamespacedName) (bool, error) {
+	version, err := Version(ctx, p, kind, name)
+	return version != "", err
+}
+
+// resourceVersion is all that a reader gets of an object's metadata.
+type resourceVersion string
+
+// Version is Exists for a reader who follows changes too. It returns the object's resource version, or nothing if there is no object.
+func Version(ctx context.Context, p *Pass, kind schema.GroupVersionKind, name types.NamespacedName) (string, error) {
 	pool, query := p.watcher.pool, Query{Kind: kind, Namespace: name.Namespace, Name: name.Name, metadataOnly: true}
 	remembered, _ := pool.forbidden.Get(query)
 	if refusal, refused := remembered.(error); refused {
-		return false, refusal
+		return "", refusal
 	}
-	_, found, err := Get(ctx, p, query, func(*unstructured.Unstructured) (struct{}, error) { return struct{}{}, nil }, name)
+	version, _, err := Get(ctx, p, query, func(*unstructured.Unstructured) (resourceVersion, error) { return "", nil }, name)
 	if apierrors.IsForbidden(err) {
 		// A watch that is kept would ask again for ever.
 		pool.forbidden.Set(query, err, forbiddenTTL)
 		p.drop(query)
 	}
-	return found, err
+	return string(version), err
 }
 
 func (p *Pass) drop(query Query) {

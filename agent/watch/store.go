@@ -40,7 +40,7 @@ func (f *feed) entryOf(in any) (*entry, error) {
 		return nil, err
 	}
 	// Annotations may hold a copy of a Secret's data, so a query for metadata leaves no more than this.
-	kept := &entry{value: struct{}{}, ObjectMeta: metav1.ObjectMeta{
+	kept := &entry{value: resourceVersion(object.GetResourceVersion()), ObjectMeta: metav1.ObjectMeta{
 		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 		ResourceVersion: object.GetResourceVersion(), DeletionTimestamp: object.GetDeletionTimestamp(),
 	}}

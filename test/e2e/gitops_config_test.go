@@ -26,12 +26,22 @@ func configured(version string) func(*appsv1.Deployment) {
 	}
 }
 
+// generated returns the metadata of an object that a controller has made, and that the agent therefore does not put back.
+func (a *app) generated(name string) metav1.ObjectMeta {
+	GinkgoHelper()
+	owner := &corev1.Namespace{}
+	Expect(a.Get(ctx, client.ObjectKey{Name: a.namespace}, owner)).To(Succeed())
+	return metav1.ObjectMeta{Namespace: a.namespace, Name: name, OwnerReferences: []metav1.OwnerReference{
+		*metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("Namespace")),
+	}}
+}
+
 func (a *app) configMap(name string) client.Object {
-	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, Name: name}}
+	return &corev1.ConfigMap{ObjectMeta: a.generated(name)}
 }
 
 func (a *app) secret(name string) client.Object {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: a.namespace, Name: name}}
+	return &corev1.Secret{ObjectMeta: a.generated(name)}
 }
 
 // prune deletes an object, and returns the function that brings it back.
