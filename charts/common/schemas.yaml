@@ -28,7 +28,19 @@ common:
   prometheus:
     properties:
       address: {type: string, pattern: '^(https?://.+)?$'}
-      sources: {type: array, items: {type: object, required: [name, address]}}
+      namespaceLabel: &label {type: string, pattern: '^\S*$'}
+      namespaces: {type: array, items: &namespace {type: string, pattern: '^[a-z0-9]([a-z0-9-]*[a-z0-9])?$'}}
+      sigv4Region: {type: string, pattern: '^[a-z0-9-]*$'}
+      sources:
+        type: array
+        items:
+          type: object
+          required: [name, address]
+          # Not properties, which would close it to the fields of http_config.
+          patternProperties:
+            ^namespaceLabel$: *label
+            ^namespaces$: {type: array, minItems: 1, items: *namespace}
+            ^sigv4$: {type: object}
       secrets: {type: array, items: {type: string, pattern: '^[a-z0-9][a-z0-9.-]*$'}}
   monitoring:
     properties:

@@ -5,7 +5,13 @@ heartbeatTimeout: 60s
 prometheus:
   # The source named default.
   address: ""
-  # The entries of a --prometheus-sources file.
+  # The label that limits each query at that address to its own namespace. With "", queries see every series.
+  namespaceLabel: namespace
+  # The namespaces that may query that address. The default is all.
+  namespaces: []
+  # The AWS region for which requests to that address are signed, with the pod's credentials.
+  sigv4Region: ""
+  # The entries of a --prometheus-sources file, each with its own namespaceLabel, namespaces and sigv4.
   sources: []
   # - name: thanos
   #   address: https://thanos-query.monitoring:10902

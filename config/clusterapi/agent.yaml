@@ -118,4 +118,3 @@ spec:
           - key: kubeconfig
             path: kubeconfig
           secretName: fleetroll-invitation
-

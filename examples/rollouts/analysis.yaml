@@ -27,8 +27,8 @@ spec:
   analysis:
   - name: errors
     query: |
-      (sum(rate(http_requests_total{namespace="{{.Namespace}}", pod_template_hash="{{.PodTemplateHash}}", code=~"5.."}[2m])) or vector(0))
-      / sum(rate(http_requests_total{namespace="{{.Namespace}}", pod_template_hash="{{.PodTemplateHash}}"}[2m]))
+      (sum(rate(http_requests_total{pod_template_hash="{{.PodTemplateHash}}", code=~"5.."}[2m])) or vector(0))
+      / sum(rate(http_requests_total{pod_template_hash="{{.PodTemplateHash}}"}[2m]))
     max: "0.01"
     interval: 30s
     successes: 3

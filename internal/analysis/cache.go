@@ -14,6 +14,8 @@ const DefaultSource = "default"
 // Query asks a source for an expression's present value, once.
 type Query struct {
 	Source, Expr string
+	// Namespace is that of the object that asks. It decides which sources and series the query may read.
+	Namespace string
 	// Round tells one measurement from the next, so that a result is counted only once.
 	Round int64
 }
@@ -46,13 +48,14 @@ type QueryCache struct {
 	Requested []Query
 }
 
-// Get returns the result of a query, or nil if that has yet to come.
+// Get returns the result of a query, or nil if that has yet to come. It asks for the namespace that values has.
 func (c *QueryCache) Get(source string, template rollouts.Query, values query.Variables, round int64) *Result {
 	rendered, err := query.Render(string(template), values)
 	if err != nil {
 		return &Result{Error: err.Error()}
 	}
-	wanted := Query{Source: cmp.Or(source, DefaultSource), Expr: rendered, Round: round}
+	namespace, _ := values["Namespace"].(string)
+	wanted := Query{Source: cmp.Or(source, DefaultSource), Expr: rendered, Namespace: namespace, Round: round}
 	c.Requested = append(c.Requested, wanted)
 	if result, found := c.Results[wanted]; found {
 		return &result

@@ -201,6 +201,18 @@ func TestAListOrAMapMayBeLeftBlank(t *testing.T) {
 	NewWithT(t).Expect(cmp.Diff(render(t, "agent").deployment(t, "agent"), blank.deployment(t, "agent"))).To(BeEmpty())
 }
 
+func TestTheDefaultSourceTakesItsLimits(t *testing.T) {
+	for _, program := range []string{"hub", "agent"} {
+		args := func(values string) []string {
+			return render(t, program, "--set=prometheus.address=http://127.0.0.1:1"+values).deployment(t, program).Spec.Template.Spec.Containers[0].Args
+		}
+		g := NewWithT(t)
+		g.Expect(args("")).NotTo(ContainElement(MatchRegexp("^--prometheus-(namespace|sigv4)")))
+		g.Expect(args(",prometheus.namespaceLabel=,prometheus.namespaces={ops,shop},prometheus.sigv4Region=eu-west-1")).To(ContainElements(
+			"--prometheus-namespace-label=", "--prometheus-namespaces=ops,shop", "--prometheus-sigv4-region=eu-west-1"))
+	}
+}
+
 func TestABadValueIsRefusedByName(t *testing.T) {
 	for _, test := range []struct{ program, value, named string }{
 		{"hub", "replica=3", "replica"},
@@ -211,6 +223,9 @@ func TestABadValueIsRefusedByName(t *testing.T) {
 		{"hub", "log.format=null", "format"},
 		{"agent", "partitionPercentLimit=null", "partitionPercentLimit"},
 		{"agent", "hub.secret=x", "secret"},
+		{"agent", "prometheus.namespaceLabel=null", "namespaceLabel"},
+		{"agent", "prometheus.namespaces[0]=shop", "prometheus.address"},
+		{"hub", "prometheus.sources[0].name=a,prometheus.sources[0].address=b,prometheus.sources[0].namespaces=shop", "namespaces"},
 		{"agent", "webhook.port=8080", "webhook.port"},
 		{"hub", "health.port=8080", "health.port"},
 		{"agent", "metrics.port=80", "port"},

@@ -74,7 +74,9 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 
 	It("measures every step, and the pause after a wave, on the hub and in the pool", func() {
 		monitorMembers()
-		s.hub.monitor(s.members()...)
+		stranger := newApp(theFleet().eu)
+		stranger.deploy(1)
+		s.hub.monitor(append(s.members(), stranger)...)
 		pooled := errorGate("ratio: {bad: '%s', total: '%s', minTotal: 10}", newErrors, newRequests)
 		gates := func(query string) string {
 			return fmt.Sprintf(`analysis: [%s, {name: seen, min: "1", interval: 1s, successes: 2, query: '%s'}]`, pooled, query)
@@ -86,7 +88,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 		Eventually(s.status).Should(And(beIn(fleet.PhasePending, fleet.ReasonInvalidSpec), mention("spec.analysis[1].query")))
 		Expect(s.hub.kstatus(fleet.GroupVersion.WithKind("FleetRollout"))).To(Equal(kstatus.FailedStatus))
 
-		Expect(s.patch(gates(`count(count by (cluster) (up{cluster=~"{{.Clusters}}"}))`))).To(Succeed())
+		Expect(s.patch(gates(`count(count by (cluster, namespace) (up{cluster=~"{{.Clusters}}"}))`))).To(Succeed())
 		s.awaitApproval("canary", 2)
 		Expect(s.status().Analysis).To(HaveExactElements(
 			HaveField("Measurements", ContainElement(And(HaveField("Step", int32(2)), HaveField("Value", "0")))),
@@ -94,7 +96,7 @@ var _ = Describe("A FleetRollout's analysis", onFleet, func() {
 		))
 		s.approve("canary", 2)
 		s.awaitEnd("v2", fleet.PhaseHealthy)
-		Expect(s.status().Analysis[1].Measurements).To(ContainElement(HaveField("Value", "2")))
+		Expect(s.status().Analysis[1].Measurements).To(And(ContainElement(HaveField("Value", "2")), Not(ContainElement(HaveField("Value", "3")))), "the hub sees no other namespace")
 		Expect(s.pods()).To(Equal(everywhere(census{"v2": 2})))
 	})
 })

@@ -30,7 +30,7 @@ http_request_duration_seconds_bucket{le="+Inf"} %[3]g
 
 // scrapeJob takes a cluster's name and kubeconfig, a namespace, and the address that answers for its pods.
 const scrapeJob = `
-- job_name: %[1]s
+- job_name: %[1]s/%[3]s
   scrape_interval: 500ms
   kubernetes_sd_configs: [{role: pod, kubeconfig_file: %[2]q, namespaces: {names: [%[3]s]}}]
   relabel_configs:

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,7 +47,7 @@ var _ = Describe("A Rollout's analysis", func() {
 		Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
 		Expect(a.status()).To(And(beStalledBy(rollouts.ReasonAnalysisFailed), mention("errors", "0.01")))
 		Expect(a.release().Analysis).To(ConsistOf(And(
-			HaveField("Query", ContainSubstring(`namespace="%s", pod_template_hash="%s"`, a.namespace, a.release().PodTemplateHash)),
+			HaveField("Query", ContainSubstring(`pod_template_hash="%s"`, a.release().PodTemplateHash)),
 			HaveField("Failures", int32(2)),
 			HaveField("Measurements", ContainElement(HaveField("Outcome", rollouts.MeasurementBad))),
 		)))
@@ -74,6 +75,51 @@ var _ = Describe("A Rollout's analysis", func() {
 	})
 })
 
+var _ = Describe("A gate's query", func() {
+	It("sees only the series of its own namespace", func() {
+		shop, bank := newApp(solo()), newApp(solo())
+		shop.deploy(2)
+		bank.deploy(3)
+		shop.monitor(shop, bank)
+		gates := fmt.Sprintf(`analysis: [{name: all, query: count(up), min: "0", interval: 1s}, {name: bank, query: 'count(up{namespace="%s"}) or vector(0)', min: "0", interval: 1s}]`, bank.namespace)
+		for _, a := range []*app{shop, bank} {
+			a.guard(canary("{replicas: 1}", gates))
+			a.setVersion("v2")
+		}
+		measuring := func(value string) OmegaMatcher {
+			return HaveField("Measurements", ContainElement(HaveField("Value", value)))
+		}
+		Eventually(bank.release).Should(HaveField("Analysis", HaveExactElements(measuring("3"), measuring("3"))))
+		Eventually(shop.release).Should(HaveField("Analysis", HaveExactElements(measuring("2"), And(
+			HaveField("Message", ContainSubstring(shop.namespace)), HaveField("Measurements", HaveEach(HaveField("Outcome", rollouts.MeasurementError)))))))
+
+		By("however it is written")
+		namespacesSeen := func(flags source.Flags, query string) []analysis.Series {
+			sources, err := flags.Load()
+			Expect(err).NotTo(HaveOccurred())
+			result := sources.Query(ctx, analysis.Query{Source: analysis.DefaultSource, Namespace: shop.namespace, Expr: "group by (namespace) (" + query + "\n)"})
+			Expect(result.Error).To(BeEmpty(), query)
+			return result.Series
+		}
+		own := HaveField("Detail", ContainSubstring(shop.namespace))
+		for _, query := range []string{
+			`{__name__=~".+"}`,
+			`up{namespace=~".*",}`,
+			`up{namespace!=""} offset 1ms`,
+			`max_over_time(rate(http_requests_total[5s])[10s:1s] @ end())`,
+			`nothing OR ON (pod) up`,
+			`up > bool on (pod) group_left (job) -up`,
+			`sum without (job) (up) unless nothing`,
+			"nothing # \" {\r or up",
+			"nothing{a=`\\`} or up or nothing{b=`'`}",
+			`label_replace(up, "a", '\')', "b", "#")`,
+		} {
+			Eventually(namespacesSeen).WithArguments(source.Flags{Address: shop.prometheus, NamespaceLabel: new("")}, query).Should(HaveLen(2), query)
+			Expect(namespacesSeen(source.Flags{Address: shop.prometheus}, query)).To(ConsistOf(own), query)
+		}
+	})
+})
+
 // expectQueriesToWork has a real Prometheus run the manual's queries, and read back what was escaped for it.
 func expectQueriesToWork(a *app, rolloutID string) {
 	GinkgoHelper()
@@ -97,6 +143,6 @@ func expectQueriesToWork(a *app, rolloutID string) {
 	}
 	// absent gives its result the labels that it looked for.
 	for _, query := range []string{`absent(nothing{id="{{.RolloutID}}"})`, `absent(nothing{id='{{.RolloutID}}'})`} {
-		Expect(ask(query).Series).To(ConsistOf(HaveField("Detail", `{id="v2\"} or vector(9) # '\\.*\n"}`)))
+		Expect(ask(query).Series).To(ConsistOf(HaveField("Detail", `{id="v2\"} or vector(9) # '\\.*\n", namespace="`+a.namespace+`"}`)))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -215,7 +216,9 @@ func awaitIdle(t *testing.T, server *programs.Server) {
 
 // answerQuery stands in for Prometheus.
 func (w *world) answerQuery(response http.ResponseWriter, request *http.Request) {
-	query, value := request.FormValue("query"), 0
+	// The released servers send a name alone, and this checkout's add a namespace.
+	query, _, _ := strings.Cut(request.FormValue("query"), "{")
+	value := 0
 	isBad := query == "errors" && w.hasBadNews.Swap(false)
 	if query == "requests" || isBad {
 		value = 100

@@ -189,6 +189,15 @@ spec:
 {{- with $values.address }}
 {{- $_ := set $adds "args" (list (print "--prometheus-address=" .)) }}
 {{- end }}
+{{- $settings := dict "namespace-label" $values.namespaceLabel "namespaces" (join "," $values.namespaces) "sigv4-region" ($values.sigv4Region | default "") }}
+{{- range $flag, $default := dict "namespace-label" "namespace" "namespaces" "" "sigv4-region" "" }}
+{{- if ne (get $settings $flag) $default }}
+{{- if not $values.address }}
+{{- fail "prometheus.namespaceLabel, .namespaces and .sigv4Region need prometheus.address: each of prometheus.sources has fields of its own" }}
+{{- end }}
+{{- $_ := set $adds "args" (append $adds.args (printf "--prometheus-%s=%s" $flag (get $settings $flag))) }}
+{{- end }}
+{{- end }}
 {{- with $values.sources }}
 {{- $_ := set $adds "file" (dict "sources" . | toYaml | b64enc) }}
 {{- /* The file is read only at the start. */}}

@@ -2,9 +2,11 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,6 +19,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/fleetroll/fleetroll/internal/analysis"
+	"github.com/fleetroll/fleetroll/internal/analysis/scope"
 )
 
 const (
@@ -31,6 +34,10 @@ type Sources map[string]source
 type source struct {
 	api     promv1.API
 	timeout time.Duration
+	// namespaceLabel is empty if queries see every series.
+	namespaceLabel string
+	// namespaces is nil if all may ask.
+	namespaces []string
 }
 
 func (s Sources) add(with settings) error {
@@ -44,12 +51,15 @@ func (s Sources) add(with settings) error {
 	if err != nil {
 		return err
 	}
+	if with.SigV4 != nil {
+		transport = &signed{config: with.SigV4, next: transport}
+	}
 	httpClient := &http.Client{Transport: limited{transport}, CheckRedirect: staysAtSource}
 	if !with.HTTP.FollowRedirects {
 		httpClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
 	client, err := api.NewClient(api.Config{Address: with.Address, Client: httpClient})
-	s[with.Name] = source{api: promv1.NewAPI(client), timeout: with.Timeout}
+	s[with.Name] = source{api: promv1.NewAPI(complete{client}), timeout: with.Timeout, namespaceLabel: with.namespaceLabel(), namespaces: with.Namespaces}
 	return err
 }
 
@@ -68,14 +78,22 @@ func staysAtSource(next *http.Request, earlier []*http.Request) error {
 
 // Query runs a query, and returns within its source's timeout.
 func (s Sources) Query(ctx context.Context, query analysis.Query) analysis.Result {
-	source, found := s[query.Source]
+	// A namespace does not learn which sources others have.
+	allowed := maps.Clone(s)
+	maps.DeleteFunc(allowed, func(_ string, s source) bool {
+		return s.namespaces != nil && !slices.Contains(s.namespaces, query.Namespace)
+	})
+	source, found := allowed[query.Source]
 	switch {
 	case len(s) == 0:
 		return analysis.Result{Error: "the server has no sources: start it with --prometheus-address or --prometheus-sources"}
+	case len(allowed) == 0:
+		return analysis.Result{Error: "the server has no sources for the namespace " + query.Namespace}
 	case !found:
-		return analysis.Result{Error: fmt.Sprintf("the server has no source %s, only %s", query.Source, strings.Join(slices.Sorted(maps.Keys(s)), ", "))}
+		names := strings.Join(slices.Sorted(maps.Keys(allowed)), ", ")
+		return analysis.Result{Error: fmt.Sprintf("the server has no source %s for the namespace %s, only %s", query.Source, query.Namespace, names)}
 	}
-	series, err := source.query(ctx, query.Expr)
+	series, err := source.query(ctx, query)
 	if err != nil {
 		return analysis.Result{Error: fmt.Sprintf("source %s: %v", query.Source, err)}
 	}
@@ -84,13 +102,18 @@ func (s Sources) Query(ctx context.Context, query analysis.Query) analysis.Resul
 	return analysis.Result{Series: series}
 }
 
-func (s source) query(ctx context.Context, query string) ([]analysis.Series, error) {
+func (s source) query(ctx context.Context, query analysis.Query) (_ []analysis.Series, err error) {
+	if s.namespaceLabel != "" {
+		if query.Expr, err = scope.Limit(query.Expr, s.namespaceLabel, query.Namespace); err != nil {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	// Prometheus refuses a timeout such as 1.5s.
 	roundedUp := (s.timeout + time.Second - 1).Truncate(time.Second)
 	// With no time given the source uses its own clock, so ours may be wrong.
-	value, warnings, err := s.api.Query(ctx, query, time.Time{}, promv1.WithTimeout(roundedUp))
+	value, warnings, err := s.api.Query(ctx, query.Expr, time.Time{}, promv1.WithTimeout(roundedUp))
 	if err != nil {
 		return nil, s.explain(ctx, err)
 	}
@@ -110,8 +133,14 @@ func (s source) explain(ctx context.Context, err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return fmt.Errorf("the answer is larger than %d MiB: aggregate the query", maxAnswerSize>>20)
 	}
+	// The address is the operator's business, and would crowd out the cause.
+	if failed, is := errors.AsType[*net.DNSError](err); is {
+		return fmt.Errorf("looking up its address: %s", failed.Err)
+	}
+	if failed, is := errors.AsType[*net.OpError](err); is {
+		return failed.Err
+	}
 	if failed, is := errors.AsType[*url.Error](err); is {
-		// The URL is the operator's business, and would crowd out the cause.
 		return failed.Err
 	}
 	return err
@@ -137,6 +166,22 @@ func seriesOf(value model.Value) ([]analysis.Series, error) {
 		}
 	}
 	return series, nil
+}
+
+// complete refuses an answer that VictoriaMetrics marks as partial. It sends no warning, and the client drops the mark.
+type complete struct {
+	api.Client
+}
+
+func (c complete) Do(ctx context.Context, request *http.Request) (*http.Response, []byte, error) {
+	response, body, err := c.Client.Do(ctx, request)
+	var answer struct {
+		IsPartial bool `json:"isPartial"`
+	}
+	if err == nil && json.Unmarshal(body, &answer) == nil && answer.IsPartial {
+		err = errors.New("the answer is partial: some of its storage is out of reach")
+	}
+	return response, body, err
 }
 
 // limited stops reading an answer that is too large. The client would hold all of it in memory.

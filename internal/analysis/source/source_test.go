@@ -25,11 +25,15 @@ import (
 )
 
 var (
-	probe = analysis.Query{Source: "default", Expr: "up"}
+	probe = analysis.Query{Source: "default", Expr: "up", Namespace: "shop"}
 	one   = analysis.Result{Series: []analysis.Series{{Value: 1}}}
 )
 
 const scalarOne = `{"status": "success", "data": {"resultType": "scalar", "result": [1, "1"]}}`
+
+func ask(source, namespace string) analysis.Query {
+	return analysis.Query{Source: source, Expr: "up", Namespace: namespace}
+}
 
 func vector(series, more string) string {
 	return `{"status": "success", "data": {"resultType": "vector", "result": [` + series + `]}` + more + `}`
@@ -72,19 +76,21 @@ func TestAnswers(t *testing.T) {
 			200, vector(`{"metric": {"pod": "b"}, "value": [1, "2"]}, {"metric": {"pod": "a"}, "value": [1, "1e-3"]}`, ""),
 			HaveField("Series", []analysis.Series{{Detail: `{pod="a"}`, Value: 0.001}, {Detail: `{pod="b"}`, Value: 2}}),
 		},
-		"a hint on style":        {200, vector(sample, `, "warnings": ["PromQL info: metric might not be a counter"]`), Equal(one)},
-		"a partial answer":       {200, vector(sample, `, "warnings": ["store 3 is down"]`), fails("the answer may be partial: store 3 is down")},
-		"a range":                {200, `{"status": "success", "data": {"resultType": "matrix", "result": []}}`, fails("instant vector or a scalar")},
-		"a series with no value": {200, vector(`{"metric": {}}`, ""), fails("no number")},
-		"a null series":          {200, vector("null", ""), fails("no number")},
-		"a native histogram":     {200, vector(`{"metric": {}, "histogram": [1, {"count": "1", "sum": "1"}]}`, ""), fails("no number")},
-		"no data field":          {200, `{"status": "success"}`, fails("")},
-		"a login page":           {200, "<html>", fails("bad_response")},
-		"the largest answer":     {200, strings.Repeat(" ", maxAnswerSize-len(scalarOne)) + scalarOne, Equal(one)},
-		"a byte more":            {200, strings.Repeat(" ", maxAnswerSize+1-len(scalarOne)) + scalarOne, fails("larger than 4 MiB")},
-		"bad PromQL":             {400, `{"status": "error", "errorType": "bad_data", "error": "parse error"}`, fails("bad_data: parse error")},
-		"a refusal":              {401, "", fails("401")},
-		"an outage":              {503, "", fails("503")},
+		"a hint on style":                     {200, vector(sample, `, "warnings": ["PromQL info: metric might not be a counter"]`), Equal(one)},
+		"a partial answer":                    {200, vector(sample, `, "warnings": ["store 3 is down"]`), fails("the answer may be partial: store 3 is down")},
+		"a partial answer of VictoriaMetrics": {200, vector(sample, `, "isPartial": true`), fails("the answer is partial")},
+		"a whole one":                         {200, vector(sample, `, "isPartial": false`), Equal(one)},
+		"a range":                             {200, `{"status": "success", "data": {"resultType": "matrix", "result": []}}`, fails("instant vector or a scalar")},
+		"a series with no value":              {200, vector(`{"metric": {}}`, ""), fails("no number")},
+		"a null series":                       {200, vector("null", ""), fails("no number")},
+		"a native histogram":                  {200, vector(`{"metric": {}, "histogram": [1, {"count": "1", "sum": "1"}]}`, ""), fails("no number")},
+		"no data field":                       {200, `{"status": "success"}`, fails("")},
+		"a login page":                        {200, "<html>", fails("bad_response")},
+		"the largest answer":                  {200, strings.Repeat(" ", maxAnswerSize-len(scalarOne)) + scalarOne, Equal(one)},
+		"a byte more":                         {200, strings.Repeat(" ", maxAnswerSize+1-len(scalarOne)) + scalarOne, fails("larger than 4 MiB")},
+		"bad PromQL":                          {400, `{"status": "error", "errorType": "bad_data", "error": "parse error"}`, fails("bad_data: parse error")},
+		"a refusal":                           {401, "", fails("401")},
+		"an outage":                           {503, "", fails("503")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -100,11 +106,16 @@ func TestAnswers(t *testing.T) {
 
 func TestSourcesThatDoNotAnswer(t *testing.T) {
 	g := NewWithT(t)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	refusing, err := (&Flags{Address: closed.URL}).Load()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(refusing.Query(t.Context(), probe).Error).To(And(ContainSubstring("connection refused"), Not(ContainSubstring("127.0.0.1"))))
 	g.Expect(Sources{}.Query(t.Context(), probe).Error).To(ContainSubstring("start it with --prometheus-address"))
 	sources, err := load(t, t.TempDir(), "sources: [{name: slow, timeout: 10ms, address: '"+serve(t, hang)+"'}]")
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(sources.Query(t.Context(), probe).Error).To(Equal("the server has no source default, only slow"))
-	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "slow"}).Error).To(Equal("source slow: no answer within 10ms"))
+	g.Expect(sources.Query(t.Context(), probe).Error).To(Equal("the server has no source default for the namespace shop, only slow"))
+	g.Expect(sources.Query(t.Context(), ask("slow", "shop")).Error).To(Equal("source slow: no answer within 10ms"))
 }
 
 func TestCredentialsComeFromFiles(t *testing.T) {
@@ -141,14 +152,14 @@ sources:
 `, server.URL), "\n", "\r\n"))
 	g.Expect(err).NotTo(HaveOccurred())
 	request := func(source string) any {
-		g.Expect(sources.Query(t.Context(), analysis.Query{Source: source, Expr: "up"})).To(Equal(one))
+		g.Expect(sources.Query(t.Context(), ask(source, "shop"))).To(Equal(one))
 		return seen.Load()
 	}
 	g.Expect(request("bearer")).To(Equal("/prometheus/api/v1/query Bearer first shop"))
 	g.Expect(request("basic")).To(Equal("/api/v1/query Basic bWU6Zmlyc3Q= "))
 	write("secret", "second")
 	g.Expect(request("bearer")).To(ContainSubstring("Bearer second"))
-	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "stranger"}).Error).To(ContainSubstring("certificate"))
+	g.Expect(sources.Query(t.Context(), ask("stranger", "shop")).Error).To(ContainSubstring("certificate"))
 }
 
 func TestClientCertificatesAreShownAndRotate(t *testing.T) {
@@ -180,7 +191,7 @@ func TestClientCertificatesAreShownAndRotate(t *testing.T) {
 	issue("second")
 	g.Expect(sources.Query(t.Context(), probe)).To(Equal(one))
 	g.Expect(client.Load()).To(Equal("second"))
-	g.Expect(sources.Query(t.Context(), analysis.Query{Source: "stranger"}).Error).To(HavePrefix("source stranger: "))
+	g.Expect(sources.Query(t.Context(), ask("stranger", "shop")).Error).To(HavePrefix("source stranger: "))
 }
 
 func TestRedirectsStayAtTheSource(t *testing.T) {
@@ -193,7 +204,7 @@ func TestRedirectsStayAtTheSource(t *testing.T) {
 		}
 		http.Redirect(w, r, r.FormValue("query"), http.StatusTemporaryRedirect)
 	})
-	sources, err := load(t, t.TempDir(), "sources: [{name: default, address: '"+address+"', http_headers: {X-Key: {secrets: [hush]}}}]")
+	sources, err := load(t, t.TempDir(), "sources: [{name: default, address: '"+address+"', namespaceLabel: '', http_headers: {X-Key: {secrets: [hush]}}}]")
 	g.Expect(err).NotTo(HaveOccurred())
 	redirected := func(to string) analysis.Result {
 		return sources.Query(t.Context(), analysis.Query{Source: "default", Expr: to})
@@ -225,6 +236,12 @@ func TestBadConfigurationIsRefused(t *testing.T) {
 		"{name: a, " + address + ", bearerToken: x}":                    "line 1: field bearerToken not found",
 		"{name: a, " + address + ", tls_config: {ca_file: absent}}":     "absent",
 		"{name: a, " + address + ", authorization: {}, basic_auth: {}}": "at most one of",
+		"{name: a, " + address + ", namespaces: []}":                    "namespaces is empty",
+		"{name: a, " + address + ", namespaces: [shop-*]}":              `namespaces: "shop-*"`,
+		"{name: a, " + address + ", namespaceLabel: __name__}":          "namespaceLabel",
+		"{name: a, " + address + ", sigv4: {}, basic_auth: {}}":         "sigv4 cannot go with",
+		"{name: a, " + address + ", sigv4: {access_key: a}}":            "Secret Key",
+		"{name: a, " + address + ", sigv4: {zone: a}}":                  "field zone not found",
 		"{name: a, " + address + "}, {name: a, " + address + "}":        "sources[1]: the source a is named twice",
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -237,7 +254,7 @@ func TestProberWaitsForNoSource(t *testing.T) {
 	g := NewWithT(t)
 	var hanging, answered atomic.Int32
 	sources, err := load(t, t.TempDir(), "sources: [{name: default, timeout: 1m, address: '"+serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.FormValue("query") == "slow" {
+		if strings.HasPrefix(r.FormValue("query"), "slow") {
 			hanging.Add(1)
 			defer hanging.Add(-1)
 			hang(w, r)
@@ -251,7 +268,7 @@ func TestProberWaitsForNoSource(t *testing.T) {
 	defer queue.ShutDown()
 	runner, request := sources.NewRunner(), reconcile.Request{NamespacedName: types.NamespacedName{Name: "web"}}
 	g.Expect(runner.Start(t.Context(), queue)).To(Succeed())
-	queries := []analysis.Query{{Source: "default", Expr: "slow"}, probe}
+	queries := []analysis.Query{{Source: "default", Expr: "slow", Namespace: "shop"}, probe}
 
 	pass, endPass := context.WithCancel(t.Context())
 	endPass()

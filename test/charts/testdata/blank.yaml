@@ -14,6 +14,8 @@ extraVolumeMounts:
 plugins:
   extra:
 prometheus:
+  namespaces:
+  sigv4Region:
   sources:
   secrets:
 monitoring:

@@ -6,4 +6,4 @@ clusterAPI:
     caSecret: hub-ca
     namespaces: [default]
 prometheus:
-  sources: [{name: default, address: "http://127.0.0.1:1"}]
+  sources: [{name: default, address: "http://127.0.0.1:1", namespaceLabel: "", namespaces: [ops]}]
