@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -25,7 +26,8 @@ func newDashboardCommand(flags *genericclioptions.ConfigFlags) *cobra.Command {
 		Short: "Serve a live page of the hub's releases and clusters",
 		Long: `Serve a live page of the hub's releases and clusters, until interrupted.
 
-It acts with your kubeconfig for whoever can reach it, so on any other address than loopback it is read-only.
+It acts with your kubeconfig for whoever has the address that it prints, which holds a secret.
+That travels unencrypted, so on any other address than loopback it is read-only.
 It shows every namespace that you may list, unless -n names one.`,
 		Example: examples("dashboard", "", "-n shop --listen localhost:9000"),
 		Args:    cobra.NoArgs,
@@ -44,10 +46,13 @@ It shows every namespace that you may list, unless -n names one.`,
 				return fmt.Errorf("--listen: %w", err)
 			}
 			host, _, _ := net.SplitHostPort(address)
-			options := dashboard.Options{Config: hub.config, Namespace: namespace, Host: host, ReadOnly: readOnly || !listener.Addr().(*net.TCPAddr).IP.IsLoopback()}
+			options := dashboard.Options{
+				Config: hub.config, Namespace: namespace, Host: host, Secret: rand.Text(),
+				ReadOnly: readOnly || !listener.Addr().(*net.TCPAddr).IP.IsLoopback(),
+			}
 			server := &http.Server{Handler: dashboard.New(ctx, hub, options), ReadHeaderTimeout: 10 * time.Second}
 			context.AfterFunc(ctx, func() { server.Close() })
-			fmt.Fprintf(command.OutOrStdout(), "The dashboard is at http://%s/\n", listener.Addr())
+			fmt.Fprintf(command.OutOrStdout(), "The dashboard is at http://%s/%s/\n", listener.Addr(), options.Secret)
 			if options.ReadOnly {
 				fmt.Fprintln(command.OutOrStdout(), "It is read-only.")
 			}

@@ -28,7 +28,9 @@ type Options struct {
 	// Namespace is empty for all.
 	Namespace string
 	// Host is a name by which browsers may ask for it, besides localhost and its own address.
-	Host     string
+	Host string
+	// Secret is the first part of every path. A cookie would also go to other people's servers on this machine, whatever their port.
+	Secret   string
 	ReadOnly bool
 }
 
@@ -48,7 +50,7 @@ func New(ctx context.Context, hub client.Client, options Options) http.Handler {
 	mux.Handle("GET /api/releases/{namespace}/{name}", answer(s.release))
 	mux.Handle("POST /api/releases/{namespace}/{name}/decisions", answer(s.decide))
 	mux.Handle("GET /api/clusters", answer(s.clusters))
-	return guard(options.Host, mux)
+	return guard(options, mux)
 }
 
 // answer sends a result or an error as JSON.
