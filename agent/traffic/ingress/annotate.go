@@ -1,11 +1,13 @@
 package ingress
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"strconv"
 
+	networkingv1 "k8s.io/api/networking/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -27,8 +29,9 @@ type scriptInput struct {
 }
 
 // annotate returns the canary's annotations, by a user's script or else by a built-in class.
-func (r router) annotate(ctx context.Context, annotations map[string]string, split *rollouts.TrafficSplit) (map[string]string, error) {
-	key := script.IngressKey(r.class)
+func (r router) annotate(ctx context.Context, stable *networkingv1.Ingress, split *rollouts.TrafficSplit) (map[string]string, error) {
+	name, annotations := cmp.Or(r.classType, defaultClass), unclaimed(stable.Annotations)
+	key := script.IngressKey(name)
 	found, err := script.Find(ctx, r.scope.Access.Pass, key)
 	if err != nil {
 		return nil, err
@@ -36,12 +39,21 @@ func (r router) annotate(ctx context.Context, annotations map[string]string, spl
 	if found != nil {
 		return r.annotateByScript(ctx, found, annotations, split)
 	}
-	class, known := builtIn[r.class]
-	if !known {
-		return nil, fmt.Errorf("class %s is not built in: %w", r.class, key.Missing())
+	if _, known := builtIn[name]; !known {
+		return nil, fmt.Errorf("class %s is not built in: %w", name, key.Missing())
 	}
-	class.annotate(annotations, split)
-	return annotations, nil
+	classes, err := r.listClasses(ctx)
+	if err != nil {
+		return nil, err
+	}
+	class, err := classes.builtInFor(stable, r.classType)
+	if err == nil && class.sharesBackends {
+		err = r.checkNginx(ctx, stable, classes, split)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return annotations, class.annotate(annotations, split)
 }
 
 func (r router) annotateByScript(ctx context.Context, source *script.Script, annotations map[string]string, split *rollouts.TrafficSplit) (map[string]string, error) {

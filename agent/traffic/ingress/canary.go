@@ -22,17 +22,17 @@ func (r router) derive(ctx context.Context, name string, existing *unstructured.
 	if object == nil {
 		return nil, fmt.Errorf("there is no Ingress %s", r.name)
 	}
-	var stable networkingv1.Ingress
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &stable); err != nil {
+	stable, err := typed[networkingv1.Ingress](object)
+	if err != nil {
 		return nil, fmt.Errorf("reading Ingress %s: %w", r.name, err)
 	}
 	spec := r.canarySpec(stable.Spec)
 	if spec.DefaultBackend == nil && len(spec.Rules) == 0 {
 		return nil, fmt.Errorf("nothing in Ingress %s points at Service %s", r.name, r.scope.StableService)
 	}
-	annotations, err := r.annotate(ctx, unclaimed(stable.Annotations), split)
+	annotations, err := r.annotate(ctx, stable, split)
 	if err != nil {
-		return nil, fmt.Errorf("annotating the canary of Ingress %s: %w", r.name, err)
+		return nil, fmt.Errorf("splitting Ingress %s: %w", r.name, err)
 	}
 
 	canary := existing.DeepCopy()

@@ -2,6 +2,7 @@ package ingress
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 const (
 	defaultClass = "nginx"
+	builtInNames = "nginx, higress, mse or aliyun-alb"
 
 	nginxPrefix = "nginx.ingress.kubernetes.io/"
 	msePrefix   = "mse.ingress.kubernetes.io/"
@@ -27,12 +29,18 @@ type class struct {
 	fixed map[string]string
 	// mse adds query parameters, setting headers, and Service subsets.
 	mse bool
+	// spell returns a header match in the form in which the controller reads it as it is meant. It may be nil.
+	spell func(rollouts.ValueMatch) (rollouts.ValueMatch, error)
+	// sharesBackends is true if a canary, like a session, belongs to a Service's port and not to one Ingress.
+	sharesBackends bool
+	// hasOneRule is true if a header takes the place of a cookie, and either that of the weight.
+	hasOneRule bool
 }
 
 var builtIn = map[string]class{
-	defaultClass: {prefix: nginxPrefix},
-	"higress":    {prefix: nginxPrefix},
-	"mse":        {prefix: nginxPrefix, mse: true},
+	defaultClass: {prefix: nginxPrefix, spell: nginxMatch, sharesBackends: true},
+	"higress":    {prefix: nginxPrefix, spell: higressMatch, hasOneRule: true},
+	"mse":        {prefix: nginxPrefix, spell: higressMatch, mse: true},
 	"aliyun-alb": {prefix: albPrefix, fixed: map[string]string{albPrefix + "order": "1"}},
 }
 
@@ -43,7 +51,7 @@ func isCanaryKey(key string) bool {
 }
 
 // annotate turns the owner's annotations into the canary's, in place.
-func (c class) annotate(annotations map[string]string, split *rollouts.TrafficSplit) {
+func (c class) annotate(annotations map[string]string, split *rollouts.TrafficSplit) (err error) {
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return isCanaryKey(key) })
 	maps.Copy(annotations, c.fixed)
 	annotations[c.prefix+"canary"] = "true"
@@ -51,15 +59,38 @@ func (c class) annotate(annotations map[string]string, split *rollouts.TrafficSp
 		annotations[c.prefix+"canary-weight"] = strconv.Itoa(int(*split.Weight))
 	}
 	for _, match := range split.Matches {
-		if len(match.Headers) > 0 && match.Headers[0].Name == cookieHeader {
-			annotations[c.prefix+"canary-by-cookie"] = match.Headers[0].Value
-		} else if len(match.Headers) > 0 {
-			setMatch(annotations, c.prefix+"canary-by-header", match.Headers[0])
+		if len(match.Headers) == 0 {
+			continue
+		}
+		header := match.Headers[0]
+		if c.spell != nil {
+			if header, err = c.spell(header); err != nil {
+				return err
+			}
+		}
+		if header.Name == cookieHeader {
+			annotations[c.prefix+"canary-by-cookie"] = header.Value
+		} else {
+			setMatch(annotations, c.prefix+"canary-by-header", header)
 		}
 	}
 	if c.mse {
 		annotateMSE(annotations, split)
 	}
+	return nil
+}
+
+// higressMatch keeps an exact value exact. Higress reads it as a pattern, in which 1.2 would match 1-2.
+func higressMatch(match rollouts.ValueMatch) (rollouts.ValueMatch, error) {
+	if match.Type == rollouts.MatchRegularExpression || match.Name == cookieHeader || regexp.QuoteMeta(match.Value) == match.Value {
+		return match, nil
+	}
+	return asPattern(match), nil
+}
+
+func asPattern(exact rollouts.ValueMatch) rollouts.ValueMatch {
+	exact.Type, exact.Value = rollouts.MatchRegularExpression, "^"+regexp.QuoteMeta(exact.Value)+"$"
+	return exact
 }
 
 // setMatch replaces an earlier match whole: its value would win over a new pattern.

@@ -24,13 +24,14 @@ var ingressKind = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 const classAnnotation = "kubernetes.io/ingress.class"
 
 type router struct {
-	scope       traffic.Scope
-	name, class string
+	scope traffic.Scope
+	// classType is empty if the IngressClass is to tell.
+	name, classType string
 }
 
 // New returns the router for an Ingress.
 func New(scope traffic.Scope, ref rollouts.IngressRouting) traffic.Router {
-	return router{scope: scope, name: ref.Name, class: cmp.Or(ref.ClassType, defaultClass)}
+	return router{scope: scope, name: ref.Name, classType: ref.ClassType}
 }
 
 // Plan implements traffic.Router.

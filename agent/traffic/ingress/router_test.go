@@ -18,7 +18,8 @@ import (
 
 type object = *unstructured.Unstructured
 
-const plainSpec = `{defaultBackend: {service: {name: web, port: {number: 80}}}}`
+// plainSpec has a class with no IngressClass.
+const plainSpec = `{ingressClassName: nginx, defaultBackend: {service: {name: web, port: {number: 80}}}}`
 
 func newIngress(t *testing.T, spec string, annotations map[string]string) object {
 	t.Helper()
@@ -31,7 +32,7 @@ func newIngress(t *testing.T, spec string, annotations map[string]string) object
 // plan takes the split "null" for a restore.
 func plan(t *testing.T, class, split string, objects ...object) (traffic.Change, error) {
 	t.Helper()
-	scope, _ := scopetest.New(t, objects...)
+	scope, _ := scopetest.New(t, append(objects, newClass("edge", "k8s.io/ingress-nginx"))...)
 	return New(scope, rollouts.IngressRouting{Name: "front", ClassType: class}).Plan(t.Context(), scopetest.Parse[*rollouts.TrafficSplit](t, split))
 }
 
@@ -93,7 +94,6 @@ func TestClasses(t *testing.T) {
 	expand := strings.NewReplacer("N/", nginxPrefix, "M/", msePrefix, "A/", albPrefix).Replace
 	for name, test := range map[string]struct{ class, stable, split, want string }{
 		"a header, a cookie and a weight coexist": {
-			class: "higress",
 			split: `{weight: 5, matches: [{headers: [{name: user, value: a}]}, {headers: [{name: canary-by-cookie, value: beta}]}]}`,
 			want:  `{N/canary: "true", N/canary-weight: "5", N/canary-by-header: user, N/canary-by-header-value: a, N/canary-by-cookie: beta}`,
 		},
@@ -161,12 +161,12 @@ func TestTwoServicesOfOneIngressGetACanaryEach(t *testing.T) {
 func TestTwoClassesAreSetInTwoWrites(t *testing.T) {
 	g := NewWithT(t)
 	stable := newIngress(t, plainSpec, map[string]string{classAnnotation: "old"})
-	kube.Fields{"spec.ingressClassName": "new"}.ApplyTo(stable)
+	kube.Fields{"spec.ingressClassName": "edge"}.ApplyTo(stable)
 	change, err := plan(t, "", `{weight: 20}`, stable)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(change.Writes).To(HaveLen(2))
 	g.Expect(kube.Field(change.Writes[0].After, "spec.ingressClassName")).To(BeNil())
-	g.Expect(kube.Field(change.Writes[1].After, "spec.ingressClassName")).To(Equal("new"))
+	g.Expect(kube.Field(change.Writes[1].After, "spec.ingressClassName")).To(Equal("edge"))
 }
 
 func TestAScriptWinsOverTheBuiltInClass(t *testing.T) {

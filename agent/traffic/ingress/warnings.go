@@ -21,6 +21,9 @@ func Warnings(ref rollouts.IngressRouting, split *rollouts.TrafficSplit, step *f
 	for i, match := range split.Matches {
 		v.match(match, step.Child("matches").Index(i))
 	}
+	if class.hasOneRule {
+		v.oneRule(split, step)
+	}
 	if split.RequestHeaderModifier != nil {
 		v.modifier(split.RequestHeaderModifier, step.Child("requestHeaderModifier"))
 	}
@@ -65,6 +68,16 @@ func (v *validator) match(match rollouts.RequestMatch, path *field.Path) {
 	v.takeFirst("query parameter", params, len(match.QueryParams))
 	if len(match.Headers) > 0 {
 		v.warnings = append(v.warnings, fmt.Sprintf("%s: the built-in Ingress class %s does not require both the header and the query parameter", path, v.name))
+	}
+}
+
+func (v *validator) oneRule(split *rollouts.TrafficSplit, step *field.Path) {
+	header, cookie := v.taken["header"], v.taken["cookie"]
+	if header != nil && cookie != nil {
+		v.ignore(cookie, "matches a header or a cookie, and not both")
+	}
+	if cmp.Or(header, cookie) != nil && split.Weight != nil {
+		v.ignore(step.Child("traffic"), "has no weight beside a match")
 	}
 }
 

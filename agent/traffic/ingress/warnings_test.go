@@ -21,6 +21,7 @@ func TestWarnings(t *testing.T) {
 		"a second match":                  {split: `{matches: [{headers: [$a]}, {headers: [$b]}]}`, warned: "matches[0].headers[0]"},
 		"a cookie pattern":                {split: `{matches: [{headers: [{name: canary-by-cookie, value: c, type: RegularExpression}]}]}`, warned: "matches[0].headers[0].type"},
 		"a modifier":                      {split: `{weight: 5, requestHeaderModifier: {set: [$a]}}`, warned: "requestHeaderModifier"},
+		"all three on Higress":            {class: "higress", split: `{weight: 5, matches: [{headers: [$a]}, {headers: [{name: canary-by-cookie, value: c}]}]}`, warned: "matches[1].headers[0] traffic"},
 		"what mse adds":                   {class: "mse", split: `{matches: [{queryParams: [$a]}], requestHeaderModifier: {set: [$a]}}`},
 		"what mse lacks": {
 			class:  "mse",
