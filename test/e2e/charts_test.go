@@ -217,6 +217,7 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(c.helm("uninstall", "agent", "hub")).Error().NotTo(HaveOccurred())
 		Eventually(c.kubectl).WithArguments("", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,secrets", "-A", "-o", "name").
 			ShouldNot(MatchRegexp(`(?m)/fleetroll-agent(-webhook)?$`))
+		legacy.alpha.expectResumeToBeRefused()
 		outside, err := fleetroll.StartAgent(ctx, "charts", programs.Options{Kubeconfig: c.Kubeconfig, Install: true})
 		Expect(err).NotTo(HaveOccurred())
 		outside.Stop()
@@ -234,7 +235,40 @@ var _ = Describe("The charts", Ordered, func() {
 		Expect(c.helm("upgrade", "agent", older, portValue(), "--force-conflicts")).Error().NotTo(HaveOccurred())
 		Expect(c.kubectl("", "get", "crd", rolloutCRD, "-o", "yaml")).To(ContainSubstring(olderField))
 	})
+
+	It("block no write once their namespace is deleted, though the agent was down", func() {
+		for _, r := range c.replicas {
+			r.Kill()
+		}
+		idle := legacy.busy
+		writes := []func() error{
+			func() error { return idle.Update(ctx, idle.manifest(2, withVersion("v4"))) },
+			func() error { return idle.patchRollout("spec: {progressDeadlineSeconds: 77}") },
+		}
+		for _, write := range writes {
+			Expect(write()).To(MatchError(ContainSubstring("failed calling webhook")))
+		}
+		Expect(c.kubectl("", "delete", "namespace", chartNamespace, "--wait=false")).NotTo(BeEmpty())
+		for _, write := range writes {
+			Eventually(write).Should(Succeed())
+		}
+		Eventually(idle.pods).Should(Equal(census{"v4": 2}))
+		legacy.beta.expectResumeToBeRefused()
+	})
 })
+
+// expectResumeToBeRefused is for a Deployment in mid-release, whose webhook is gone.
+func (a *app) expectResumeToBeRefused() {
+	GinkgoHelper()
+	names := a.podNames()
+	Eventually(func() error {
+		_, err := a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)
+		return err
+	}).Should(MatchError(ContainSubstring("kubectl fleetroll unhold deployment/" + appName)))
+	Expect(a.kubectl("", "annotate", "deployment", appName, "-n", a.namespace, "note=other writes pass")).NotTo(BeEmpty())
+	Eventually(a.deployment).Should(Satisfy(func(d *appsv1.Deployment) bool { return d.Status.ObservedGeneration == d.Generation }))
+	Expect(a.podNames()).To(Equal(names))
+}
 
 const olderField = "fieldOfAnOlderVersion"
 

@@ -131,10 +131,10 @@ func (r *registration) register(ctx context.Context, e endpoint, conversionToo b
 			return err
 		}
 	}
-	if err := r.client.Apply(ctx, e.mutating(), client.ForceOwnership); err != nil {
+	if err := r.client.Apply(ctx, e.mutatingWhileInstalled(e.mutating()), client.ForceOwnership); err != nil {
 		return fmt.Errorf("registering the mutating webhook: %w", err)
 	}
-	if err := r.client.Apply(ctx, e.validating(), client.ForceOwnership); err != nil {
+	if err := r.client.Apply(ctx, e.validatingWhileInstalled(e.validating()), client.ForceOwnership); err != nil {
 		return fmt.Errorf("registering the validating webhook: %w", err)
 	}
 	r.bundle = e.caBundle
