@@ -13,8 +13,6 @@ import (
 
 // The paths of the handlers.
 const (
-	WorkloadPath   = "/hold-workload"
-	SwapPath       = "/transfer-swapped-fields"
 	TrafficPath    = "/keep-traffic"
 	RouteOwnerPath = "/return-route-fields"
 	RolloutPath    = "/validate-rollout"
@@ -29,12 +27,11 @@ func Register(server webhook.Server, scheme *runtime.Scheme, direct client.Clien
 	if err != nil {
 		return err
 	}
-	server.Register(WorkloadPath, &webhook.Admission{Handler: workloadHandler{reader: direct}})
-	server.Register(SwapPath, &webhook.Admission{Handler: swapHandler{}})
+	registerWorkloads(server, direct)
 	// An answer to a panic would refuse the write. With none, these fail open.
 	server.Register(TrafficPath, &webhook.Admission{Handler: trafficHandler{client: direct}, RecoverPanic: new(false)})
 	server.Register(RouteOwnerPath, &webhook.Admission{Handler: routeOwnerHandler{}, RecoverPanic: new(false)})
-	server.Register(RolloutPath, &webhook.Admission{Handler: rollouts})
+	server.Register(RolloutPath, &webhook.Admission{Handler: labelling(direct, rollouts)})
 	server.Register(SecondsPath, &webhook.Admission{Handler: secondsHandler{}})
 	server.Register(ConversionPath, http.MaxBytesHandler(http.HandlerFunc(serveConversion), maxReviewBytes))
 	return nil

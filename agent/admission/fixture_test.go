@@ -19,6 +19,20 @@ import (
 // onlyRollouts reads a cluster that has nothing else.
 type onlyRollouts []rollouts.Rollout
 
+// readOnly panics on any write.
+type readOnly struct {
+	client.Client
+	rollouts onlyRollouts
+}
+
+func (r readOnly) Get(ctx context.Context, key client.ObjectKey, object client.Object, _ ...client.GetOption) error {
+	return r.rollouts.Get(ctx, key, object)
+}
+
+func (r readOnly) List(ctx context.Context, list client.ObjectList, _ ...client.ListOption) error {
+	return r.rollouts.List(ctx, list)
+}
+
 func (onlyRollouts) Get(_ context.Context, key client.ObjectKey, _ client.Object, _ ...client.GetOption) error {
 	return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
 }

@@ -72,13 +72,26 @@ func (v rolloutValidator) ValidateUpdate(ctx context.Context, old, rollout *roll
 }
 
 func (rolloutValidator) ValidateDelete(_ context.Context, rollout *rollouts.Rollout) (admission.Warnings, error) {
-	if rollout.Status.Phase != rollouts.PhaseProgressing || rollout.Spec.OnDelete == rollouts.DeletePolicyHold {
+	spec := &rollout.Spec
+	switch isReleased := spec.OnDelete == rollouts.DeletePolicyRelease; {
+	case spec.ResourcePlugin != nil && !isReleased && spec.Grant == nil:
+		return admission.Warnings{spec.Subject() + " stays, and a Rollout of this name takes it over: to delete it, set spec.onDelete: Release first"}, nil
+	case !isUnproven(rollout) || spec.Grant != nil:
 		return nil, nil
+	case spec.ResourcePlugin != nil:
+		return admission.Warnings{"a release is in flight, and " + spec.Subject() + " is deleted with the Rollout"}, nil
+	case isReleased:
+		return admission.Warnings{warnRollsOn(rollout, "spec.onDelete: Hold avoids that")}, nil
+	default:
+		return admission.Warnings{"a release is in flight: by spec.onDelete, " + spec.Subject() +
+			" stays held until you revert it, resume it or set its partition"}, nil
 	}
-	if rollout.Spec.ResourcePlugin != nil {
-		return admission.Warnings{"a release is in flight, and " + rollout.Spec.Subject() + " is deleted with the Rollout"}, nil
-	}
-	return admission.Warnings{warnRollsOn(rollout, "spec.onDelete: Hold avoids that")}, nil
+}
+
+// isUnproven reports whether a Rollout holds a template that a hand-back would ship.
+func isUnproven(rollout *rollouts.Rollout) bool {
+	failure := rollout.Status.Release().Failure
+	return rollout.Status.Phase == rollouts.PhaseProgressing && (failure == nil || !failure.Aborted)
 }
 
 // validate checks the rules of both versions. Old is nil for a new Rollout.
@@ -119,7 +132,7 @@ func commonWarnings(old, rollout *rollouts.Rollout) (warnings admission.Warnings
 	if canary := rollout.Spec.Strategy.Canary; canary != nil && canary.PatchPodTemplateMetadata != nil && rollout.Spec.Style() != rollouts.StyleExtraCanary {
 		warnings = append(warnings, "spec.strategy.canary.patchPodTemplateMetadata has no effect without an extra canary Deployment")
 	}
-	if old != nil && rollout.Spec.Disabled && !old.Spec.Disabled && old.Status.Phase == rollouts.PhaseProgressing {
+	if old != nil && rollout.Spec.Disabled && !old.Spec.Disabled && isUnproven(old) {
 		warnings = append(warnings, warnRollsOn(old, "revert its template first to avoid that"))
 	}
 	return warnings

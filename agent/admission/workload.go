@@ -2,10 +2,14 @@ package admission
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -14,6 +18,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
+	"github.com/fleetroll/fleetroll/agent/progress/status"
 	"github.com/fleetroll/fleetroll/agent/takeover"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
@@ -23,7 +28,7 @@ import (
 
 // workloadHandler holds changes to workloads.
 type workloadHandler struct {
-	reader client.Reader
+	client client.Client
 }
 
 func (h workloadHandler) Handle(ctx context.Context, request admission.Request) admission.Response {
@@ -35,44 +40,79 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 	if isDryRun && hold.AnswerProbe(incoming) {
 		return patched(request, incoming)
 	}
-
-	switch theirs, err := takeover.Intercepts(ctx, h.reader, stored, incoming); {
-	case err != nil:
-		return admission.Errored(http.StatusInternalServerError, err)
-	case theirs:
+	rollout, isKruises, err := h.rolloutOf(ctx, stored, incoming)
+	if isKruises {
 		return admission.Allowed("left to Kruise Rollouts")
 	}
-
-	ref := rollouts.ObjectRef{APIVersion: stored.GetAPIVersion(), Kind: stored.GetKind(), Name: stored.GetName()}
-	claimants, err := hold.Claimants(ctx, h.reader, request.Namespace, ref)
-	if err != nil {
+	stored, storedErr := hold.Expand(ctx, h.client, stored)
+	incoming, incomingErr := hold.Expand(ctx, h.client, incoming)
+	if err := errors.Join(err, storedErr, incomingErr); err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
-	var rollout *rollouts.Rollout
-	if len(claimants) > 0 && Intercepts(&claimants[0]) {
-		rollout = &claimants[0]
-		takeover.Unmark(incoming)
-	}
 
-	admitted, warning, err := Admit(rollout, stored, incoming)
+	admitted, warning, err := Admit(rollout, hold.Write{Stored: stored, Incoming: incoming, Manager: managerOf(request)})
 	if err != nil {
-		response := admission.Denied(fmt.Sprintf("%s is invalid: %s", ref, err))
+		response := admission.Denied(fmt.Sprintf("%s is invalid: %s", kube.Describe(stored), err))
 		response.Result.Code, response.Result.Reason = http.StatusUnprocessableEntity, "Invalid"
 		return response
 	}
-	response := patched(request, admitted)
-	// A second call for the same write has nothing to patch.
-	if !isDryRun && len(response.Patches) > 0 {
-		logAnswer(ctx, stored, admitted, warning)
+	storable, large := hold.Shrink(admitted)
+	response := patched(request, storable)
+	if !isDryRun {
+		if err := hold.SaveTemplates(ctx, h.client, storable, large...); err != nil {
+			return admission.Errored(http.StatusInternalServerError, err)
+		}
+		h.clearStalled(ctx, rollout, stored, admitted)
+		// A second call for the same write has nothing to patch.
+		if len(response.Patches) > 0 {
+			logAnswer(ctx, stored, admitted, warning)
+		}
+	}
+	if warning == "" && rollout == nil && hold.Of(admitted) != nil {
+		warning = fmt.Sprintf("%s is still held for a deleted Rollout: to let it roll, resume it or set its partition, or remove the annotation %s",
+			kube.Describe(stored), rollouts.InProgressAnnotation)
 	}
 	if warning != "" {
 		return response.WithWarnings(warning)
 	}
-	if len(claimants) == 0 && hold.Of(admitted) != nil {
-		return response.WithWarnings(fmt.Sprintf("%s is still held for a deleted Rollout: remove the annotation %s to let it roll",
-			ref, rollouts.InProgressAnnotation))
-	}
 	return response
+}
+
+// rolloutOf returns the Rollout that Intercepts a write, if any.
+func (h workloadHandler) rolloutOf(ctx context.Context, stored, incoming *unstructured.Unstructured) (rollout *rollouts.Rollout, isKruises bool, err error) {
+	if isKruises, err := takeover.Intercepts(ctx, h.client, stored, incoming); isKruises || err != nil {
+		return nil, isKruises, err
+	}
+	claimants, err := hold.Claimants(ctx, h.client, stored.GetNamespace(), refTo(stored))
+	if len(claimants) == 0 || !Intercepts(&claimants[0]) {
+		return nil, false, err
+	}
+	return &claimants[0], false, nil
+}
+
+// clearStalled takes back a Rollout's failure within the write of a fix or a revert. If the write fails, the engine sets it again.
+func (h workloadHandler) clearStalled(ctx context.Context, rollout *rollouts.Rollout, stored, admitted *unstructured.Unstructured) {
+	if rollout == nil || rollout.Spec.Grant != nil || rollout.Status.Condition(rollouts.ConditionStalled).Status != corev1.ConditionTrue {
+		return
+	}
+	if hold.TemplateOf(stored).Digest() == hold.TemplateOf(admitted).Digest() && hold.Deferred(stored) == hold.Deferred(admitted) {
+		return
+	}
+	rollout.Status = status.WorkloadChanged(rollout, time.Now())
+	if err := h.client.Status().Update(ctx, rollout, client.FieldOwner(kube.EngineManager)); err != nil {
+		ctrl.LoggerFrom(ctx).Info("Cannot clear the condition Stalled yet", "cause", err)
+	}
+}
+
+func refTo(object *unstructured.Unstructured) rollouts.ObjectRef {
+	return rollouts.ObjectRef{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Name: object.GetName()}
+}
+
+func managerOf(request admission.Request) string {
+	var options metav1.UpdateOptions
+	// Without options there is no manager.
+	_ = json.Unmarshal(request.Options.Raw, &options)
+	return options.FieldManager
 }
 
 // logAnswer logs a deferral, or the start or end of a hold. The request's logger has the object and the user.
@@ -96,14 +136,24 @@ func Intercepts(rollout *rollouts.Rollout) bool {
 }
 
 // Admit returns what is to be stored for a write, and any warning for the writer. It may
-// change incoming. Rollout is nil if the workload has none that Intercepts.
-func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (admitted *unstructured.Unstructured, warning string, err error) {
+// change the incoming object. Rollout is nil if the workload has none that Intercepts.
+func Admit(rollout *rollouts.Rollout, write hold.Write) (admitted *unstructured.Unstructured, warning string, err error) {
+	stored, incoming := write.Stored, write.Incoming
+	if err := write.RebasePatch(); err != nil {
+		return nil, "", err
+	}
+	write.TakeStatedValues()
+	if rollout == nil {
+		write.EndHoldIfLifted()
+	} else {
+		takeover.Unmark(incoming)
+	}
 	written := workload.TemplateInForce(incoming)
 	if hold.AnswerDeferred(stored, incoming) {
 		warning = fmt.Sprintf("%s keeps its pod template, because template %s was rolled back or waits for its turn: "+
 			"retry the release, or remove the annotation %s", kube.Describe(stored), hold.Deferred(stored), rollouts.DeferredAnnotation)
 	}
-	if admitted, err = intercept(rollout, stored, incoming); err != nil {
+	if admitted, err = intercept(rollout, write); err != nil {
 		return nil, "", err
 	}
 	// The stored template stands in for a deferred one, and for the owner's during a hold.TemplateSwap.
@@ -114,7 +164,8 @@ func Admit(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructure
 }
 
 // intercept holds a write, or ends its hold.
-func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func intercept(rollout *rollouts.Rollout, write hold.Write) (*unstructured.Unstructured, error) {
+	stored, incoming := write.Stored, write.Incoming
 	earlier := hold.Of(stored)
 	claim := workload.Hold{Style: rollouts.StylePartition}
 	switch {
@@ -142,13 +193,13 @@ func intercept(rollout *rollouts.Rollout, stored, incoming *unstructured.Unstruc
 			kube.SetLabel(intent, rollouts.WorkloadTypeLabel, label)
 		}
 	case earlier != nil:
-		// With no Rollout to end it, a hold ends by a revert or by the removal of its marker.
+		// With no Rollout to end it, a hold ends by a revert, or by the removal of its marker, which a resume stands for.
 		holds = isMarked(incoming) && hold.TemplateOf(intent).Digest() != earlier.From
 	}
 	if !holds {
 		return intent, nil
 	}
-	claim.FromIsStable = claim.FromIsStable || kind.Summarize(stored).Complete
+	claim.FromIsStable, claim.Applied = claim.FromIsStable || kind.Summarize(stored).Complete, write.IsApply()
 	return hold.Apply(kind, stored, intent, claim)
 }
 
@@ -170,10 +221,8 @@ func startsRelease(rollout *rollouts.Rollout, kind adapter.Adapter, stored, inco
 		return false
 	case isMarked(incoming) && hold.Of(incoming) == nil:
 		return true
-	case id != "":
-		return id != stored.GetAnnotations()[rollouts.RolloutIDKey]
 	default:
-		return after.Digest() != before.Digest()
+		return after.Digest() != before.Digest() || id != "" && id != stored.GetAnnotations()[rollouts.RolloutIDKey]
 	}
 }
 

@@ -120,7 +120,7 @@ func (s subject) rollout() rollouts.Rollout {
 // admit returns what is stored for a write, or nil if it is refused. It checks what holds for any write.
 func admit(t *testing.T, cluster onlyRollouts, stored, incoming *unstructured.Unstructured) *unstructured.Unstructured {
 	t.Helper()
-	g, response := NewWithT(t), review(t, workloadHandler{cluster}, stored, incoming)
+	g, response := NewWithT(t), review(t, workloadHandler{readOnly{rollouts: cluster}}, stored, incoming)
 	if !response.Allowed {
 		g.Expect(response.Result.Code).To(BeEquivalentTo(http.StatusUnprocessableEntity), response.Result.Message)
 		g.Expect(response.Result.Message).To(MatchRegexp(`is invalid: (spec\.[\w.]+|metadata\.annotations\[.+\]): .{8}`), "it must name a field and a cause")

@@ -136,7 +136,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	r.runner.Sync(ctx, request, plan.Queries)
 
 	// A route that cannot be written must not keep the pods from following the plan.
-	err = errors.Join(routes.Ensure(ctx, plan.Status.Traffic), act(ctx, seen, plan))
+	err = errors.Join(routes.Ensure(ctx, plan.Status.Traffic), act(ctx, rollout, seen, plan))
 	if text := reconciling.ErrorText(err); text != memory.lastError && !apierrors.IsConflict(err) {
 		memory.lastError, unsaved = text, progressDelay
 	}
@@ -144,29 +144,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return reconciling.Retry(err)
 	}
 	return ctrl.Result{RequeueAfter: timing.Sooner(plan.Wait, unsaved, untilWarnings, routes.RetryAfter())}, nil
-}
-
-func act(ctx context.Context, seen observation, plan progress.Plan) error {
-	switch {
-	case plan.HandBack != nil && seen.driver == nil:
-		// The pods cannot be read, and the hand-back must not depend on that.
-		return seen.object.Unhold(ctx)
-	case plan.HandBack != nil:
-		return seen.driver.HandBack(ctx, *plan.HandBack)
-	case plan.Ensure == nil && seen.keep != nil:
-		return seen.keep(ctx)
-	case plan.Ensure == nil:
-		return nil
-	}
-	if err := seen.driver.Ensure(ctx, *plan.Ensure); err != nil {
-		return err
-	}
-	for _, label := range plan.Labels {
-		if err := seen.object.LabelPod(ctx, label.Pod, label.Labels); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 //nolint:forcetypeassert // Only Rollouts are indexed and watched.

@@ -1,10 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -18,12 +18,16 @@ import (
 // Once a Rollout is Healthy, no change may slip past.
 func intercept(ctx context.Context, object *adapter.Object, rollout *rollouts.Rollout) error {
 	_, labelled := object.GetLabels()[rollouts.WorkloadTypeLabel]
-	if !labelled {
+	if !labelled || kube.Annotation(object.Unstructured, rollouts.UnheldAnnotation) != "" {
 		kind, err := catalog.Lookup(object.GroupVersionKind().GroupKind())
-		err = errors.Join(err, object.Edit(reconciling.WithCause(ctx, "", "NotIntercepting"), func(changed *unstructured.Unstructured) {
-			kube.SetLabel(changed, rollouts.WorkloadTypeLabel, kind.Type)
-		}))
 		if err != nil {
+			return err
+		}
+		changed := object.DeepCopy()
+		kube.SetLabel(changed, rollouts.WorkloadTypeLabel, cmp.Or(object.GetLabels()[rollouts.WorkloadTypeLabel], kind.Type))
+		kube.SetAnnotation(changed, rollouts.UnheldAnnotation, "")
+		// Under this manager our webhook is called, and holds what another one does to the template in this write.
+		if err := object.Replace(reconciling.WithCause(ctx, "", "NotIntercepting"), changed, client.FieldOwner(hold.ProbeManager)); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/progress"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -44,6 +45,13 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 		return seen
 	}
 
+	if held := hold.Reimpose(seen.object.Unstructured); held != nil {
+		// Until then, the workload's own controller would undo each move.
+		if err := seen.object.ReplaceForOwner(reconciling.WithCause(ctx, "", "HoldUndone"), held); err != nil {
+			seen.state = seen.object.State()
+			return seen.unusable(rollout, err)
+		}
+	}
 	seen.state = seen.object.State()
 	if rollout.IsActive() {
 		if !isIntercepting(rollout) {
@@ -62,6 +70,7 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 		return seen.unusable(rollout, err)
 	}
 	seen.driver, seen.state.Progress = driver, driver.Progress()
+	seen.state.Replicas -= seen.state.Unreachable
 	return seen
 }
 

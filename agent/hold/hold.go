@@ -31,6 +31,8 @@ type Record struct {
 	// Origin is the template that From names. It is kept only for a workload
 	// whose own history may not last as long as the hold.
 	Origin workload.Template `json:"origin,omitempty"`
+	// OriginRef takes its place from Shrink until Expand.
+	OriginRef string `json:"originRef,omitempty"`
 	// Swap is set while the stable template stands in for the owner's.
 	Swap *TemplateSwap `json:"guard,omitempty"`
 }
@@ -38,7 +40,9 @@ type Record struct {
 // TemplateSwap is the owner's template, kept here while the stable one stands in for
 // it. Some controllers make pods of no other template than the one in force.
 type TemplateSwap struct {
-	Template workload.Template `json:"template"`
+	Template workload.Template `json:"template,omitempty"`
+	// TemplateRef takes its place from Shrink until Expand.
+	TemplateRef string `json:"templateRef,omitempty"`
 	// Revision and Hash are Summary.Revision and Progress.UpdatedHash of the template.
 	Revision string `json:"revision"`
 	Hash     string `json:"hash"`
@@ -71,6 +75,7 @@ var (
 	holdAnnotations = []string{
 		rollouts.HoldAnnotation,
 		rollouts.InProgressAnnotation,
+		rollouts.SwappedAnnotation,
 		rollouts.DeploymentStrategyAnnotation,
 		rollouts.DeploymentExtraStatusAnnotation,
 		rollouts.OriginalStrategyAnnotation,
@@ -88,6 +93,7 @@ func Of(object *unstructured.Unstructured) *Record {
 	if err := json.Unmarshal([]byte(encoded), record); err != nil || !record.isValid() {
 		return nil
 	}
+	record.InVersionOf(object)
 	return record
 }
 
@@ -99,7 +105,7 @@ func (r *Record) isValid() bool {
 			return false
 		}
 	}
-	return r.Style != "" && len(r.Saved) > 0 && (r.Swap == nil || len(r.Swap.Template) > 0)
+	return r.Style != "" && len(r.Saved) > 0 && (r.Swap == nil || len(r.Swap.Template) > 0 || r.Swap.TemplateRef != "")
 }
 
 // AsOwnerWrote returns a copy of an object without its hold.
@@ -132,6 +138,7 @@ func (r *Record) OwnersView(object *unstructured.Unstructured) *unstructured.Uns
 // Apply returns an intent in its held form, ready to replace stored. Claim gives
 // the Rollout and style for a new hold, and any attempt.
 func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim workload.Hold) (*unstructured.Unstructured, error) {
+	intent = WithDefaults(adapter, intent)
 	overrides, err := adapter.Overrides(intent)
 	if err != nil {
 		return nil, err
@@ -152,11 +159,14 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 			record.SavedAtVersion = stored.GetResourceVersion()
 		}
 		record.Attempt, record.AsWritten = cmp.Or(record.Attempt, earlier.Attempt), record.AsWritten || earlier.AsWritten && !changed
+		if !changed {
+			record.Applied = earlier.Applied
+		}
 		copyHoldKeys(stored, held)
 		for path := range overrides {
 			// The engine moves some overrides with the steps. A new template starts them anew.
 			if _, overridden := earlier.Saved[path]; overridden && !changed {
-				overrides[path] = kube.Field(stored, path)
+				overrides[path] = earlier.overrideOf(stored, path)
 			}
 		}
 		if earlier.Swap != nil && !changed {
@@ -173,6 +183,36 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	kube.SetAnnotation(held, rollouts.InProgressAnnotation, kube.JSON(map[string]string{"rolloutName": record.Rollout}))
 	record.Write(held, overrides)
 	return held, nil
+}
+
+// overrideOf goes by the record, as a write that the webhook never saw may have changed the field.
+func (r *Record) overrideOf(stored *unstructured.Unstructured, path string) any {
+	if value, isRecorded := r.Overrides[path]; isRecorded && value != nil {
+		return value
+	}
+	return kube.Field(stored, path)
+}
+
+// Reimpose returns a held workload with the overrides that a write past the webhook has undone, or nil if none has.
+// What that write has put in their place is the owner's.
+func Reimpose(object *unstructured.Unstructured) *unstructured.Unstructured {
+	record := Of(object)
+	if record == nil {
+		return nil
+	}
+	undone := kube.Fields{}
+	for path := range record.Overrides {
+		if value := kube.Field(object, path); !reflect.DeepEqual(value, record.overrideOf(object, path)) {
+			undone[path] = value
+		}
+	}
+	if len(undone) == 0 {
+		return nil
+	}
+	maps.Copy(record.Saved, undone)
+	held := object.DeepCopy()
+	record.Write(held, record.Overrides)
+	return held
 }
 
 // IsAtZero reports whether a workload is scaled to zero replicas.
@@ -194,6 +234,14 @@ func (r Record) Write(object *unstructured.Unstructured, overrides kube.Fields) 
 	r.Overrides = overridden
 	overrides.ApplyTo(object)
 	kube.SetAnnotation(object, rollouts.HoldAnnotation, kube.JSON(r))
+	kube.SetAnnotation(object, rollouts.SwappedAnnotation, "")
+	if r.Swap != nil {
+		kube.SetAnnotation(object, rollouts.SwappedAnnotation, "true")
+	}
+}
+
+func isSwapMarked(object *unstructured.Unstructured) bool {
+	return kube.Annotation(object, rollouts.SwappedAnnotation) != ""
 }
 
 func dropHoldKeys(object *unstructured.Unstructured) {

@@ -35,7 +35,9 @@ func Intent(adapter Overrider, stored, incoming *unstructured.Unstructured) *uns
 				kube.Fields{path: carried.Saved[path]}.ApplyTo(intent)
 			}
 		}
-		if record.Swap != nil && workload.TemplateInForce(incoming).Digest() == workload.TemplateInForce(stored).Digest() {
+		// A manifest with the template that stands in is a revert. Only the mark tells it from a patch of another field.
+		isManifest := isSwapMarked(stored) && !isSwapMarked(incoming)
+		if record.Swap != nil && !isManifest && workload.TemplateInForce(incoming).Digest() == workload.TemplateInForce(stored).Digest() {
 			record.Swap.Template.ApplyTo(intent)
 		}
 		return intent

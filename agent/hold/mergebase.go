@@ -19,24 +19,37 @@ import (
 // An apply removes a field only if the tool's merge base has it: kubectl's last-applied annotation,
 // or the tool's managed fields. Say v1 has the variable X, and v2 has dropped it. With v1 stored
 // again in the place of v2, an apply of v2 would give v2 with X, and a later fix would keep X too.
-// So the merge base gets what the stored template adds, and the mark of a deferred template.
+// So the merge base gets what the stored template adds, and the mark of a deferred template or of a swap.
 
 // ExtendLastApplied extends the client-side merge base of an object whose template stands in for replaced.
 func ExtendLastApplied(object *unstructured.Unstructured, replaced workload.Template) {
-	annotations, applied := object.GetAnnotations(), &unstructured.Unstructured{}
-	if err := json.Unmarshal([]byte(annotations[corev1.LastAppliedConfigAnnotation]), &applied.Object); err != nil || applied.Object == nil {
+	applied := lastApplied(object)
+	if applied == nil {
 		return
 	}
 	extended := applied.DeepCopy()
 	addMissing(kube.Field(extended, "spec.template"), map[string]any(workload.TemplateInForce(object)), map[string]any(replaced))
-	if Deferred(object) != "" {
-		kube.SetAnnotation(extended, rollouts.DeferredAnnotation, "removed by the next apply")
+	for key, isMarked := range map[string]bool{rollouts.DeferredAnnotation: Deferred(object) != "", rollouts.SwappedAnnotation: isSwapMarked(object)} {
+		if isMarked {
+			kube.SetAnnotation(extended, key, "removed by the next apply")
+		}
 	}
+	storable, _ := Shrink(object)
+	annotations := storable.GetAnnotations()
 	annotations[corev1.LastAppliedConfigAnnotation] = kube.JSON(extended.Object) + "\n"
 	// An inexact merge base is better than a rollback that is refused for its size.
 	if !reflect.DeepEqual(extended, applied) && apivalidation.ValidateAnnotationsSize(annotations) == nil {
-		object.SetAnnotations(annotations)
+		kube.SetAnnotation(object, corev1.LastAppliedConfigAnnotation, annotations[corev1.LastAppliedConfigAnnotation])
 	}
+}
+
+// lastApplied returns the manifest of the last client-side apply, or nil.
+func lastApplied(object *unstructured.Unstructured) *unstructured.Unstructured {
+	applied := &unstructured.Unstructured{}
+	if err := json.Unmarshal([]byte(kube.Annotation(object, corev1.LastAppliedConfigAnnotation)), &applied.Object); err != nil || applied.Object == nil {
+		return nil
+	}
+	return applied
 }
 
 // addMissing returns base with the keys and list items that stored has and replaced lacks. What both
@@ -95,7 +108,7 @@ func mergeKey(item any) any {
 
 var (
 	selectorPath = fieldpath.MakePathOrDie("spec", "selector")
-	standInPaths = fieldpath.NewSet(fieldpath.MakePathOrDie("spec", "template"), fieldpath.MakePathOrDie("metadata", "annotations", rollouts.DeferredAnnotation))
+	standInPaths = fieldpath.NewSet(fieldpath.MakePathOrDie("spec", "template"), annotationPath(rollouts.DeferredAnnotation), annotationPath(rollouts.SwappedAnnotation))
 )
 
 // TransferSwapped returns the owners after a write by kube.SwapManager, with the server-side merge base
@@ -106,7 +119,11 @@ func TransferSwapped(before, after kube.Owners) kube.Owners {
 	if swap < 0 {
 		return after
 	}
-	added, owners := standInFields(after[swap]), after.Without(kube.SwapManager, kube.EngineManager, kube.LinkManager)
+	added, owners := standInFields(after[swap]), after.Without(kube.SwapManager, kube.EngineManager, ProbeManager)
+	if !added.Empty() {
+		// Until its template is replaced, the link keeps the images that it has set.
+		owners = owners.Without(kube.LinkManager)
+	}
 	for _, entry := range before.Without(kube.SwapManager) {
 		added = added.Difference(fieldsOf(entry))
 		if entry.Operation == metav1.ManagedFieldsOperationApply {
@@ -155,7 +172,7 @@ func give(owners kube.Owners, to metav1.ManagedFieldsEntry, fields *fieldpath.Se
 	return owners
 }
 
-// standInFields returns an entry's fields in the template, and the mark if it has that.
+// standInFields returns an entry's fields in the template, and the marks that it has.
 func standInFields(entry metav1.ManagedFieldsEntry) *fieldpath.Set {
 	fields := fieldsOf(entry)
 	return fields.Difference(fields.RecursiveDifference(standInPaths))

@@ -94,10 +94,11 @@ func (t *workloadTarget) dryRun(ctx context.Context, template workload.Template)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.access.Client.Patch(ctx, trial, client.MergeFrom(t.workload.Unstructured), client.DryRunAll); err != nil {
+	admitted, err := t.workload.DryRun(ctx, trial)
+	if err != nil {
 		return nil, fmt.Errorf("%s would refuse the release: %w", kube.Describe(trial), err)
 	}
-	return hold.TemplateOf(trial), nil
+	return hold.TemplateOf(admitted), nil
 }
 
 // tryWrite lets the state name a template as admission will store it before it is written, so that no crash can make it look like another tool's.

@@ -48,6 +48,7 @@ func TestAnalysis(t *testing.T) {
 	)
 	manual := gate + canary("{replicas: 1}, {replicas: 100%}")
 	automatic := gate + canary("{replicas: 1, pause: {duration: 0}}, {replicas: 100%}")
+	skipping := gate + canary("{replicas: 1}, {replicas: 2}, {replicas: 100%}")
 	blueGreen := gate + "strategy: {blueGreen: {steps: [{replicas: 100%}]}}\n"
 	v2, good, bad, nothing := write("v2"), measure(0), measure(2), measure()
 	one, all, back := pods{"v1": 9, "v2": 1}, pods{"v2": 10}, pods{"v1": 10}
@@ -111,7 +112,13 @@ func TestAnalysis(t *testing.T) {
 			outcome{Message: atSecond + none, Pods: all},
 		},
 		"the step that a person jumps to is measured": {manual, []action{v2, good, good, jump(1)}, outcome{Message: atFirst + none, Pods: one}},
-		"so is one that is edited": {
+		"a jump ahead waits for the analysis":         {skipping, []action{v2, jump(3), good}, outcome{Message: "step 1 of 3 is ready; " + half, Pods: one, Wait: interval}},
+		"and is not lost either":                      {skipping, []action{v2, jump(3), good, good}, outcome{Message: "step 3 of 3 is ready; " + none, Pods: all}},
+		"it passes no failure":                        {skipping, []action{v2, bad, jump(3)}, outcome{Message: failed + remedy, Pods: one, Stalled: true}},
+		"nor does a wider step": {
+			manual, []action{v2, bad, edit(canary("{replicas: 100%}, {replicas: 100%}"))}, outcome{Message: failed + remedy, Pods: one, Stalled: true},
+		},
+		"an edited step is measured too": {
 			manual, []action{v2, good, good, edit(canary("{replicas: 2}, {replicas: 100%}"))}, outcome{Message: atFirst + none, Pods: pods{"v1": 8, "v2": 2}},
 		},
 		"blue stays until green has passed": {
@@ -170,7 +177,7 @@ func TestRollbackInBatchesRunsNoAnalysis(t *testing.T) {
 		w.write(revision)
 		w.settle(t)
 	}
-	if message := w.rollout.Status.Message; message != "the release was rolled back" {
+	if message := w.rollout.Status.Message; message != "the release is complete" {
 		t.Errorf("it ended with %q", message)
 	}
 }

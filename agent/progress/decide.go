@@ -32,6 +32,9 @@ type Input struct {
 	// WatchedSince is since when this process has been leading, and able to read the workload. No deadline counts the time before.
 	WatchedSince time.Time
 	Now          time.Time
+
+	// isBreakGlass is true if Decide has taken the grant out of Rollout.
+	isBreakGlass bool
 }
 
 // Plan is a decision. Its status must be saved before its actions are taken, of
@@ -53,6 +56,10 @@ type Actions struct {
 	Labels []PodLabel
 	// HandBack asks to return the workload to its own controller.
 	HandBack *workload.Ending
+	// Defer asks to put the stable template in the place of the aborted one, and Undefer to put that back.
+	Defer, Undefer bool
+	// Delegate asks to let the workload's own controller scale it while the agent is away.
+	Delegate bool
 	// Queries are the measurements that are due.
 	Queries []analysis.Query
 	// Wait is the time after which the decision changes by itself, or 0 for never.
@@ -69,8 +76,7 @@ type decision struct {
 // Decide returns a Rollout's next status, and what to do to its workload.
 func Decide(in Input) Plan {
 	in.Workload.RolloutID = cmp.Or(in.Workload.RolloutID, in.Rollout.Annotations[rollouts.SpecRolloutIDAnnotation])
-	breakGlass := isBreakGlass(in)
-	if breakGlass {
+	if in.isBreakGlass = isBreakGlass(in); in.isBreakGlass {
 		in.Rollout = in.Rollout.DeepCopy()
 		in.Rollout.Spec.Grant, in.Rollout.Spec.Strategy.Paused = nil, false
 	}
@@ -89,9 +95,9 @@ func Decide(in Input) Plan {
 	case w.Hold == nil:
 		d = decideUnheld(in, stored)
 	case !w.Observed:
-		d = waitFor(stored, stage.ForController)
+		d = awaitController(in, stored)
 	default:
-		d = decideHeld(in, stored, breakGlass)
+		d = decideHeld(in, stored)
 	}
 
 	// What a plugin has said outlasts each release, and a pass that cannot see the plugin.
@@ -105,15 +111,16 @@ func Decide(in Input) Plan {
 	return Plan{
 		Status:    status.Build(report(in, d.state, d.wait)),
 		Actions:   d.actions,
-		Decided:   d.wait.For != stage.ForController && in.Workload.Problem == "",
+		Decided:   d.wait.For != stage.ForController && in.Workload.Problem == "" && !d.actions.Undefer,
 		Finalized: d.state.Phase == rollouts.PhaseTerminating && d.wait.For == "",
 	}
 }
 
-// NeedsProgress reports whether a decision needs the workload inspected. At rest it does once, on reaching zero replicas.
+// NeedsProgress reports whether a decision needs the workload inspected. At rest it does once on reaching
+// zero replicas, and until it knows the revision that runs before the first release.
 func NeedsProgress(rollout *rollouts.Rollout, w workload.State) bool {
 	hasReachedZero := w.Replicas == 0 && rollout.IsActive() && w.Generation != rollout.Status.Release().ObservedWorkloadGeneration
-	return w.Hold != nil || InRelease(&rollout.Status) || hasReachedZero
+	return w.Hold != nil || InRelease(&rollout.Status) || hasReachedZero || lacksRunningRevision(rollout, w)
 }
 
 // InRelease reports whether a Rollout has a release that has not ended.

@@ -261,7 +261,7 @@ func TestRollbackInBatches(t *testing.T) {
 	if diff := cmp.Diff(map[int32]int{1: 2, 2: 4, 3: 4}, batches); diff != "" || exempt != 4 {
 		t.Errorf("%d pods are exempt, want 4; batches follow the full plan (-want +got):\n%s", exempt, diff)
 	}
-	if message := w.rollout.Status.Message; message != "the release was rolled back" {
+	if message := w.rollout.Status.Message; message != "the release is complete" {
 		t.Errorf("it ended with %q", message)
 	}
 }

@@ -36,7 +36,7 @@ func stepGoal(in Input, s stage.State) routing.Setting {
 		return routing.Setting{}
 	case s.Stage.IsPromotion():
 		return promotionGoal(in, s)
-	case s.Stage == stage.Pending && (!mayBegin(in, s) || in.Network.Unusable != "" || mustReplaceAbandonedFirst(in, s)):
+	case s.Stage == stage.Pending && (!mayBegin(in, s) || isUnsteppable(in, s) || in.Network.Unusable != "" || mustReplaceAbandonedFirst(in, s)):
 		return idleGoal(in, s)
 	}
 

@@ -40,6 +40,9 @@ func decideUnheld(in Input, s stage.State) decision {
 			}
 			return d
 		}
+		if isDeferred(in, d.state) {
+			return awaitRetryOfDeferred(in, d.state)
+		}
 		s = conclude(in, d.state)
 	}
 	if in.Workload.NotIntercepting != "" {
@@ -54,8 +57,29 @@ func decideUnheld(in Input, s stage.State) decision {
 		// The generation is not observed until that is gone, so the next pass looks again.
 		return decision{state: s, actions: Actions{HandBack: new(workload.Reverted)}}
 	default:
-		return decision{state: observeRevision(in, s)}
+		return decision{state: observeRevision(in, observeRunningRevision(in, s))}
 	}
+}
+
+// lacksRunningRevision reports whether a Rollout that has not released has yet to show the revision that runs.
+// Under a grant, a stable revision in status tells the grant's writer that there is one to protect.
+func lacksRunningRevision(rollout *rollouts.Rollout, w workload.State) bool {
+	release := rollout.Status.Release()
+	isStale := release.StableRevision == "" || release.Revision != w.Revision
+	return isStale && w.Replicas > 0 && w.Plugin == nil && rollout.IsActive() && rollout.Spec.Grant == nil && stage.Of(&rollout.Status) == stage.Idle
+}
+
+// observeRunningRevision goes by a pod, as the revision label is known only once the controller has made one.
+func observeRunningRevision(in Input, s stage.State) stage.State {
+	if !lacksRunningRevision(in.Rollout, in.Workload) {
+		return s
+	}
+	s.StableRevision = ""
+	if w := in.Workload; len(w.UpdatedPods)+len(w.StablePods) > 0 {
+		s.StableRevision = w.StableHash
+	}
+	s.PodTemplateHash = s.StableRevision
+	return s
 }
 
 // finishHandBack waits for what a release has left behind in a workload that is no longer held.
@@ -88,19 +112,29 @@ func mayStopAwaitingPlugin(in Input, s stage.State) bool {
 }
 
 func conclude(in Input, s stage.State) stage.State {
-	if s.Stage != stage.Finalising {
+	switch {
+	case s.Stage == stage.Finalising:
+		s.Stage = stage.Succeeded
+		return s
+	case s.Stage == stage.Reverting, s.Stage.IsAbort(), in.Rollout.Spec.Grant != nil, in.Workload.Plugin != nil:
 		return s.Enter(stage.RolledBack, in.Now)
+	default:
+		// Someone has ended the hold with no agent running, or made the workload anew. That is no rollback, and no success.
+		return s.Enter(stage.Idle, in.Now)
 	}
-	s.Stage = stage.Succeeded
-	if isBatchRollback(s) {
-		s.Stage = stage.RolledBack
-	}
-	return s
 }
 
 func disable(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseDisabling
-	d := restoreAndHandBack(in, s, workload.Dismissed)
+	if in.Workload.Plugin != nil && hasAbortedTemplate(in, s) && in.Workload.Problem == "" {
+		// The template is in the spec, and cannot be deferred. So the abort goes on until another comes.
+		d := runAbort(in, s)
+		if d.wait.For == stage.ForRetry {
+			d.state.Phase, d.wait = rollouts.PhaseDisabled, stage.Wait{}
+		}
+		return d
+	}
+	d := dismiss(in, s)
 	if d.wait.For == "" {
 		d.state.Phase = rollouts.PhaseDisabled
 	}
@@ -126,15 +160,41 @@ func terminate(in Input, s stage.State) decision {
 	// Held, a first revision would never get a pod.
 	isFirst := w.Observed && w.Problem == "" && w.StableHash == ""
 	switch {
-	case in.Rollout.Spec.OnDelete != rollouts.DeletePolicyHold || w.Hold == nil || isRevert(in) || isFirst:
-		return dismissIfDone(restoreAndHandBack(in, s, workload.Dismissed))
+	case in.Rollout.Spec.OnDelete == rollouts.DeletePolicyRelease || w.Hold == nil || isRevert(in) || isFirst || hasNothingToHold(in, s):
+		return dismissIfDone(dismiss(in, s))
 	case mustRemovePods && w.Problem == "":
 		s.NotReadySince = cmp.Or(s.NotReadySince, timing.Stamp(in.Now))
 		d := rollBack(in, s)
 		d.actions.Wait = untilStableIsDown(in, s)
 		return dismissIfDone(d)
 	default:
-		return dismissIfDone(restoreNetwork(in, s))
+		d := restoreNetwork(in, s)
+		d.actions.Delegate = d.wait.For == "" && w.Problem == ""
+		return dismissIfDone(d)
+	}
+}
+
+// hasNothingToHold reports whether the held template has passed all its steps, or can be deferred as aborted.
+func hasNothingToHold(in Input, s stage.State) bool {
+	w := in.Workload
+	hasPassed := s.Stage == stage.Finalising && s.Revision == w.Revision
+	return defersAborted(in) && w.Problem == "" && (hasPassed || hasAbortedTemplate(in, s))
+}
+
+// dismiss hands the workload back for a Rollout that is disabled or deleted. It rolls on, but never to an aborted template.
+func dismiss(in Input, s stage.State) decision {
+	switch w := in.Workload; {
+	case defersAborted(in) && s.Stage.IsAbort() && w.Hold != nil && !w.Observed && s.Revision != w.Revision && !isRevert(in):
+		// Some kinds name a revision only then.
+		return waitFor(s, stage.ForController)
+	case !defersAborted(in) || !hasAbortedTemplate(in, s):
+		return restoreAndHandBack(in, s, workload.Dismissed)
+	case in.Workload.Problem != "":
+		return waitFor(s, stage.ForHandBackAccess)
+	case routing.SettingOf(s.Traffic).Split != nil:
+		return waitAt(s, route(in, s, withdrawnGoal(in, s)), stage.ForNetworkRestored)
+	default:
+		return deferAborted(in, s)
 	}
 }
 

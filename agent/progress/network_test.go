@@ -148,12 +148,12 @@ func TestOrderOfNetworkChanges(t *testing.T) {
 	}{
 		"success unpins first":           {routed("canary", weight), []action{v2, approve}, [][]string{toWeight, forward}},
 		"so does disabling":              {routed("canary", weight), []action{v2, edit("disabled: true")}, [][]string{toWeight, forward}},
-		"and deleting":                   {routed("canary", weight), []action{v2, remove}, [][]string{toWeight, forward}},
+		"and deleting with a release":    {routed("canary", weight) + "onDelete: Release", []action{v2, remove}, [][]string{toWeight, forward}},
 		"and a step with no traffic":     {routed("canary", weight+", {replicas: 2}"), []action{v2, approve}, [][]string{toWeight, forward}},
 		"and a step that replaces all":   {routed("canary", weight+", {replicas: 4, traffic: 50%}"), []action{v2, approve}, [][]string{toWeight, forward}},
 		"a revert restores routes first": {routed("canary", weight), []action{v2, write("v1")}, [][]string{toWeight, back}},
 		"so does an abort":               {routed("canary", weight), []action{v2, request(rollouts.AbortAnnotation)}, [][]string{toWeight, back}},
-		"and deleting under a hold":      {routed("canary", weight) + "onDelete: Hold", []action{v2, remove}, [][]string{toWeight, back}},
+		"and deleting":                   {routed("canary", weight), []action{v2, remove}, [][]string{toWeight, back}},
 		"a first step that replaces all touches nothing": {
 			routed("canary", "{replicas: 4, traffic: 20%}"), []action{v2, approve}, nil,
 		},

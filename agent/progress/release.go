@@ -14,17 +14,19 @@ import (
 const rollbackIDPrefix = "rollback-"
 
 // decideHeld takes in what has happened outside, which may move a release to any stage, and then advances it.
-func decideHeld(in Input, s stage.State, breakGlass bool) decision {
+func decideHeld(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseProgressing
 	switch {
+	case isDeferred(in, s) && in.Workload.Reverted:
+		return restoreAndHandBack(in, s, workload.Reverted)
 	case isRevert(in) && (!revertsInBatches(in) || isRollbackBlocked(in)):
 		return advance(in, beginRevert(in, s))
-	case hasThirdRevision(in, s) && !breakGlass:
+	case hasThirdRevision(in, s) && !in.isBreakGlass:
 		return refuseThirdRevision(in, s)
 	case isNewRelease(in, s):
 		s = beginRelease(in, s)
 	}
-	if breakGlass {
+	if in.isBreakGlass {
 		s = takeBreakGlass(in, s)
 	}
 	s = takeRequests(in, s)
@@ -82,7 +84,7 @@ func refuseThirdRevision(in Input, s stage.State) decision {
 // isNewRelease reports whether the state is about something else than what is held now.
 func isNewRelease(in Input, s stage.State) bool {
 	switch w, attempt := in.Workload, grant(in).Attempt; {
-	case !s.Stage.InRelease(), s.Stage == stage.Reverting, s.Revision != w.Revision:
+	case !s.Stage.InRelease(), s.Stage == stage.Reverting, s.Revision != w.Revision, hasReturned(in, s):
 		return true
 	case attempt != "" && attempt != s.Attempt:
 		return true

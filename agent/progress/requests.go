@@ -126,9 +126,14 @@ func takeJump(in Input, s stage.State) stage.State {
 	case asked == natural || asked < 1 || asked > lastStep(in), in.Rollout.Spec.Grant != nil, s.Stage.IsPromotion():
 		s.NextStepIndex = natural
 		return s
-	case in.Rollout.Spec.Strategy.Paused:
+	case in.Rollout.Spec.Strategy.Paused, isJumpingAhead(s) && len(in.Rollout.Spec.Analysis) > 0:
 		return s
 	default:
 		return startStep(in, clearFailure(in, s), asked)
 	}
+}
+
+// isJumpingAhead reports whether a client has asked to skip steps. Like an approval, that ends the pause and lifts no analysis.
+func isJumpingAhead(s stage.State) bool {
+	return s.NextStepIndex > s.CurrentStepIndex+1
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/progress/routing"
 	"github.com/fleetroll/fleetroll/agent/progress/stage"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
@@ -31,9 +32,35 @@ func runAbort(in Input, s stage.State) decision {
 		d.state.NotReadySince = cmp.Or(s.NotReadySince, timing.Stamp(in.Now))
 		return d
 	}
+	if defersAborted(in) && hasAbortedTemplate(in, d.state) && in.Workload.Hold.Applied {
+		return deferAborted(in, d.state)
+	}
 	d.state = d.state.Enter(stage.Aborted, in.Now)
 	d.state.NotReadySince, d.wait.For = nil, stage.ForRetry
 	return d
+}
+
+// awaitController decides nothing about pods until the workload's controller has seen its latest generation.
+// That controller may be down, so an abort or a revert still takes requests off the new pods.
+func awaitController(in Input, stored stage.State) decision {
+	if !stored.Stage.InRelease() || routing.SettingOf(stored.Traffic).Split == nil {
+		return waitFor(stored, stage.ForController)
+	}
+	s, w := stored, in.Workload
+	if s.Stage != stage.Reverting {
+		s = takeAbort(in, s)
+	}
+	if !s.Stage.IsAbort() && w.Hold.From != w.Template && grant(in).Mode != rollouts.GrantRestore {
+		return waitFor(stored, stage.ForController)
+	}
+	goal := routing.SettingOf(s.Traffic)
+	goal.Split = nil
+	if s.Stage.IsAbort() {
+		d := waitAt(s, route(in, s, goal), stage.ForRollback)
+		d.wait.Blocker = stage.ForNetwork
+		return d
+	}
+	return waitAt(s, route(in, s, goal), stage.ForController)
 }
 
 // rollBack takes requests, then pods, then the Services away from all but

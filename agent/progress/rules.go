@@ -28,7 +28,7 @@ func waitIf(waits bool, reason stage.Reason) stage.Reason {
 // blocker returns what keeps a step from being ready, whatever else it waits for. The deadline runs while there is one.
 func blocker(st step) stage.Reason {
 	keepsAbandonedPods := st.target.Updated == 0 && !st.network.Draining && isReplacementBlocked(st.in, st.state)
-	return cmp.Or(awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitReady(st), awaitBatchLabels(st))
+	return cmp.Or(awaitSteppableStrategy(st), awaitUsableRouting(st), waitIf(keepsAbandonedPods, stage.ForMissingRefs), awaitReady(st), awaitBatchLabels(st))
 }
 
 func awaitRetry(st step) stage.Reason {
@@ -50,6 +50,17 @@ func awaitGrant(st step) stage.Reason {
 // mayBegin reports whether a pending step is allowed its pods.
 func mayBegin(in Input, s stage.State) bool {
 	return !in.Rollout.Spec.Strategy.Paused && !in.Workload.PausedByOwner && isGranted(in, s.CurrentStepIndex)
+}
+
+// awaitSteppableStrategy keeps a step from beginning that would break the workload's own strategy.
+func awaitSteppableStrategy(st step) stage.Reason {
+	return waitIf(st.state.Stage == stage.Pending && mayBegin(st.in, st.state) && isUnsteppable(st.in, st.state), stage.ForSteppableStrategy)
+}
+
+func isUnsteppable(in Input, s stage.State) bool {
+	w := in.Workload
+	changesPods := w.Replicas > 0 && (w.StableHash != w.UpdatedHash || w.Outdated > 0)
+	return w.Unsteppable != "" && changesPods && !replacesAll(in, count(in, s, stepNumbered(in, s.CurrentStepIndex).Size()))
 }
 
 // awaitUsableRouting keeps a step from beginning while any step could not be routed.
@@ -119,7 +130,7 @@ func awaitPause(st step) stage.Reason {
 	spec := &st.in.Rollout.Spec
 	duration := spec.Strategy.PauseAfter(st.state.CurrentStepIndex).Duration
 	switch {
-	case spec.Grant != nil && (st.state.AwaitedGrant || duration == nil):
+	case spec.Grant != nil && (st.state.AwaitedGrant || duration == nil), isJumpingAhead(st.state):
 		return ""
 	case duration == nil:
 		return stage.ForApproval

@@ -15,7 +15,7 @@ import (
 func advance(in Input, s stage.State) decision {
 	switch s.Stage {
 	case stage.Pending:
-		return runStep(in, s, startUpgrade, awaitOwner, awaitGrant, awaitUsableRouting, awaitDrain, awaitAbandonedPods, awaitNetwork, awaitExemptionLabels)
+		return runStep(in, s, startUpgrade, awaitOwner, awaitGrant, awaitSteppableStrategy, awaitUsableRouting, awaitDrain, awaitAbandonedPods, awaitNetwork, awaitExemptionLabels)
 	case stage.Upgrading:
 		return runStep(in, s, startRouting, awaitPods, awaitBatchLabels)
 	case stage.Routing:
@@ -82,6 +82,8 @@ func runStep(in Input, s stage.State, next func(step) stage.State, rules ...rule
 	actions := Actions{Queries: st.gates.queries, Wait: timing.Sooner(untilDeadline, st.gates.Wait, timeUntil(in, wait.Until))}
 	if mayMovePods(in, st.network) {
 		actions.Ensure, actions.Labels = new(podsToEnsure(st)), append(exemptionLabels(in, s), batchLabels(st)...)
+		// A step whose pods are on their way would only take it back.
+		actions.Delegate = s.Failure != nil || s.Stage.IsPastReady() || s.Stage == stage.Pending && wait.For != stage.ForNetwork && wait.For != stage.ForAbandonedPods
 	}
 	return decision{state: s, wait: wait, actions: actions}
 }
@@ -117,6 +119,8 @@ func leaveStep(st step) stage.State {
 	mayRollBack := spec.ProgressDeadlineSeconds != nil || spec.OnFailure == rollouts.FailurePolicyRollback || spec.Grant != nil
 	needsHold := mayRollBack || in.Workload.KeepsOld || in.Workload.Plugin != nil
 	switch {
+	case isJumpingAhead(s):
+		return startStep(in, s, s.NextStepIndex)
 	case s.CurrentStepIndex < lastStep(in):
 		return startStep(in, s, s.CurrentStepIndex+1)
 	case !needsHold || in.Workload.PromotesByHandBack:

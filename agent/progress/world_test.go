@@ -29,10 +29,15 @@ type world struct {
 	// template is the workload's revision, and stable the one before the hold.
 	template, stable string
 	held             bool
-	pods             []*toyPod
-	made             int
+	// isApplied says how templates are written, and deferred is the one that is kept out.
+	isApplied bool
+	deferred  string
+	pods      []*toyPod
+	made      int
 	// broken is the revision whose pods never turn ready.
-	broken string
+	broken           string
+	isControllerDown bool
+	unsteppable      string
 	// missingRefs are those of the stable revision.
 	missingRefs workload.MissingRefs
 
@@ -81,6 +86,10 @@ func (w *world) edit(t fataler, spec string) {
 
 // write changes the template as the webhook would let it.
 func (w *world) write(revision string) {
+	if revision == w.deferred {
+		return
+	}
+	w.deferred = ""
 	if revision != w.template && !w.held {
 		w.held, w.stable = true, w.template
 	}
@@ -118,17 +127,17 @@ func (w *world) count(revision string) (all, ready int32) {
 func (w *world) observe() Input {
 	total, ready := w.count("")
 	updated, updatedReady := w.count(w.template)
-	state := workload.State{Found: true, Template: w.template, Summary: workload.Summary{
-		Replicas: w.replicas, Revision: w.template, Observed: true, AllUpdated: total == w.replicas && total-updated == 0,
+	state := workload.State{Found: true, Template: w.template, Deferred: w.deferred, Summary: workload.Summary{
+		Replicas: w.replicas, Revision: w.template, Observed: !w.isControllerDown, AllUpdated: total == w.replicas && total-updated == 0,
 	}}
 	stable := w.template
 	if w.held {
-		stable, state.Hold = w.stable, &workload.Hold{Style: w.rollout.Spec.Style()}
+		stable, state.Hold = w.stable, &workload.Hold{Style: w.rollout.Spec.Style(), From: w.stable, Applied: w.isApplied}
 		state.MissingRefs = w.missingRefs
 	}
 	stablePods, stableReady := w.count(stable)
 	state.Progress = workload.Progress{
-		Traits: w.traits, StableHash: stable, UpdatedHash: w.template, Reverted: w.held && stable == w.template,
+		Traits: w.traits, Unsteppable: w.unsteppable, StableHash: stable, UpdatedHash: w.template, Reverted: w.held && stable == w.template,
 		Updated: updated, UpdatedReady: updatedReady, UpdatedAvailable: updatedReady, StableReady: stableReady,
 		Outdated: total - updated, Abandoned: total - updated,
 	}
@@ -180,6 +189,10 @@ func (w *world) reconcile() {
 	switch {
 	case w.plan.HandBack != nil:
 		w.held = false
+	case w.plan.Defer:
+		w.deferred, w.template = w.template, w.stable
+	case w.plan.Undefer:
+		w.deferred, w.template, w.held = "", w.deferred, true
 	case w.plan.Ensure != nil:
 		w.ensure(*w.plan.Ensure)
 	}

@@ -14,6 +14,8 @@ type State struct {
 	Generation int64
 	// Template is the digest of the pod template.
 	Template string
+	// Deferred is the digest of the template that a write may not bring back, if any.
+	Deferred string
 	// RolloutID is the owner's name for the release, if any.
 	RolloutID string
 	// Hold is nil while the workload is in its owner's hands.
@@ -44,6 +46,8 @@ type Hold struct {
 	Attempt string `json:"attempt,omitempty"`
 	// AsWritten is true until another write changes that template. Admission may have given it any digest.
 	AsWritten bool `json:"asWritten,omitempty"`
+	// Applied is true if the template came by an apply. Its writer has a merge base, by which a revert shows even if it changes no field.
+	Applied bool `json:"applied,omitempty"`
 }
 
 // MissingRefs tells whether the ConfigMaps and Secrets that a template refers to exist.
@@ -82,10 +86,14 @@ type Progress struct {
 	Reverted bool
 	// PausedByOwner is true if the owner's own settings forbid new pods.
 	PausedByOwner bool
+	// Unsteppable says why a step that leaves any old pod would break the workload's own strategy, and which setting to choose.
+	Unsteppable string
 
 	Updated, UpdatedReady, UpdatedAvailable int32
 	// Outdated counts all other pods, and Abandoned those of them that are not stable.
 	Outdated, Abandoned int32
+	// Unreachable counts those of Summary.Replicas that are on dead nodes, and that no step can change.
+	Unreachable int32
 	// StableReady counts the ready pods of the stable revision.
 	StableReady int32
 	// StableMayGo is true while a scale-down would have the workload's own controller remove all the stable pods.

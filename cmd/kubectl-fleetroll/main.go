@@ -8,12 +8,13 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/fleetroll/fleetroll/agent/unhold"
 	"github.com/fleetroll/fleetroll/internal/cli/cmd"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := cmd.NewCommand().ExecuteContext(ctx)
+	err := cmd.NewCommand(unhold.Run).ExecuteContext(ctx)
 	stop()
 	os.Exit(cmd.ExitCode(err))
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func pluginPage() *page {
-	root := cmd.NewCommand()
+	root := cmd.NewCommand(nil)
 	// Its default is in the home directory of whoever runs this.
 	root.Flag("cache-dir").DefValue = "~/.kube/cache"
 

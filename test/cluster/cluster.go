@@ -46,6 +46,8 @@ type Cluster struct {
 	address   netip.AddrPort
 	isLarge   bool
 	apiServer *process.Process
+	// controllers is the controller manager.
+	controllers *process.Process
 }
 
 // Start adds a cluster, and returns once its controllers work and, if it has nodes,

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"syscall"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -20,11 +21,18 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.controllers = manager
 	// Pods are refused until a controller has made their namespace's service account.
 	return manager.Await(ctx, func(ctx context.Context) error {
 		_, err := c.client.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{})
 		return err
 	})
+}
+
+// FreezeControllers stops the controller manager where it is, until the returned function is called.
+func (c *Cluster) FreezeControllers() (thaw func() error, err error) {
+	pid := c.controllers.PID()
+	return func() error { return syscall.Kill(pid, syscall.SIGCONT) }, syscall.Kill(pid, syscall.SIGSTOP)
 }
 
 // componentFlags are shared by the controller manager and the scheduler.

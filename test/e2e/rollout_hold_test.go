@@ -88,28 +88,19 @@ var _ = Describe("The hold on a Deployment", func() {
 		a.guard(canary(twoSteps))
 		a.setVersion("v2")
 		a.awaitPause(1)
+		a.awaitDelegated()
 
 		Expect(a.Patch(ctx, a.manifest(0), mergePatch("{spec: {strategy: {rollingUpdate: {maxSurge: 0}}}}"))).
 			To(beRefused("spec.strategy.rollingUpdate.maxUnavailable", "maxSurge"))
 		Expect(a.Patch(ctx, a.manifest(0), mergePatch("{spec: {strategy: {rollingUpdate: {maxSurge: 3}}}}"))).To(Succeed())
 		Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).NotTo(BeEmpty())
-		Expect(a.deployment().Spec).To(And(HaveField("Paused", true), HaveField("Strategy.Type", appsv1.RecreateDeploymentStrategyType)))
+		Expect(a.deployment().Spec).To(And(HaveField("Paused", true), HaveField("Strategy.RollingUpdate.MaxSurge.StrVal", "0%")))
 
 		a.approve(1)
 		a.awaitEnd(true)
 		Expect(a.deployment().Spec.Strategy.RollingUpdate).To(Equal(&appsv1.RollingUpdateDeployment{
 			MaxSurge: new(intstr.FromInt32(3)), MaxUnavailable: new(intstr.FromInt32(0)),
 		}))
-	})
-
-	It("gives a Recreate strategy back", func() {
-		a.deploy(4, func(d *appsv1.Deployment) { d.Spec.Strategy.Type = appsv1.RecreateDeploymentStrategyType })
-		a.guard(canary(twoSteps))
-		a.setVersion("v2")
-		a.approve(1)
-		a.awaitEnd(true)
-		Expect(a.deployment().Spec).To(And(HaveField("Paused", false), HaveField("Strategy", appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})))
-		Expect(a.pods()).To(Equal(census{"v2": 4}))
 	})
 
 	It("takes `kubectl rollout undo` after a release for a new one, whatever the ReplicaSet remembers", func() {
@@ -129,19 +120,19 @@ var _ = Describe("The hold on a Deployment", func() {
 		Expect(a.deployment().Spec.Strategy).To(Equal(strategy))
 	})
 
-	It("goes by the rollout-id annotation when there is one", func() {
+	It("takes the rollout-id annotation for a name alone", func() {
 		withID := func(id string) func(*appsv1.Deployment) {
 			return func(d *appsv1.Deployment) { d.Annotations = map[string]string{rollouts.RolloutIDKey: id} }
 		}
 		a.deploy(3, withID("one"))
 		a.guard(canary(twoSteps))
 
-		Expect(a.setVersion("v2").Spec.Paused).To(BeFalse(), "a change under the same ID bypasses the Rollout")
-		Eventually(a.pods).Should(Equal(census{"v2": 3}))
+		a.setVersion("v2")
+		a.awaitPause(1)
+		Expect(a.pods()).To(Equal(census{"v1": 2, "v2": 1}))
 
 		a.editDeployment(func(d *appsv1.Deployment) { d.Annotations[rollouts.RolloutIDKey] = "two"; withVersion("v3")(d) })
-		a.awaitPause(1)
-		Expect(a.release().ObservedRolloutID).To(Equal("two"))
+		Eventually(a.release).Should(And(beAt(1, rollouts.StepPaused), HaveField("ObservedRolloutID", "two")))
 		Expect(a.podLabels(rollouts.RolloutIDKey)).To(Equal(map[string]int{"": 2, "two": 1}))
 
 		By("relabelling the pods, and staying on the step, when the label names another")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -204,24 +205,39 @@ var _ = Describe("In the middle of a release", func() {
 	Describe("deleting", func() {
 		gone := func() bool { return apierrors.IsNotFound(a.Get(ctx, a.key(), &rollouts.Rollout{})) }
 
-		It("the Rollout hands the Deployment back, and warns", func() {
-			start(twoSteps)
+		It("the Rollout with onDelete: Release hands the Deployment back, and warns", func() {
+			start(twoSteps, "onDelete: Release")
 			Expect(a.kubectl("", "delete", "rollout", appName, "-n", a.namespace)).To(warnOf("spec.onDelete"))
 			Eventually(a.pods).Should(Equal(census{"v2": 10}))
 			Expect(a.deployment().Annotations).To(HaveLen(1), "only the stock controller's revision is left")
 		})
 
-		It("the Rollout with onDelete: Hold keeps it held, until its marker is removed", func() {
-			start(twoSteps, "onDelete: Hold")
+		DescribeTable("the Rollout keeps it held through an apply and a scale-up, until its owner",
+			func(verb ...string) {
+				start(twoSteps)
+				Expect(a.kubectl("", "delete", "rollout", appName, "-n", a.namespace)).To(warnOf("spec.onDelete"))
+				unpaused := strings.Replace(toYAML(a.manifest(20, withVersion("v2"))), "\nspec:\n", "\nspec:\n  paused: false\n", 1)
+				Expect(a.kubectl(unpaused, "apply", "--server-side", "--force-conflicts", "-f", "-")).To(warnOf(rollouts.InProgressAnnotation))
+				Eventually(a.pods).Should(Equal(census{"v1": 18, "v2": 2}))
+				Expect(a.deployment().Spec.Paused).To(BeTrue())
+
+				history := a.recordPods()
+				Expect(a.kubectl("", append(verb, "-n", a.namespace)...)).NotTo(BeEmpty())
+				Expect(a.deployment().Spec.Strategy).To(Equal(a.manifest(0, withLimits("25%", "25%")).Spec.Strategy))
+				Eventually(a.pods).Should(Equal(census{"v2": 20}))
+				Expect(history.fewestReady()).To(BeNumerically(">=", 15))
+			},
+			Entry("resumes it", "rollout", "resume", "deployment", appName),
+			Entry("removes its marker", nightly, "annotate", "deployment", appName, rollouts.InProgressAnnotation+"-"),
+		)
+
+		It("the Rollout ships no aborted template", func() {
+			start(twoSteps, "onDelete: Release")
+			a.request(rollouts.AbortAnnotation)
 			Expect(a.Delete(ctx, a.rollout())).To(Succeed())
 			Eventually(gone).Should(BeTrue())
-			Expect(a.kubectl("", "rollout", "resume", "deployment", appName, "-n", a.namespace)).To(warnOf(rollouts.InProgressAnnotation))
-			Eventually(a.deployment).Should(And(HaveField("Spec.Paused", true), Satisfy(isObserved)))
-			Consistently(a.pods).Should(Equal(census{"v1": 9, "v2": 1}))
-
-			Expect(a.kubectl("", "annotate", "deployment", appName, "-n", a.namespace, rollouts.InProgressAnnotation+"-")).NotTo(BeEmpty())
-			Expect(a.deployment().Spec.Strategy.Type).To(Equal(appsv1.RollingUpdateDeploymentStrategyType))
-			Eventually(a.pods).Should(Equal(census{"v2": 10}))
+			Expect(a.setVersion("v2").Spec).To(And(HaveField("Paused", false), HaveField("Template.Spec.Containers", ConsistOf(HaveField("Image", image("v1"))))))
+			Eventually(a.pods).Should(Equal(census{"v1": 10}))
 		})
 
 		It("the workload resets the Rollout, which can then go", func() {

@@ -126,11 +126,11 @@ var _ = Describe("An extra canary Deployment", func() {
 			Eventually(a.pods).Should(Equal(want))
 		},
 		Entry("the workload", func() { Expect(a.Delete(ctx, a.deployment())).To(Succeed()) }, census{}),
-		Entry("the Rollout", func() { Expect(a.Delete(ctx, a.rollout())).To(Succeed()) }, census{"v2": 4}),
-		Entry("the Rollout, with onDelete: Hold", func() {
-			Expect(a.patchRollout("{spec: {onDelete: Hold}}")).To(Succeed())
+		Entry("the Rollout", func() { Expect(a.Delete(ctx, a.rollout())).To(Succeed()) }, census{"v1": 4}),
+		Entry("the Rollout, with onDelete: Release", func() {
+			Expect(a.patchRollout("{spec: {onDelete: Release}}")).To(Succeed())
 			Expect(a.Delete(ctx, a.rollout())).To(Succeed())
-		}, census{"v1": 4}),
+		}, census{"v2": 4}),
 	)
 })
 

@@ -220,7 +220,7 @@ func (c *cluster) admitted(t template) *deployment {
 	if rollout := c.rollout.latest(); rollout != nil && admission.Intercepts(&rollout.Rollout) {
 		active = &rollout.Rollout
 	}
-	admitted, _, err := admission.Admit(active, stored, incoming)
+	admitted, _, err := admission.Admit(active, hold.Write{Stored: stored, Incoming: incoming})
 	return d.withManifest(must(admitted, err))
 }
 

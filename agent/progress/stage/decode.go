@@ -54,7 +54,7 @@ func Of(status *rollouts.RolloutStatus) Stage {
 		return Reverting
 	case progressing.Reason == rollouts.ReasonFinalising:
 		return Finalising
-	case isAborted && release.CurrentStepState == rollouts.StepAborted:
+	case isAborted && (release.CurrentStepState == rollouts.StepAborted || status.Phase == rollouts.PhaseHealthy):
 		return Aborted
 	case isAborted:
 		return Aborting

@@ -97,7 +97,7 @@ func failureMessage(in Input) string {
 	if in.Rollout.Spec.Grant != nil {
 		return sentence + "; waiting for a new grant or another template"
 	}
-	return sentence + "; waiting for a revert, a new revision or a retry"
+	return sentence + "; waiting for a revert, a new revision or a retry" + text.InBrackets(in.LastError)
 }
 
 // stepMessage follows the step's name.
@@ -111,6 +111,8 @@ func stepMessage(in Input) string {
 		return fmt.Sprintf(": revision %s is held, waiting for a grant%s", in.State.Revision, text.InBrackets(in.LastError))
 	case stage.ForUsableRouting:
 		return " cannot begin: " + in.Network.Unusable
+	case stage.ForSteppableStrategy:
+		return " cannot begin: " + in.Workload.Unsteppable
 	case stage.ForNetwork:
 		return ": " + cmp.Or(in.LastError, networkMessage(in.Wait.Network))
 	case stage.ForAbandonedPods:
@@ -186,6 +188,8 @@ func cause(in Input) string {
 		return missingRefs(in)
 	case stage.ForUsableRouting:
 		return in.Network.Unusable
+	case stage.ForSteppableStrategy:
+		return in.Workload.Unsteppable
 	case stage.ForNetwork:
 		return cmp.Or(in.LastError, networkMessage(in.Wait.Network))
 	default:

@@ -33,7 +33,7 @@ func Build(in Input) rollouts.RolloutStatus {
 	if in.Wait.For == stage.ForController {
 		// Nothing is decided, so observedGeneration and any approval stay as they are.
 		status := *in.Rollout.Status.DeepCopy()
-		status.Message = message(in)
+		status.Message, status.Traffic = message(in), in.State.Traffic
 		return status
 	}
 	s := in.State
@@ -71,6 +71,8 @@ func stalledReason(in Input) string {
 		return rollouts.ReasonUnusableWorkload
 	case wait.For == stage.ForUsableRouting:
 		return rollouts.ReasonUnusableRouting
+	case wait.For == stage.ForSteppableStrategy:
+		return rollouts.ReasonUnsteppable
 	case wait.For == stage.ForOneRevisionLess:
 		return rollouts.ReasonThirdRevision
 	case wait.For == stage.ForRetry:
@@ -117,9 +119,24 @@ func LeftToKruise(rollout *rollouts.Rollout, why string, now time.Time) rollouts
 	return status
 }
 
+// WorkloadChanged returns the status of a stalled Rollout whose workload is about to change. A tool that waits
+// for its apply reads the conditions at once, and would take the old failure for that of its fix.
+func WorkloadChanged(rollout *rollouts.Rollout, now time.Time) rollouts.RolloutStatus {
+	status := *rollout.Status.DeepCopy()
+	summary := kstatus.Summary{State: kstatus.Reconciling, Reason: rollouts.ReasonWorkloadChanged, Message: rollout.Spec.Subject() + " has just been changed"}
+	for _, condition := range conditionsOf(summary) {
+		stage.SetCondition(&status, condition, now)
+	}
+	return status
+}
+
 // IsMinorChange reports whether two statuses differ only in the pods' progress and in
 // messages, so that writing the later one can wait.
 func IsMinorChange(before, after *rollouts.RolloutStatus) bool {
+	if before.Condition(rollouts.ConditionReconciling).Reason == rollouts.ReasonWorkloadChanged {
+		// The cache may not show that change yet.
+		return after.Condition(rollouts.ConditionStalled).Status == corev1.ConditionTrue && after.CurrentStepState == before.CurrentStepState
+	}
 	before, after = withoutCounters(before), withoutCounters(after)
 	// reflect is quicker, and skips what the two share.
 	return reflect.DeepEqual(before, after) || equality.Semantic.DeepEqual(before, after)

@@ -37,3 +37,9 @@ type Driver interface {
 	// Of several, it is the one whose digest is given, or else the one with the most ready pods.
 	RunningTemplate(ctx context.Context, preferred string) (workload.Template, error)
 }
+
+// Delegator is a Driver whose workload's own controller does not scale it under the hold, unless it is let.
+type Delegator interface {
+	// Delegate lets that controller scale a waiting step whenever the agent is away. It lasts until Ensure next moves a pod.
+	Delegate(ctx context.Context) error
+}

@@ -32,6 +32,7 @@ func (o *Object) State() workload.State {
 		Found:      true,
 		Generation: o.GetGeneration(),
 		Template:   record.TemplateDigest(o.Unstructured),
+		Deferred:   hold.Deferred(o.Unstructured),
 		RolloutID:  hold.RolloutID(o.Unstructured),
 		Summary:    o.Adapter.Summarize(record.OwnersView(o.Unstructured)),
 	}
@@ -64,12 +65,64 @@ func (o *Object) Edit(ctx context.Context, change func(*unstructured.Unstructure
 }
 
 // Replace writes another form of the workload, unless it has changed since it was read.
-func (o *Object) Replace(ctx context.Context, changed *unstructured.Unstructured) error {
-	if err := o.Access.Patch(ctx, o.Unstructured, changed); err != nil {
+func (o *Object) Replace(ctx context.Context, changed *unstructured.Unstructured, options ...client.PatchOption) error {
+	before, saved := hold.Shrink(o.Unstructured)
+	after, large := hold.Shrink(changed)
+	if len(large) > 0 && kube.Annotation(before, rollouts.HoldAnnotation) != kube.Annotation(after, rollouts.HoldAnnotation) {
+		if err := hold.SaveTemplates(ctx, o.Access.Client, after, large...); err != nil {
+			return err
+		}
+	}
+	if err := o.Access.Patch(ctx, before, after, options...); err != nil {
 		return err
 	}
-	o.Unstructured = changed
+	o.Unstructured = after
+	if len(large) > 0 {
+		o.Unstructured = after.DeepCopy()
+		kube.SetAnnotation(o.Unstructured, rollouts.HoldAnnotation, kube.Annotation(changed, rollouts.HoldAnnotation))
+	}
+	if len(saved) > len(large) {
+		return hold.PruneTemplates(ctx, o.Access.Client, o.Unstructured)
+	}
 	return nil
+}
+
+// DryRun returns another form of the workload as admission would store it.
+func (o *Object) DryRun(ctx context.Context, changed *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	before, _ := hold.Shrink(o.Unstructured)
+	after, _ := hold.Shrink(changed)
+	if err := o.Access.Client.Patch(ctx, after, client.MergeFrom(before), client.DryRunAll); err != nil {
+		return nil, err
+	}
+	return hold.Expand(ctx, o.Access.Client, after)
+}
+
+// Defer stores the stable template, held, and saves and defers the owner's.
+func (o *Object) Defer(ctx context.Context, driver Driver, claim workload.Hold) error {
+	stable, err := driver.StableTemplate(ctx)
+	if err != nil {
+		return err
+	}
+	if stable == nil {
+		return fmt.Errorf("the template of the stable revision is gone: revert %s", kube.Describe(o.Unstructured))
+	}
+	owners := hold.TemplateOf(o.Unstructured)
+	if err := hold.SaveTemplates(ctx, o.Access.Client, o.Unstructured, owners); err != nil {
+		return err
+	}
+	if err := o.SetTemplate(ctx, stable, owners, claim); err != nil {
+		return err
+	}
+	return hold.PruneTemplates(ctx, o.Access.Client, o.Unstructured)
+}
+
+// Undefer stores the template that Defer has saved, held.
+func (o *Object) Undefer(ctx context.Context, claim workload.Hold) error {
+	deferred, err := hold.LoadTemplate(ctx, o.Access.Client, o.Unstructured, hold.Deferred(o.Unstructured))
+	if err != nil {
+		return fmt.Errorf("%w: remove the annotation %s, and apply the template again", err, rollouts.DeferredAnnotation)
+	}
+	return o.SetTemplate(ctx, deferred, nil, claim)
 }
 
 // SetTemplate stores another template, held, and defers one or, given nil, none.
@@ -85,12 +138,16 @@ func (o *Object) SetTemplate(ctx context.Context, template, deferred workload.Te
 // The merge base of the owner's tool follows, so that its next apply is exact.
 func (o *Object) Swap(ctx context.Context, changed *unstructured.Unstructured) error {
 	hold.ExtendLastApplied(changed, workload.TemplateInForce(o.Unstructured))
-	if err := o.Access.Patch(ctx, o.Unstructured, changed, client.FieldOwner(kube.SwapManager)); err != nil {
+	return o.ReplaceForOwner(ctx, changed)
+}
+
+// ReplaceForOwner is Replace for fields that the owner's tool applies. They stay the tool's, or its next apply would conflict with the agent.
+func (o *Object) ReplaceForOwner(ctx context.Context, changed *unstructured.Unstructured) error {
+	if err := o.Replace(ctx, changed, client.FieldOwner(kube.SwapManager)); err != nil {
 		return err
 	}
-	o.Unstructured = changed
 	// The webhook transfers the fields within that write. This one is made only if it could not be reached.
-	return o.Access.EditOwners(ctx, changed, func(owners kube.Owners) kube.Owners { return hold.TransferSwapped(owners, owners) })
+	return o.Access.EditOwners(ctx, o.Unstructured, func(owners kube.Owners) kube.Owners { return hold.TransferSwapped(owners, owners) })
 }
 
 // SetOverrides gives overridden fields other values, and reports whether any had to change.
@@ -99,7 +156,9 @@ func (o *Object) SetOverrides(ctx context.Context, overrides kube.Fields) (chang
 	if record == nil || overrides.MatchedBy(o.Unstructured) {
 		return false, nil
 	}
-	return true, o.Edit(ctx, func(moved *unstructured.Unstructured) { record.Write(moved, overrides) })
+	moved := o.DeepCopy()
+	record.Write(moved, overrides)
+	return true, o.ReplaceForOwner(ctx, moved)
 }
 
 // ShowRelease labels the workload with its stable revision, if it has one, and sets the annotations that Kruise's clients read.
@@ -130,6 +189,6 @@ func (o *Object) Unhold(ctx context.Context) error {
 	}
 	// A swap's fields are left only if the webhook was out of reach, and the agent then stopped between its two writes.
 	return o.Access.EditOwners(ctx, o.Unstructured, func(owners kube.Owners) kube.Owners {
-		return hold.TransferSwapped(owners, owners).Without(kube.EngineManager)
+		return hold.TransferSwapped(owners, owners).Without(kube.EngineManager, hold.ProbeManager)
 	})
 }

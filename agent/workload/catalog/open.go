@@ -7,6 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -28,6 +29,9 @@ func Open(ctx context.Context, access kube.Access, namespace string, spec *rollo
 	}
 	if object == nil {
 		return nil, nil
+	}
+	if object, err = hold.Expand(ctx, access.Client, object); err != nil {
+		return nil, err
 	}
 	chosen, err := AdapterFor(object, spec.Style())
 	if err != nil {

@@ -10,6 +10,8 @@
 //     would be picked before the stable one are deleted when they are empty.
 //   - Once the newest is full and available, it empties the others. So the
 //     annotation that marks it as full is left off until that is wanted.
+//
+// It scales nothing else, so a step that waits gets another strategy: see Delegate.
 package deployment
 
 import (

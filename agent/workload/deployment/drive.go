@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	"github.com/fleetroll/fleetroll/agent/workload/adapter"
@@ -26,6 +28,9 @@ func (d *driver) move(ctx context.Context, target workload.Target) error {
 	if d.stable == nil || d.stable == d.updated {
 		target.Updated = d.replicas
 	}
+	if d.recreates {
+		return d.replaceAll(ctx, target)
+	}
 	if pruned, err := d.prune(ctx, target); pruned || err != nil {
 		return err
 	}
@@ -35,7 +40,15 @@ func (d *driver) move(ctx context.Context, target workload.Target) error {
 			return d.resize(ctx, rs, rs.wanted, "")
 		}
 	}
-	for _, s := range d.shares(target) {
+	shares := d.shares(target)
+	if slices.ContainsFunc(shares, func(s *share) bool { return s.next != s.wanted }) {
+		d.hasMoved = true
+		// Under a rolling update the stock controller would undo the move, even while paused.
+		if _, err := d.object.SetOverrides(ctx, recreate()); err != nil {
+			return err
+		}
+	}
+	for _, s := range shares {
 		desired := d.desiredFor(s.set, s.next, target)
 		var err error
 		switch {
@@ -111,6 +124,7 @@ func (d *driver) prune(ctx context.Context, target workload.Target) (pruned bool
 		return false, nil
 	}
 	sets := slices.DeleteFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool { return !d.isPrunable(rs, target) })
+	d.hasMoved = len(sets) > 0
 	return len(sets) > 0, d.remove(ctx, sets)
 }
 
@@ -170,6 +184,9 @@ func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 			if err := d.resize(ctx, rs, rs.wanted, desired); err != nil {
 				return err
 			}
+		}
+		if err := d.label(ctx, rs, false); client.IgnoreNotFound(err) != nil {
+			return err
 		}
 	}
 	if d.updated.uid == "" && len(d.old) > 0 && (ending == workload.Reverted || d.replicas == 0) {

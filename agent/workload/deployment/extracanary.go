@@ -140,7 +140,7 @@ func (d *canaryDriver) Progress() workload.Progress {
 		own := d.sets.Progress()
 		progress.StableHash, progress.Reverted, progress.Leftover = own.StableHash, own.Reverted, own.Leftover
 		progress.StableReady, progress.RevisionLabel = own.StableReady, own.RevisionLabel
-		progress.Abandoned = d.strayPods()
+		progress.Abandoned, progress.Unsteppable = d.strayPods(), own.Unsteppable
 	} else if held != nil {
 		progress.StableHash, progress.Reverted = "stable-"+cmp.Or(held.From, d.state.Template), held.From == d.state.Template
 		progress.StableReady = kube.Int(d.owned, "status.readyReplicas")

@@ -23,6 +23,10 @@ type driver struct {
 	limits   limits
 	paused   bool
 	keepOld  bool
+	// recreates is true if the owner's strategy is Recreate.
+	recreates bool
+	// hasMoved is true once this pass has changed a ReplicaSet, which leaves the sizes below out of date.
+	hasMoved bool
 	// from is the digest of the template before the hold, if it has changed since.
 	from string
 	// fromIsStable is Hold.FromIsStable.
@@ -65,6 +69,8 @@ func inspect(ctx context.Context, reader Reader, object *adapter.Object) (*drive
 		replicas: kube.Int(owned, "spec.replicas"),
 		limits:   bounds,
 		paused:   kube.Field(owned, pausedField) == true,
+
+		recreates: kube.String(owned, strategyTypeField) == string(appsv1.RecreateDeploymentStrategyType),
 	}
 	if record != nil {
 		d.from, d.fromIsStable = record.From, record.FromIsStable
@@ -173,6 +179,7 @@ func (d *driver) Progress() workload.Progress {
 		UpdatedHash:      d.updated.hash,
 		Reverted:         d.from != "" && d.stable == d.updated,
 		PausedByOwner:    d.paused,
+		Unsteppable:      d.unsteppable(),
 		Updated:          d.updated.existing,
 		UpdatedReady:     d.updated.ready,
 		UpdatedAvailable: d.updated.available,

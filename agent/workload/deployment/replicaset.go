@@ -13,12 +13,13 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // The stock controller's annotations on ReplicaSets.
 const (
 	revisionAnnotation = "deployment.kubernetes.io/revision"
-	desiredAnnotation  = "deployment.kubernetes.io/desired-replicas"
+	desiredAnnotation  = rollouts.DesiredReplicasAnnotation
 	maxAnnotation      = "deployment.kubernetes.io/max-replicas"
 )
 
@@ -35,6 +36,8 @@ type ReplicaSet struct {
 	desired        string
 	failure        string
 	observed       bool
+	// isLabelled is true if it has rollouts.SizedByAgentLabel.
+	isLabelled, isDeleted bool
 	size
 }
 
@@ -60,6 +63,9 @@ func DigestReplicaSet(object *unstructured.Unstructured) (*ReplicaSet, error) {
 		desired:  annotations[desiredAnnotation],
 		failure:  kube.ConditionMessage(object, string(appsv1.ReplicaSetReplicaFailure)),
 		observed: kube.IsObserved(object),
+
+		isLabelled: object.GetLabels()[rollouts.SizedByAgentLabel] != "",
+		isDeleted:  object.GetDeletionTimestamp() != nil,
 		size: size{
 			wanted:   wanted,
 			existing: kube.Int(object, "status.replicas"),

@@ -116,6 +116,8 @@ func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workl
 	case d.facts.Replicas == 0:
 		// With no pods to update, the controller has made the new revision its current one.
 		return d.facts.Current != "" && !makesStable
+	case d.traits.PerNode && target.Abort:
+		return true
 	case len(unwanted) == 0 || target.Updated >= d.facts.Replicas:
 		return false
 	default:
@@ -129,7 +131,8 @@ func (d *driver) wouldMakeNewPods(target workload.Target) bool {
 	if target.Updated > 0 || target.Promote {
 		return false
 	}
-	return d.facts.Replicas == 0 || d.traits.PerNode && d.hold.Swap.Template.Placement() != workload.TemplateInForce(d.object.Unstructured).Placement()
+	// A daemon pod that is lost comes back with the template in force.
+	return d.facts.Replicas == 0 || d.traits.PerNode && (target.Abort || d.hold.Swap.Template.Placement() != workload.TemplateInForce(d.object.Unstructured).Placement())
 }
 
 func (d *driver) everyPod() workload.Target {

@@ -137,7 +137,7 @@ func (d *Driver) isReverting() bool {
 }
 
 func (r *Resource) isBeingDeleted() bool {
-	return !r.rollout.DeletionTimestamp.IsZero() && r.rollout.Spec.OnDelete != rollouts.DeletePolicyHold
+	return !r.rollout.DeletionTimestamp.IsZero() && r.rollout.Spec.OnDelete == rollouts.DeletePolicyRelease
 }
 
 // State returns all that the step planner sees of the resource.

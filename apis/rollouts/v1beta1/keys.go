@@ -12,8 +12,8 @@ const (
 	StableRevisionLabel = KeyPrefix + "stable-revision"
 	// CanaryDeploymentLabel holds, on an extra canary Deployment, the name of the stable one.
 	CanaryDeploymentLabel = KeyPrefix + "canary-deployment"
-	// RolloutIDKey names a release. As an annotation it also decides when one
-	// starts. New pods get it as a label.
+	// RolloutIDKey names a release. A change of the annotation also starts one,
+	// even with the same template. New pods get it as a label.
 	RolloutIDKey = KeyPrefix + "rollout-id"
 	// InProgressAnnotation marks a held workload. Setting it by hand starts a release.
 	InProgressAnnotation = KeyPrefix + "in-progressing"
@@ -21,6 +21,10 @@ const (
 	HoldAnnotation = KeyPrefix + "fleetroll-hold"
 	// DeferredAnnotation names a pod template that was rolled back or has to wait. A write of that template keeps the stored one.
 	DeferredAnnotation = KeyPrefix + "fleetroll-deferred"
+	// SwappedAnnotation is set while the stable template stands in for the owner's. An apply removes it, which shows a revert.
+	SwappedAnnotation = KeyPrefix + "fleetroll-swapped"
+	// UnheldAnnotation lets a workload be changed with no agent running. `kubectl fleetroll unhold` sets it, and the agent removes it on its return.
+	UnheldAnnotation = KeyPrefix + "fleetroll-unheld"
 	// SetAsideAnnotation holds a whole deferred template, in format 1. The agent migrates it to DeferredAnnotation.
 	SetAsideAnnotation = KeyPrefix + "fleetroll-set-aside"
 	// DeploymentStrategyAnnotation shows the owner's strategy of a Deployment in a partition release.
@@ -29,6 +33,14 @@ const (
 	OriginalStrategyAnnotation = KeyPrefix + "original-deployment-strategy"
 	// DeploymentExtraStatusAnnotation shows the new pods of a held Deployment.
 	DeploymentExtraStatusAnnotation = KeyPrefix + "deployment-extra-status"
+)
+
+// Keys on a Deployment's ReplicaSets.
+const (
+	// SizedByAgentLabel leaves the size of a ReplicaSet to the agent, while that runs.
+	SizedByAgentLabel = KeyPrefix + "fleetroll-sized"
+	// DesiredReplicasAnnotation is Kubernetes' record of the Deployment's size.
+	DesiredReplicasAnnotation = "deployment.kubernetes.io/desired-replicas"
 )
 
 // Labels on new pods.

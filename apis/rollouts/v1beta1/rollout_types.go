@@ -62,7 +62,7 @@ type RolloutSpec struct {
 	// +required
 	Strategy Strategy `json:"strategy"`
 	// disabled hands the workload back, so that it rolls on to its latest
-	// template, and lets later changes through.
+	// template unless that was aborted, and lets later changes through.
 	// +optional
 	Disabled bool `json:"disabled,omitempty"`
 	// analysis lists metric gates. Each is measured at every step, from when the
@@ -86,8 +86,9 @@ type RolloutSpec struct {
 	// default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
 	// +optional
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`
-	// onDelete says what deleting the Rollout does to a held workload. Release, the
-	// default, hands it back, so that it rolls on to its latest template. Hold leaves it held.
+	// onDelete says what deleting the Rollout does to a held workload. Hold, the default, leaves it held
+	// until its owner resumes it. Release hands it back, so that it rolls on to its latest template unless that was aborted.
+	// With a resourcePlugin, Release deletes the resource.
 	// +optional
 	OnDelete DeletePolicy `json:"onDelete,omitempty"`
 	// grant, when set, paces the Rollout from outside: no release passes it, and

@@ -53,6 +53,12 @@ func (s *RolloutStatus) Release() CanaryStatus {
 	}
 }
 
+// InFlight reports whether a release has begun, and has neither completed nor been reverted.
+// The phase alone does not tell: an aborted Rollout that Argo CD tracks is Healthy.
+func (s *RolloutStatus) InFlight() bool {
+	return s.Phase == PhaseProgressing || s.Phase == PhaseHealthy && s.CurrentStepState == StepAborted
+}
+
 // Condition returns the condition of a type, or an empty one.
 func (s *RolloutStatus) Condition(conditionType ConditionType) Condition {
 	for _, condition := range s.Conditions {
@@ -246,6 +252,9 @@ type Failure struct {
 	// aborted is true when the pods are rolled back to the stable revision.
 	// +optional
 	Aborted bool `json:"aborted,omitempty"`
+	// template is the digest of the aborted pod template, once the stable one is to take its place in the workload.
+	// +optional
+	Template string `json:"template,omitempty"`
 }
 
 // Condition is one aspect of a Rollout. Unlike metav1.Condition it allows an
@@ -309,6 +318,8 @@ const (
 	ReasonThirdRevision    = "ThirdRevision"
 	ReasonUnusableRouting  = "UnusableRouting"
 	ReasonUnusableWorkload = "UnusableWorkload"
+	ReasonUnsteppable      = "StrategyForbidsStep"
+	ReasonWorkloadChanged  = "WorkloadChanged"
 	ReasonLeftToKruise     = "LeftToKruiseRollouts"
 	ReasonConfigMissing    = "ConfigMissing"
 	ReasonUnchecked        = "Unchecked"

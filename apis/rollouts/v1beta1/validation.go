@@ -104,6 +104,10 @@ func (r *Rollout) freeze(changed bool, path *field.Path, what string) field.Erro
 }
 
 func (r *Rollout) isFrozen() bool {
+	if failure := r.Status.Release().Failure; r.Status.CurrentStepState == StepAborted && failure != nil && failure.Template != "" {
+		// The workload and its routes are handed back, and a fix may bring other steps.
+		return false
+	}
 	return r.Status.Phase == PhaseProgressing || r.Status.Phase == PhaseDisabling || r.Status.Phase == PhaseTerminating
 }
 

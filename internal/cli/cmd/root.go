@@ -12,7 +12,7 @@ import (
 )
 
 // NewCommand returns the plugin's root command.
-func NewCommand() *cobra.Command {
+func NewCommand(unhold Unhold) *cobra.Command {
 	log.SetLogger(logr.Discard())
 	flags := genericclioptions.NewConfigFlags(true)
 	root := &cobra.Command{
@@ -25,6 +25,7 @@ func NewCommand() *cobra.Command {
 	flags.AddFlags(root.PersistentFlags())
 	root.AddCommand(newJoinCommand(flags), newLeaveCommand(flags), newClustersCommand(flags))
 	root.AddCommand(newStatusCommand(flags), newHistoryCommand(flags), newReleaseCommand(flags), newPlanCommand(flags), newDashboardCommand(flags))
+	root.AddCommand(newUnholdCommand(flags, unhold))
 	for _, action := range actions {
 		root.AddCommand(action.command(flags))
 	}

@@ -32,7 +32,7 @@ func TestBadFlagsAreRefusedBeforeAnyServerIsAsked(t *testing.T) {
 		"clusters suspend":                "give either names or a selector",
 		"plan -f -":                       "standard input: no document has kind",
 	} {
-		command := NewCommand()
+		command := NewCommand(nil)
 		command.SetArgs(append(strings.Split(line, " "), "--kubeconfig", t.TempDir()+"/none"))
 		command.SetIn(strings.NewReader(""))
 		command.SetErr(io.Discard)

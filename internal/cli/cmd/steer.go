@@ -87,7 +87,7 @@ func isLocal(rollout *rollouts.Rollout, action fleet.Action) bool {
 
 // wrongState completes "the Rollout NAME ..." if it is in no state for the request.
 func wrongState(rollout *rollouts.Rollout, request decision.Request) string {
-	release, inFlight := rollout.Status.Release(), rollout.Status.Phase == rollouts.PhaseProgressing
+	release, inFlight := rollout.Status.Release(), rollout.Status.InFlight()
 	switch action := request.Action; {
 	case action == fleet.ActionApprove && (!inFlight || release.CurrentStepState != rollouts.StepPaused):
 		return "is not waiting for approval"

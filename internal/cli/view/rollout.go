@@ -14,14 +14,14 @@ import (
 func Rollout(rollout *rollouts.Rollout, style Style) string {
 	p, status, release := &page{colour: style.Colour}, &rollout.Status, rollout.Status.Release()
 	colour := map[rollouts.Phase]tone{rollouts.PhaseHealthy: good, rollouts.PhaseProgressing: moving}[status.Phase]
-	if release.Failure != nil && status.Phase == rollouts.PhaseProgressing {
+	if release.Failure != nil && status.InFlight() {
 		colour = bad
 	}
 	p.row("Rollout:", cell{rollout.Namespace + "/" + rollout.Name, strong})
 	p.row("Workload:", rollout.Spec.Subject())
 	p.row("Phase:", cell{string(cmp.Or(status.Phase, rollouts.PhaseInitial)), colour})
 	p.row("Message:", decision.Message(status.Message))
-	if status.Phase != rollouts.PhaseProgressing {
+	if !status.InFlight() {
 		return p.String()
 	}
 	p.row("Revision:", fmt.Sprintf("%s, replacing %s", release.Revision, release.StableRevision))

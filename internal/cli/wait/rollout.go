@@ -15,7 +15,7 @@ func (w *Tracker) Rollout(rollout *rollouts.Rollout, workloadGeneration int64) (
 	if status.Phase == rollouts.PhaseDisabled {
 		return nil, fmt.Errorf("the Rollout %s is disabled", rollout.Name)
 	}
-	inFlight, succeeded := status.Phase == rollouts.PhaseProgressing, status.Condition(rollouts.ConditionSucceeded)
+	inFlight, succeeded := status.InFlight(), status.Condition(rollouts.ConditionSucceeded)
 	isCurrent := status.ObservedGeneration == rollout.Generation && release.ObservedWorkloadGeneration >= workloadGeneration
 	if !isCurrent || !inFlight && status.Phase != rollouts.PhaseHealthy {
 		return nil, nil
@@ -31,20 +31,20 @@ func (w *Tracker) Rollout(rollout *rollouts.Rollout, workloadGeneration int64) (
 
 func (w *Tracker) judge(rollout *rollouts.Rollout) *Result {
 	status, release := &rollout.Status, rollout.Status.Release()
-	inFlight := status.Phase == rollouts.PhaseProgressing
+	inFlight := status.InFlight()
 	isShown := w.Release == release.ObservedRolloutID || w.Release == release.Revision
 	w.seen = w.seen || isShown
 	revertsInBatches := !isShown && release.ExemptReplicas != nil
 	switch reverting := revertsInBatches || status.Condition(rollouts.ConditionProgressing).Reason == rollouts.ReasonCancelling; {
 	case !w.seen, inFlight && reverting:
 		return nil
-	case !inFlight && status.Condition(rollouts.ConditionSucceeded).Status == corev1.ConditionFalse:
+	case !inFlight && (revertsInBatches || status.Condition(rollouts.ConditionSucceeded).Status == corev1.ConditionFalse):
 		return w.End(RolledBack)
 	case !isShown:
 		return w.End(Superseded)
 	case !inFlight:
 		return w.End(Done)
-	case release.CurrentStepState == rollouts.StepAborted:
+	case status.CurrentStepState == rollouts.StepAborted, release.CurrentStepState == rollouts.StepAborted:
 		return w.End(RolledBack)
 	default:
 		return nil

@@ -508,6 +508,10 @@ spec:
                       reason:
                         description: reason is the cause in a word.
                         type: string
+                      template:
+                        description: template is the digest of the aborted pod template,
+                          once the stable one is to take its place in the workload.
+                        type: string
                     type: object
                   finalisingStep:
                     description: finalisingStep is the stage after the last step,
@@ -823,6 +827,10 @@ spec:
                         type: string
                       reason:
                         description: reason is the cause in a word.
+                        type: string
+                      template:
+                        description: template is the digest of the aborted pod template,
+                          once the stable one is to take its place in the workload.
                         type: string
                     type: object
                   finalisingStep:
@@ -1365,7 +1373,7 @@ spec:
               disabled:
                 description: |-
                   disabled hands the workload back, so that it rolls on to its latest
-                  template, and lets later changes through.
+                  template unless that was aborted, and lets later changes through.
                 type: boolean
               grant:
                 description: |-
@@ -1415,8 +1423,9 @@ spec:
                 type: object
               onDelete:
                 description: |-
-                  onDelete says what deleting the Rollout does to a held workload. Release, the
-                  default, hands it back, so that it rolls on to its latest template. Hold leaves it held.
+                  onDelete says what deleting the Rollout does to a held workload. Hold, the default, leaves it held
+                  until its owner resumes it. Release hands it back, so that it rolls on to its latest template unless that was aborted.
+                  With a resourcePlugin, Release deletes the resource.
                 enum:
                 - Release
                 - Hold
@@ -2298,6 +2307,10 @@ spec:
                       reason:
                         description: reason is the cause in a word.
                         type: string
+                      template:
+                        description: template is the digest of the aborted pod template,
+                          once the stable one is to take its place in the workload.
+                        type: string
                     type: object
                   finalisingStep:
                     description: finalisingStep is the stage after the last step,
@@ -2613,6 +2626,10 @@ spec:
                         type: string
                       reason:
                         description: reason is the cause in a word.
+                        type: string
+                      template:
+                        description: template is the digest of the aborted pod template,
+                          once the stable one is to take its place in the workload.
                         type: string
                     type: object
                   finalisingStep:

@@ -472,7 +472,7 @@ spec:
                   disabled:
                     description: |-
                       disabled hands the workload back, so that it rolls on to its latest
-                      template, and lets later changes through.
+                      template unless that was aborted, and lets later changes through.
                     type: boolean
                   grant:
                     description: |-
@@ -522,8 +522,9 @@ spec:
                     type: object
                   onDelete:
                     description: |-
-                      onDelete says what deleting the Rollout does to a held workload. Release, the
-                      default, hands it back, so that it rolls on to its latest template. Hold leaves it held.
+                      onDelete says what deleting the Rollout does to a held workload. Hold, the default, leaves it held
+                      until its owner resumes it. Release hands it back, so that it rolls on to its latest template unless that was aborted.
+                      With a resourcePlugin, Release deletes the resource.
                     enum:
                     - Release
                     - Hold
