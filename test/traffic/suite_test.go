@@ -12,7 +12,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -21,14 +20,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/fleetroll/fleetroll/test/crds"
+	"github.com/fleetroll/fleetroll/test/netns"
 )
 
 // sideBySide is the number of tests that run at once, unless -parallel says otherwise.
 const sideBySide = 6
 
 var runNightly = flag.Bool("nightly", true, "Also run the tests that make test leaves to make test-all.")
-
-var errNoNamespace = errors.New("real traffic needs a network namespace")
 
 // All tests share these. If skipReason is set, there is no bench.
 var (
@@ -56,8 +54,8 @@ func run(m *testing.M) (exitCode int, err error) {
 		skipReason = "it starts a cluster"
 		return m.Run(), nil
 	}
-	if isolated() {
-		if err = addPodNetwork(); err == nil {
+	if netns.Inside() {
+		if err = netns.SetUp(); err == nil {
 			return runOnBench(m)
 		}
 	} else {
@@ -65,12 +63,11 @@ func run(m *testing.M) (exitCode int, err error) {
 		if err := crds.GatewayAPI.Download(context.Background()); err != nil {
 			return 0, err
 		}
-		err = runIsolated(append([]string{fmt.Sprintf("-test.parallel=%d", sideBySide)}, os.Args[1:]...))
-		if exit, ran := errors.AsType[*exec.ExitError](err); ran {
-			return exit.ExitCode(), nil
+		if exitCode, err = netns.Rerun(append([]string{fmt.Sprintf("-test.parallel=%d", sideBySide)}, os.Args[1:]...)); err == nil {
+			return exitCode, nil
 		}
 	}
-	if !errors.Is(err, errNoNamespace) || os.Getenv("CI") == "true" {
+	if !errors.Is(err, netns.ErrUnavailable) || os.Getenv("CI") == "true" {
 		return 0, err
 	}
 	skipReason = err.Error()
