@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 // claimingKeys start the labels and annotations by which another tool would
 // claim a copy, prune it or publish it under the original's name.
 var claimingKeys = []string{
-	rollouts.KeyPrefix, "kubectl.kubernetes.io/", "applyset.kubernetes.io/", "argocd.argoproj.io/", "meta.helm.sh/",
+	rollouts.KeyPrefix, "fleetroll.io/", "kubectl.kubernetes.io/", "applyset.kubernetes.io/", "argocd.argoproj.io/", "meta.helm.sh/",
 	"app.kubernetes.io/managed-by", "app.kubernetes.io/instance", "kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/",
 	"external-dns.alpha.kubernetes.io/", "cloud.google.com/neg-status", "cert-manager.io/", "kubernetes.io/tls-acme",
 	"helm.sh/", "app.oam.dev/", "config.k8s.io/owning-inventory", "configmanagement.gke.io/", "configsync.gke.io/",
@@ -32,6 +33,32 @@ func Unclaimed(metadata map[string]string, except ...string) map[string]string {
 		}
 	}
 	return kept
+}
+
+// describingLabels start the claims that are safe on a canary. A chart's ServiceMonitor selects by
+// them. Helm also needs its annotations to claim an object, and Argo CD prunes none that has an owner.
+var describingLabels = []string{"app.kubernetes.io/", "helm.sh/chart"}
+
+// copiedAnnotation holds the keys that a canary has got from its original.
+const copiedAnnotation = rollouts.KeyPrefix + "fleetroll-copied"
+
+// CopyMetadata gives a canary its original's labels and annotations, and takes off those that the original has lost.
+// What others have put on the canary stays, as a policy engine would only put it back.
+func CopyMetadata(original, canary *unstructured.Unstructured) {
+	copied := Recall[map[string][]string](canary, copiedAnnotation)
+	labels, annotations := Unclaimed(original.GetLabels(), describingLabels...), Unclaimed(original.GetAnnotations())
+	merged := func(live map[string]string, before []string, now map[string]string) map[string]string {
+		all := map[string]string{}
+		maps.Copy(all, live)
+		maps.DeleteFunc(all, func(key, _ string) bool { return slices.Contains(before, key) })
+		if maps.Copy(all, now); len(all) == 0 {
+			return nil
+		}
+		return all
+	}
+	canary.SetLabels(merged(canary.GetLabels(), copied["labels"], labels))
+	canary.SetAnnotations(merged(canary.GetAnnotations(), copied["annotations"], annotations))
+	Remember(canary, copiedAnnotation, map[string][]string{"labels": slices.Sorted(maps.Keys(labels)), "annotations": slices.Sorted(maps.Keys(annotations))})
 }
 
 // CanaryName returns the name of an object's canary, shortened with a digest if it would pass a limit.

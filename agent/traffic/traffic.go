@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
 // Router sends a share of one Service's requests to its canary.
@@ -31,11 +33,25 @@ type Router interface {
 	Plan(ctx context.Context, split *rollouts.TrafficSplit) (Change, error)
 }
 
+// PlanAll joins the plans of some routers. The change has those that could be made, also if there is an error.
+func PlanAll[R Router](ctx context.Context, routers []R, split *rollouts.TrafficSplit) (Change, error) {
+	var all Change
+	var errs []error
+	for _, router := range routers {
+		change, err := router.Plan(ctx, split)
+		all.Add(change)
+		errs = append(errs, err)
+	}
+	return all, errors.Join(errs...)
+}
+
 // Change is the way from the live objects to the wanted ones.
 type Change struct {
 	Writes []Write
 	// Pending completes "waiting for ...", while what is written is not yet in effect.
 	Pending string
+	// RetryAfter is when to plan again, if Pending waits for a time and not for an object.
+	RetryAfter time.Duration
 }
 
 // ChangeTo returns the change from a live object to a wanted one, which is none if they are equal.
@@ -49,6 +65,7 @@ func ChangeTo(live, wanted *unstructured.Unstructured, disowns bool) Change {
 // Add joins another router's change to this one.
 func (c *Change) Add(other Change) {
 	c.Writes, c.Pending = append(c.Writes, other.Writes...), cmp.Or(c.Pending, other.Pending)
+	c.RetryAfter = timing.Sooner(c.RetryAfter, other.RetryAfter)
 }
 
 // Write patches an object. It creates it if Before is nil, and deletes it if After is.
@@ -71,6 +88,8 @@ type Scope struct {
 	Owner metav1.OwnerReference
 	// StableService and CanaryService are equal if pods are told apart by their labels.
 	StableService, CanaryService string
+	// Splits are all that the owner may have set. A router that has lost its record knows its edits by them.
+	Splits []*rollouts.TrafficSplit
 }
 
 // Get returns an object of the scope's namespace, or nil if there is none. It stays

@@ -1,7 +1,7 @@
-# Two Rollouts share one Istio rule at the edge: while either is releasing, requests
+# Two Rollouts share one Istio rule at the edge: requests
 # for web with the header "lane: gray" go to its pods labelled istio.service.tag=gray.
-# The Deployments web and cart, and the Service web, are not shown. The rule stays
-# until the last release ends, so end cart's before web's.
+# The Deployments web and cart, and the Service web, are not shown. The rule is in
+# force while web has new pods.
 apiVersion: rollouts.kruise.io/v1alpha1
 kind: TrafficRouting
 metadata:

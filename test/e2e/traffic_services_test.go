@@ -23,7 +23,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: web
-  labels: {team: shop}
+  labels: {team: shop, app.kubernetes.io/instance: web, kustomize.toolkit.fluxcd.io/name: web}
   annotations: {external-dns.alpha.kubernetes.io/hostname: shop.example}
 spec:
   type: LoadBalancer
@@ -73,7 +73,7 @@ var _ = Describe("The Services and routes of a release", func() {
 			HaveField("Spec.Selector", map[string]string{"app": appName, "pod-template-hash": release.PodTemplateHash}),
 			HaveField("Spec.Type", corev1.ServiceTypeClusterIP),
 			HaveField("Spec.Ports", ConsistOf(HaveField("TargetPort.IntVal", int32(8080)), HaveField("Port", int32(81)))),
-			HaveField("Labels", map[string]string{"team": "shop"}),
+			HaveField("Labels", map[string]string{"team": "shop", "app.kubernetes.io/instance": "web"}),
 			HaveField("Annotations", Not(HaveKey(HavePrefix("external-dns")))),
 		))
 

@@ -71,7 +71,7 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 		Expect(routes()).To(And(ContainSubstring(`"lane":{"exact":"gray"}`), ContainSubstring(`"name":"canary"`)))
 	})
 
-	It("is in effect from the first release until the last has ended", func() {
+	It("is in effect until the last release has ended", func() {
 		applied := routes()
 		run("set", "image", "deployment/cart", "app="+image("v2"))
 		Eventually(cart).Should(HaveField("CurrentStepState", rollouts.StepPaused))
@@ -100,6 +100,19 @@ var _ = Describe("A TrafficRouting that Rollouts share", func() {
 		a.awaitEnd(true)
 		Expect(routes()).To(Equal(original))
 		Expect(lane()).To(And(HaveField("Status.Phase", v1alpha1.TrafficRoutingHealthy), HaveField("Finalizers", HaveLen(1))))
+	})
+
+	It("routes to a subset only while that has pods", func() {
+		run("set", "image", "deployment/cart", "app="+image("v2"))
+		Eventually(cart).Should(HaveField("CurrentStepState", rollouts.StepPaused))
+		a.setVersion("v1")
+		a.awaitEnd(false)
+		Eventually(routes).Should(Equal(original))
+		Expect(lane()).To(HaveField("Finalizers", ContainElement(cartUses)))
+
+		a.setVersion("v3")
+		a.awaitPause(1)
+		Expect(routes()).To(ContainSubstring(`"subset":"canary"`))
 	})
 
 	It("follows edits of its spec, and restores the routes when it is deleted in use", func() {

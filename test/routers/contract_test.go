@@ -23,6 +23,7 @@ const (
 var contract = map[string]func(*testing.T, server, provider){
 	"a step shows in the objects, and restoring gives the owner's back": restoringGivesTheOwnersObjectsBack,
 	"any order of steps ends as the last alone would":                   onlyTheLastStepCounts,
+	"a damaged record leaves no route to the canary":                    restoringOutlivesTheRecord,
 	"drift is put right":                             driftIsPutRight,
 	"an owner's edit survives, by any verb":          ownersEditsSurvive,
 	"a missing object is an error only for a split":  absenceIsAnErrorOnlyForASplit,
@@ -43,6 +44,20 @@ func restoringGivesTheOwnersObjectsBack(t *testing.T, s server, p provider) {
 		for _, object := range site.list() {
 			g.Expect(object.GetManagedFields()).NotTo(ContainElement(HaveField("Manager", kube.EngineManager)))
 		}
+	}
+}
+
+func restoringOutlivesTheRecord(t *testing.T, s server, p provider) {
+	t.Helper()
+	if p.record == "" {
+		t.Skip("it keeps no record, or cannot do without")
+	}
+	for _, step := range []string{byWeight, byHeader} {
+		g, site := NewWithT(t), s.deploy(t, p)
+		site.route(step)
+		site.patch(load(t, p.files[0]), `[{op: replace, path: /metadata/annotations/rollouts.kruise.io~1`+p.record+`, value: "{"}]`)
+		site.route(restore)
+		g.Expect(toJSON(t, site.objects())).NotTo(Or(ContainSubstring("canary"), ContainSubstring("tester"), ContainSubstring(p.record)), step)
 	}
 }
 

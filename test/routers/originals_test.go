@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -127,7 +128,8 @@ func routerOf(object *unstructured.Unstructured, access kube.Access, canary stri
 		Owner: metav1.OwnerReference{APIVersion: "example.com/v1", Kind: "Owner", Name: "web", UID: "owner"},
 	}
 	if object.GetKind() == "Ingress" {
-		return ingress.New(site, rollouts.IngressRouting{Name: object.GetName()})
+		return ingress.New(site, rollouts.IngressRouting{Name: object.GetName(), ClassType: "nginx"})
 	}
-	return custom.New(site, rollouts.ObjectRef{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Name: object.GetName()})
+	ref := rollouts.ObjectRef{APIVersion: object.GetAPIVersion(), Kind: object.GetKind(), Name: object.GetName()}
+	return custom.For(site, rollouts.TrafficRouting{CustomNetworkRefs: []rollouts.ObjectRef{ref}}, clock.RealClock{})[0]
 }

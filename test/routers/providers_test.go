@@ -13,6 +13,8 @@ type provider struct {
 	byLabels bool
 	// weighted is a part of the objects' JSON at a weight of 20.
 	weighted string
+	// record ends the name of the annotation by which the first object is restored, if it can be without.
+	record string
 	// edit is an owner's JSON patch to the first object.
 	edit string
 	// drift is a JSON patch that spoils a weight of 20, in the object of the first one's kind that is named drifting.
@@ -23,6 +25,7 @@ func providers() []provider {
 	const (
 		nginx          = "nginx.ingress.kubernetes.io"
 		virtualService = "{apiVersion: networking.istio.io/v1, kind: VirtualService, name: web}"
+		original       = "original-spec-configuration"
 		istioEdit      = "[{op: add, path: /spec/hosts/-, value: new.example.com}]"
 		istioDrift     = "[{op: replace, path: /spec/http/1/route/1/weight, value: 90}]"
 		gatewayDrift   = "[{op: replace, path: /spec/rules/0/backendRefs/1/weight, value: 90}]"
@@ -37,7 +40,7 @@ func providers() []provider {
 	}
 	return []provider{
 		{
-			name: "HTTPRoute", routing: "gateway: {httpRouteName: web}", files: []string{"httproute"},
+			name: "HTTPRoute", routing: "gateway: {httpRouteName: web}", files: []string{"httproute"}, record: "fleetroll-route",
 			weighted: `"name":"web-canary","port":80,"weight":20`,
 			edit:     "[{op: add, path: /spec/rules/1, value: {matches: [{path: {value: /new}}], backendRefs: [{name: web, port: 81}]}}]",
 			drift:    gatewayDrift, drifting: "web",
@@ -48,13 +51,13 @@ func providers() []provider {
 		ingress("aliyun-alb", "alb.ingress.kubernetes.io"),
 		ingress("homemade", "example.com"),
 		{
-			name: "Istio by Service", routing: "customNetworkRefs: [" + virtualService + "]", files: []string{"virtualservice"},
+			name: "Istio by Service", routing: "customNetworkRefs: [" + virtualService + "]", files: []string{"virtualservice"}, record: original,
 			weighted: `"weight":20`, edit: istioEdit, drift: istioDrift, drifting: "web",
 		},
 		{
 			name:    "Istio by subset",
 			routing: "customNetworkRefs: [" + virtualService + ", {apiVersion: networking.istio.io/v1beta1, kind: DestinationRule, name: web}]",
-			files:   []string{"virtualservice", "destinationrule"}, byLabels: true,
+			files:   []string{"virtualservice", "destinationrule"}, byLabels: true, record: original,
 			weighted: `"subset":"canary"},"weight":20`, edit: istioEdit, drift: istioDrift, drifting: "web",
 		},
 		{

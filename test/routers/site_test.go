@@ -83,13 +83,16 @@ func (s *site) pass(visit func(kube.Access, traffic.Router)) {
 
 	at := traffic.Scope{
 		Access: access, Namespace: s.namespace.Name, StableService: "web", CanaryService: "web-canary",
+		Splits: []*rollouts.TrafficSplit{parse[*rollouts.TrafficSplit](s.t, byWeight), parse[*rollouts.TrafficSplit](s.t, byHeader)},
 		// The owner must exist, or the garbage collector would take what the routers create.
 		Owner: *metav1.NewControllerRef(s.namespace, corev1.SchemeGroupVersion.WithKind("Namespace")),
 	}
 	if s.byLabels {
 		at.CanaryService = at.StableService
 	}
-	all := routers.For(at, parse[rollouts.TrafficRouting](s.t, s.routing))
+	routing := parse[rollouts.TrafficRouting](s.t, s.routing)
+	routing.GracePeriodSeconds = new(int32(0))
+	all := routers.For(at, routing)
 	s.g.Expect(all).NotTo(BeEmpty())
 	for _, router := range all {
 		visit(access, router)
@@ -107,14 +110,16 @@ func (s *site) plan(step string) (change traffic.Change, err error) {
 	return change, err
 }
 
-// route sets a step, which must take just one pass.
+// route sets a step, which must take just one pass. A subset and its route take one each.
 func (s *site) route(step string) {
 	s.t.Helper()
-	s.pass(func(access kube.Access, router traffic.Router) {
-		change, err := router.Plan(s.t.Context(), parse[*rollouts.TrafficSplit](s.t, step))
-		s.g.Expect(err).NotTo(HaveOccurred())
-		s.g.Expect(traffic.Apply(s.t.Context(), access, change.Writes)).To(Succeed())
-	})
+	for range s.files {
+		s.pass(func(access kube.Access, router traffic.Router) {
+			change, err := router.Plan(s.t.Context(), parse[*rollouts.TrafficSplit](s.t, step))
+			s.g.Expect(err).NotTo(HaveOccurred())
+			s.g.Expect(traffic.Apply(s.t.Context(), access, change.Writes)).To(Succeed())
+		})
+	}
 	s.g.Expect(s.plan(step)).To(BeZero(), "planning %s again", step)
 }
 

@@ -127,8 +127,9 @@ func nextStage(current, goal Setting) (Setting, rollouts.TrafficStage) {
 // awaitTurn returns what a stage must wait for, given what the last one still does.
 func awaitTurn(in Input, stage rollouts.TrafficStage, unsettled *Wait) *Wait {
 	switch {
-	case stage == rollouts.StageUnpin, stage == rollouts.StageRestoreRoutes && in.Current.Stage != rollouts.StageUnpin:
-		// These only widen the choice of pods, so a change that never took effect does not hold them up.
+	case stage == rollouts.StageUnpin, stage == rollouts.StageRestoreRoutes && (in.Current.Stage != rollouts.StageUnpin || in.Goal.Canary != ""):
+		// These only widen the choice of pods, so a change that never took effect does not hold them up. Only a goal that clears
+		// the network waits for the unpinning, as the stable pods may be gone. One that keeps the canary takes requests off its pods.
 		return nil
 	case stage == rollouts.StageRoute:
 		return cmp.Or(unsettled, awaitObserved(in.Observed.Services, in.Observed.CanaryIdle))
@@ -165,6 +166,9 @@ func awaitEffect(status *rollouts.TrafficStatus, observed workload.Network) *Wai
 	case status.Stage == rollouts.StageRoute && observed.Routes != "":
 		// A Service that is missing too comes first, as the route needs it.
 		return awaitObserved(observed.Services, observed.Routes)
+	case status.Stage == rollouts.StageRestoreRoutes && status.Pin == "":
+		// It may have overtaken the unpinning.
+		return awaitObserved(observed.Routes, observed.Services)
 	case status.Stage == rollouts.StageRoute || status.Stage == rollouts.StageRestoreRoutes:
 		return awaitObserved(observed.Routes)
 	case status.Stage == rollouts.StageUnpin && status.Split == nil:

@@ -58,6 +58,14 @@ func TestNext(t *testing.T) {
 			Input{Current: inEffect(unpinned, rollouts.StageUnpin, time.Second), Goal: none},
 			Result{Status: inEffect(unpinned, rollouts.StageUnpin, time.Second), Wait: &Wait{Stage: rollouts.StageUnpin, Until: now.Add(2 * time.Second)}, Draining: true},
 		},
+		"unless it withdraws requests, which waits for no endpoints": {
+			Input{Current: begun(unpinned, rollouts.StageUnpin), Goal: Setting{Canary: "v2"}, Observed: workload.Network{Services: "lag"}},
+			begins(Setting{Canary: "v2"}, rollouts.StageRestoreRoutes, true),
+		},
+		"pods still do": {
+			Input{Current: begun(Setting{Canary: "v2"}, rollouts.StageRestoreRoutes), Goal: Setting{Canary: "v2"}, Observed: workload.Network{Services: "lag"}},
+			Result{Status: begun(Setting{Canary: "v2"}, rollouts.StageRestoreRoutes), Wait: &Wait{Observed: "lag"}, Draining: true},
+		},
 		"the canary Service goes last, and needs no grace": {Input{Current: begun(none, rollouts.StageRemoveCanary), Goal: none}, Result{}},
 	} {
 		t.Run(name, func(t *testing.T) {

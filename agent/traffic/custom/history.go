@@ -8,6 +8,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -37,6 +38,9 @@ type share struct {
 	Owner         string                 `json:"owner"`
 	CanaryService string                 `json:"canaryService"`
 	Split         *rollouts.TrafficSplit `json:"split"`
+	// AddedAt and UnusedSince are when a DestinationRule got its canary subset, and when the last route let go of that.
+	AddedAt     *metav1.MicroTime `json:"addedAt,omitempty"`
+	UnusedSince *metav1.MicroTime `json:"unusedSince,omitempty"`
 }
 
 // with returns a new rewriteState that has a Service's share, or lacks it if its split is nil.
@@ -61,6 +65,8 @@ type history struct {
 	// original is nil if there is no trace of a write.
 	original *content
 	written  content
+	// isDamaged is true if there was a write, and its original cannot be read.
+	isDamaged bool
 }
 
 func historyOf(object *unstructured.Unstructured) (history, error) {
@@ -71,7 +77,7 @@ func historyOf(object *unstructured.Unstructured) (history, error) {
 	}
 	last := history{original: &content{}}
 	if err := utiljson.Unmarshal(saved, last.original); err != nil {
-		return history{}, fmt.Errorf("fix or remove its annotation %s: %w", originalAnnotation, err)
+		return history{isDamaged: true}, fmt.Errorf("fix or remove its annotation %s: %w", originalAnnotation, err)
 	}
 	if err := last.readRewrite(saved, annotations[RewriteAnnotation]); err != nil {
 		// Kruise Rollouts writes only the first annotation. Then every difference counts as the release's.

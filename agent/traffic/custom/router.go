@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom/istio"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
@@ -27,10 +28,11 @@ type router struct {
 	ref   rollouts.ObjectRef
 	// scripts is where the script for a kind that is not built in is found.
 	scripts script.Source
+	// pace is set for a DestinationRule whose subset a VirtualService names.
+	pace *pace
 }
 
-// New returns the router for a network object.
-func New(scope traffic.Scope, ref rollouts.ObjectRef) traffic.Router {
+func newRouter(scope traffic.Scope, ref rollouts.ObjectRef) router {
 	return router{scope: scope, ref: ref, scripts: script.Watched(scope.Access.Pass)}
 }
 
@@ -58,7 +60,8 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 
 func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split *rollouts.TrafficSplit) (traffic.Change, error) {
 	last, err := historyOf(live)
-	if err != nil {
+	// What a script has done cannot be told from the owner's without the original.
+	if err != nil && !istio.IsBuiltIn(r.ref.GroupVersionKind().GroupKind()) {
 		return traffic.Change{}, err
 	}
 	own := share{Owner: r.scope.Owner.Kind + " " + r.scope.Owner.Name, CanaryService: r.scope.CanaryService, Split: split}
@@ -69,13 +72,18 @@ func (r router) plan(ctx context.Context, live *unstructured.Unstructured, split
 	case held && holder.Owner != own.Owner:
 		return traffic.Change{}, fmt.Errorf("%s already splits the traffic of Service %s in it", holder.Owner, r.scope.StableService)
 	}
+	own, wait := r.pace.next(own, holder)
 	next := last.with(r.scope.StableService, own)
 	owners := r.revert(contentOf(live), last, split)
 
 	if len(next.Shares) > 0 {
 		after, err := r.rewrite(ctx, live, owners, last, next)
 		if err == nil {
-			return traffic.ChangeTo(live, after, true), nil
+			change := traffic.ChangeTo(live, after, true)
+			if wait > 0 {
+				change.Pending, change.RetryAfter = "the grace period between the subset in "+kube.Describe(live)+" and its route", wait
+			}
+			return change, nil
 		}
 		// Another Service's split must not block the restoring. Its own pass reports the error.
 		if split != nil {
@@ -94,12 +102,28 @@ func (r router) revert(live content, last history, split *rollouts.TrafficSplit)
 	}
 	spec := live.specCopy()
 	if last.original == nil {
-		istio.Backend{Namespace: r.scope.Namespace, Stable: r.scope.StableService, Canary: r.scope.CanaryService}.DropLeftovers(spec, split)
+		r.dropLeftovers(spec, last, split)
 	} else {
 		r.backends(last.rewriteState).Revert(spec, last.original.specCopy(), last.written.specCopy())
 	}
 	live.Spec = spec
 	return live
+}
+
+// dropLeftovers takes out of a VirtualService with no history what can still be known as the agent's.
+func (r router) dropLeftovers(spec map[string]any, last history, split *rollouts.TrafficSplit) {
+	backend := istio.Backend{Namespace: r.scope.Namespace, Stable: r.scope.StableService, Canary: r.scope.CanaryService}
+	splits := []*rollouts.TrafficSplit{split}
+	if split == nil {
+		splits = r.scope.Splits
+	}
+	for _, split := range splits {
+		backend.DropTwins(spec, split)
+	}
+	// With no trace of a write, a subset of the canary's name may well be the owner's.
+	if backend.Canary != backend.Stable || last.isDamaged {
+		backend.DropWeights(spec)
+	}
 }
 
 // rewrite returns the live object with the owner's content, and the splits of next in that.

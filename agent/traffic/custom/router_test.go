@@ -55,7 +55,7 @@ func (b *bench) plan(split string) (traffic.Change, error) {
 	key := "lua.traffic.routing." + b.ref.Kind + "." + b.ref.GroupVersionKind().Group
 	scope, _ := scopetest.New(b.t, b.live, scopetest.Scripts("fleetroll-system", key, b.script))
 	scope.Access.Client, scope.StableService, scope.CanaryService, scope.Owner.Name = b.server, b.stable, b.canary, b.owner
-	return New(scope, b.ref).Plan(b.t.Context(), scopetest.Parse[*rollouts.TrafficSplit](b.t, split))
+	return newRouter(scope, b.ref).Plan(b.t.Context(), scopetest.Parse[*rollouts.TrafficSplit](b.t, split))
 }
 
 // settle sets a split, which must take one write at most.
@@ -156,6 +156,6 @@ func TestMissingRightsAreNamed(t *testing.T) {
 	server.PrependReactor("list", "routes", func(clienttesting.Action) (bool, runtime.Object, error) {
 		return true, nil, apierrors.NewForbidden(schema.GroupResource{Resource: "routes"}, "", errors.New("no"))
 	})
-	b.Expect(New(scope, b.ref).Plan(t.Context(), &rollouts.TrafficSplit{})).Error().
+	b.Expect(newRouter(scope, b.ref).Plan(t.Context(), &rollouts.TrafficSplit{})).Error().
 		To(MatchError(ContainSubstring("needs a role that lets it get, list, watch and patch Route.example.com")))
 }

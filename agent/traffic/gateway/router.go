@@ -50,7 +50,10 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 		return traffic.Change{}, nil
 	}
 	var change traffic.Change
-	if err == nil {
+	if err == nil && split == nil {
+		change = traffic.ChangeTo(route, withoutLeftovers(route, r.scope), true)
+	}
+	if err == nil && len(change.Writes) == 0 {
 		change, err = plan(route, r.scope.StableService, r.scope.CanaryService, split)
 	}
 	if err != nil {

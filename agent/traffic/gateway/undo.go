@@ -3,7 +3,11 @@ package gateway
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // undo returns the owner's rules. One without a canary backend is the owner's as it
@@ -27,6 +31,26 @@ func (s ruleSet) undo(earlier edits, known shifts) ruleSet {
 		owners.rules = append(owners.rules, rule)
 	}
 	return owners
+}
+
+// withoutLeftovers returns a route whose record is lost or damaged without what can still be known as the
+// agent's: a weight for the canary Service, and the twins of the scope's splits. Any other is returned as it is.
+func withoutLeftovers(route *unstructured.Unstructured, scope traffic.Scope) *unstructured.Unstructured {
+	rules, made := rulesIn(route), traffic.Recall[edits](route, EditsAnnotation)
+	isDamaged := len(made.Shifts) == 0 && kube.Annotation(route, EditsAnnotation) != ""
+	servesCanary := slices.ContainsFunc(rules.rules, func(rule object) bool {
+		return slices.ContainsFunc(rules.backendsAt(rule, scope.CanaryService), func(backend object) bool { return weightOf(backend) > 0 })
+	})
+	if made.Shifts.has(scope.StableService) || !isDamaged && !servesCanary {
+		return route
+	}
+	// Setting a split takes in what is left of it, and gives the route a record by which to take it out.
+	for _, split := range append([]*rollouts.TrafficSplit{{}}, scope.Splits...) {
+		if set, err := rewrite(route, scope.StableService, scope.CanaryService, split); err == nil {
+			route, _ = rewrite(set, scope.StableService, scope.CanaryService, nil) // Restoring cannot fail.
+		}
+	}
+	return route
 }
 
 // recognize pairs the rules that have a canary backend with marks, the surest pairs first.

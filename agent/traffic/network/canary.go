@@ -27,18 +27,18 @@ func (s services) canaryFor(stable, existing *unstructured.Unstructured, setting
 	if existing == nil {
 		canary = s.firstCanary(stable)
 	}
-	for key, value := range traffic.Unclaimed(stable.GetLabels()) {
-		kube.SetLabel(canary, key, value)
-	}
-	for key, value := range traffic.Unclaimed(stable.GetAnnotations()) {
-		kube.SetAnnotation(canary, key, value)
-	}
+	traffic.CopyMetadata(stable, canary)
 	for _, path := range copiedFields {
 		kube.Fields{path: kube.Field(stable, path)}.ApplyTo(canary)
 	}
 	kube.Fields{"spec.ports": portsFor(stable, canary)}.ApplyTo(canary)
 
 	selector := selectorOf(stable)
+	if s.divertsCanary(existing, setting) {
+		selector[setting.RevisionLabel] = setting.Pin
+		setSelector(canary, selector)
+		return canary
+	}
 	for key := range selector {
 		if value, patched := s.podLabels[key]; patched {
 			selector[key] = value
@@ -47,6 +47,15 @@ func (s services) canaryFor(stable, existing *unstructured.Unstructured, setting
 	selector[setting.RevisionLabel] = setting.Canary
 	setSelector(canary, selector)
 	return canary
+}
+
+// divertsCanary reports whether the canary Service is to select the stable pods. That takes
+// requests off the new ones where a route cannot be restored, and lasts until the Service goes.
+func (s services) divertsCanary(existing *unstructured.Unstructured, setting *rollouts.TrafficStatus) bool {
+	if setting.Stage != rollouts.StageRestoreRoutes || setting.Pin == "" {
+		return false
+	}
+	return s.hasRouteLeft || existing != nil && selectorOf(existing)[setting.RevisionLabel] == setting.Pin
 }
 
 // firstCanary sets the fields that cannot change later. It never orders a load balancer.

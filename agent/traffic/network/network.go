@@ -10,8 +10,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -21,6 +23,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/internal/text"
+	"github.com/fleetroll/fleetroll/internal/timing"
 )
 
 const (
@@ -36,15 +39,21 @@ type Network struct {
 	routers  []traffic.Router
 	// shared is nil unless the Rollout refers to a TrafficRouting.
 	shared traffic.Router
-	// failed is true once something could not be read or planned.
-	failed bool
+	pods   *ownPods
+	// retryAfter is set once something waits for a time, or could not be read or planned.
+	retryAfter time.Duration
 }
 
 // Of returns a Rollout's network. It reads nothing yet.
 func Of(access kube.Access, rollout *rollouts.Rollout) *Network {
 	progression := rollout.Spec.Strategy.Progression()
-	n := &Network{access: access, steps: progression.Steps}
+	n := &Network{access: access, steps: progression.Steps, pods: &ownPods{rollout: rollout}}
 	scope := traffic.Scope{Access: access, Namespace: rollout.Namespace, Owner: *metav1.NewControllerRef(rollout, rollouts.GroupVersion.WithKind("Rollout"))}
+	for _, step := range progression.Steps {
+		if split := step.Split(); split != nil {
+			scope.Splits = append(scope.Splits, split)
+		}
+	}
 	if name := rollout.SharedRouting(); name != "" {
 		n.shared = shared.NewRouter(scope, name)
 	}
@@ -53,16 +62,16 @@ func Of(access kube.Access, rollout *rollouts.Rollout) *Network {
 	if rollout.Spec.Style() == rollouts.StyleExtraCanary && rollout.Spec.Strategy.Canary.PatchPodTemplateMetadata != nil {
 		podLabels = rollout.Spec.Strategy.Canary.PatchPodTemplateMetadata.Labels
 	}
-	seen := map[string]bool{}
 	for _, routing := range progression.TrafficRoutings {
 		scope.StableService, scope.CanaryService = routing.Service, routing.Service
 		if progression.OwnsServices() {
 			scope.CanaryService = canaryName(routing.Service)
 		}
-		if !seen[routing.Service] {
-			n.services = append(n.services, services{Scope: scope, podLabels: podLabels})
+		i := slices.IndexFunc(n.services, func(pair services) bool { return pair.StableService == routing.Service })
+		if i < 0 {
+			i, n.services = len(n.services), append(n.services, services{Scope: scope, podLabels: podLabels, pods: n.pods})
 		}
-		seen[routing.Service] = true
+		n.services[i].addPolicies(routers.Policies(routing))
 		n.routers = append(n.routers, routers.For(scope, routing)...)
 	}
 	return n
@@ -72,13 +81,14 @@ func Of(access kube.Access, rollout *rollouts.Rollout) *Network {
 // the workload is held, it also tries every step.
 func (n *Network) Observe(ctx context.Context, setting *rollouts.TrafficStatus, pods workload.State) workload.Network {
 	var state workload.Network
+	n.pods.Progress = pods.Progress
 	if pods.Hold != nil {
-		state.Unusable = n.outstanding(traffic.Change{}, n.try(ctx, pods.RevisionLabel))
+		state.Unusable = n.outstanding(traffic.Change{}, n.try(ctx, pods))
 	}
 	if setting == nil {
 		return state
 	}
-	state.Services, state.Routes = n.outstanding(n.planServices(ctx, setting)), n.outstanding(n.planRoutes(ctx, setting.Split))
+	state.Services, state.Routes = n.outstanding(n.planServices(ctx, setting, false)), n.outstanding(n.planRoutes(ctx, setting.Split))
 	for _, pair := range n.services {
 		lag, err := pair.lag(ctx)
 		state.Services = cmp.Or(state.Services, n.outstanding(traffic.Change{Pending: lag}, err))
@@ -92,17 +102,13 @@ func (n *Network) Observe(ctx context.Context, setting *rollouts.TrafficStatus, 
 // RetryAfter returns when to look again, or 0 if a watch will tell. No watch
 // tells of a missing CRD or right that has been added.
 func (n *Network) RetryAfter() time.Duration {
-	if n.failed {
-		return retryInterval
-	}
-	return 0
+	return n.retryAfter
 }
 
 // try says why some step could not be routed, if that is so, and changes nothing.
-func (n *Network) try(ctx context.Context, revisionLabel string) error {
+func (n *Network) try(ctx context.Context, pods workload.State) error {
 	for _, pair := range n.services {
-		stable, canary, err := pair.read(ctx)
-		if err := cmp.Or(err, pair.check(stable, canary, revisionLabel)); err != nil {
+		if err := pair.try(ctx, pods); err != nil {
 			return err
 		}
 	}
@@ -121,60 +127,58 @@ func (n *Network) try(ctx context.Context, revisionLabel string) error {
 	return nil
 }
 
-// Ensure brings the network to a setting. Services and routes that cannot be
-// planned stay as they are, and Observe says why.
+// Ensure brings the network to a setting. A split is set everywhere or nowhere, and all else is done
+// wherever it can be. Services and routes that cannot be planned stay as they are, and Observe says why.
 func (n *Network) Ensure(ctx context.Context, setting *rollouts.TrafficStatus) error {
 	if setting == nil {
 		return nil
 	}
-	var errs []error
-	if change, err := n.planServices(ctx, setting); err == nil {
-		errs = append(errs, traffic.Apply(ctx, n.access, change.Writes))
+	ensureServices := func(hasRouteLeft bool) error {
+		change, _ := n.planServices(ctx, setting, hasRouteLeft)
+		return traffic.Apply(ctx, n.access, change.Writes)
 	}
-	if change, err := n.planRoutes(ctx, setting.Split); err == nil {
-		errs = append(errs, traffic.Apply(ctx, n.access, change.Writes))
+	if setting.Split == nil {
+		change, unplanned := n.planRoutes(ctx, nil)
+		err := traffic.Apply(ctx, n.access, change.Writes)
+		// After a conflict the next pass is due at once, which is too soon to divert the canary Service.
+		return errors.Join(err, ensureServices(unplanned != nil || err != nil && (setting.Canary == "" || !apierrors.IsConflict(err))))
 	}
-	return cmp.Or(errs...)
+	err := ensureServices(false)
+	if change, unplanned := n.planRoutes(ctx, setting.Split); unplanned == nil {
+		err = errors.Join(err, traffic.Apply(ctx, n.access, change.Writes))
+	}
+	return err
 }
 
-func (n *Network) planServices(ctx context.Context, setting *rollouts.TrafficStatus) (traffic.Change, error) {
-	var change traffic.Change
+func (n *Network) planServices(ctx context.Context, setting *rollouts.TrafficStatus, hasRouteLeft bool) (all traffic.Change, firstErr error) {
 	for _, pair := range n.services {
-		writes, err := pair.plan(ctx, setting)
-		if err != nil {
-			return change, err
-		}
-		change.Writes = append(change.Writes, writes...)
+		pair.hasRouteLeft = hasRouteLeft
+		change, err := pair.plan(ctx, setting)
+		all.Add(change)
+		firstErr = cmp.Or(firstErr, err)
 	}
-	return change, nil
+	return all, firstErr
 }
 
-// planRoutes plans every router before any is written, so that a split is set everywhere or nowhere.
-func (n *Network) planRoutes(ctx context.Context, split *rollouts.TrafficSplit) (traffic.Change, error) {
-	var all traffic.Change
-	var errs []error
-	add := func(change traffic.Change, err error) {
-		all.Add(change)
-		errs = append(errs, err)
-	}
+func (n *Network) planRoutes(ctx context.Context, split *rollouts.TrafficSplit) (all traffic.Change, err error) {
 	if n.shared != nil {
-		add(n.shared.Plan(ctx, split))
+		all, err = n.shared.Plan(ctx, split)
 	}
 	if split != nil && split.Weight == nil && len(split.Matches) == 0 {
 		// The step only takes part in the TrafficRouting.
 		split = nil
 	}
-	for _, router := range n.routers {
-		add(router.Plan(ctx, split))
-	}
-	return all, errors.Join(errs...)
+	own, ownErr := traffic.PlanAll(ctx, n.routers, split)
+	all.Add(own)
+	return all, errors.Join(err, ownErr)
 }
 
 // outstanding says why a change is not yet in effect.
 func (n *Network) outstanding(change traffic.Change, err error) string {
+	n.retryAfter = timing.Sooner(n.retryAfter, change.RetryAfter)
 	switch {
 	case err != nil:
-		n.failed = true
+		n.retryAfter = timing.Sooner(n.retryAfter, retryInterval)
 		return text.Line(err.Error(), maxErrorLength)
 	case len(change.Writes) > 0:
 		return change.Writes[0].Subject() + " is being written"

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/watch"
+	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -45,6 +47,19 @@ type services struct {
 	traffic.Scope
 	// podLabels are those that an extra canary's pods have in place of the stable ones'.
 	podLabels map[string]string
+	// policies are the kinds of which the canary needs the stable Service's.
+	policies []traffic.Policy
+	pods     *ownPods
+	// hasRouteLeft is true if a route may still lead to the canary, as it could not be restored.
+	hasRouteLeft bool
+}
+
+func (s *services) addPolicies(policies []traffic.Policy) {
+	for _, policy := range policies {
+		if !slices.ContainsFunc(s.policies, func(known traffic.Policy) bool { return known.Kind.GroupKind() == policy.Kind.GroupKind() }) {
+			s.policies = append(s.policies, policy)
+		}
+	}
 }
 
 // read returns the stable Service and its canary. Either is nil if it does not exist.
@@ -87,31 +102,60 @@ func (s services) isForeign(canary *unstructured.Unstructured) bool {
 	return canary != nil && !s.Owns(canary)
 }
 
-// plan returns the writes for a setting. Without a pin it only keeps, restores or
-// removes, so nothing that is missing or in the way can hold that up.
-func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) ([]traffic.Write, error) {
+// try says why a step could not be routed through the Services, if that is so.
+func (s services) try(ctx context.Context, pods workload.State) error {
+	stable, canary, err := s.read(ctx)
+	if err = cmp.Or(err, s.check(stable, canary, pods.RevisionLabel)); err != nil || s.CanaryService == s.StableService || len(s.Splits) == 0 {
+		return err
+	}
+	harm, err := s.harmOfPin(ctx, stable, pods.RevisionLabel, pods.StableHash)
+	_, uncopied := s.planPolicies(ctx, true)
+	return cmp.Or(err, harm, uncopied)
+}
+
+// plan returns the writes for a setting, and with an error those that can still be made. Without a
+// pin it only keeps, restores or removes, so nothing that is missing or in the way can hold that up.
+func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) (traffic.Change, error) {
 	if s.CanaryService == s.StableService {
-		return nil, nil
+		return traffic.Change{}, nil
 	}
 	stable, canary, err := s.read(ctx)
 	if err == nil && setting.Pin != "" {
 		err = s.check(stable, canary, setting.RevisionLabel)
 	}
 	if err != nil {
-		return nil, err
+		return traffic.Change{}, err
 	}
 
-	var change traffic.Change
+	change, uncopied := s.planPolicies(ctx, setting.Canary != "")
 	switch {
+	case setting.Canary == "" && s.hasRouteLeft:
+		change = traffic.Change{}
 	case setting.Canary == "" && canary != nil && s.Owns(canary) && canary.GetDeletionTimestamp() == nil:
-		change.Writes = []traffic.Write{{Before: canary}}
+		change.Writes = append(change.Writes, traffic.Write{Before: canary})
 	case setting.Canary != "" && stable != nil && !s.isForeign(canary):
-		change = traffic.ChangeTo(canary, s.canaryFor(stable, canary, setting), false)
+		change.Add(traffic.ChangeTo(canary, s.canaryFor(stable, canary, setting), false))
 	}
-	if stable != nil {
+	if stable == nil {
+		return change, uncopied
+	}
+	harm, err := s.harmOfPin(ctx, stable, setting.RevisionLabel, setting.Pin)
+	if harm != nil {
+		setting = &rollouts.TrafficStatus{}
+	}
+	if err == nil {
 		change.Add(traffic.ChangeTo(stable, s.pinned(stable, setting), true))
 	}
-	return change.Writes, nil
+	return change, cmp.Or(err, harm, uncopied)
+}
+
+func (s services) planPolicies(ctx context.Context, wanted bool) (all traffic.Change, firstErr error) {
+	for _, policy := range s.policies {
+		change, err := policy.PlanCopies(ctx, s.Scope, wanted)
+		all.Add(change)
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return all, firstErr
 }
 
 // pinned returns the stable Service with the setting's pin, or without ours.

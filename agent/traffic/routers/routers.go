@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
@@ -21,10 +22,7 @@ import (
 
 // For returns the routers of an entry, in the order in which they are applied.
 func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router {
-	var all []traffic.Router
-	for _, ref := range routing.CustomNetworkRefs {
-		all = append(all, custom.New(scope, ref))
-	}
+	all := custom.For(scope, routing, clock.RealClock{})
 	if routing.Ingress != nil {
 		all = append(all, ingress.New(scope, *routing.Ingress))
 	}
@@ -32,6 +30,26 @@ func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router 
 		all = append(all, gateway.New(scope, *routing.Gateway))
 	}
 	return all
+}
+
+// Policies returns the kinds of policy that the proxies behind an entry's routes obey.
+func Policies(routing rollouts.TrafficRouting) (policies []traffic.Policy) {
+	for _, ref := range routing.CustomNetworkRefs {
+		if kind := ref.GroupVersionKind(); istio.IsBuiltIn(kind.GroupKind()) {
+			policies = []traffic.Policy{istio.DestinationRules(kind.Version)}
+		}
+	}
+	if routing.Gateway != nil {
+		policies = append(policies, gateway.BackendTLSPolicies())
+	}
+	return policies
+}
+
+// NeedsCanaryPods reports whether an entry's routes fail the canary's requests while it has no pod. Other proxies may fall back on the stable ones.
+func NeedsCanaryPods(routing rollouts.TrafficRouting) bool {
+	return slices.ContainsFunc(routing.CustomNetworkRefs, func(ref rollouts.ObjectRef) bool {
+		return ref.GroupVersionKind().GroupKind() == istio.VirtualServiceKind
+	})
 }
 
 // Records are the annotations of which a route has one while it is edited in place.

@@ -14,14 +14,14 @@ import (
 )
 
 func TestEveryProviderOfAnEntryTakesPart(t *testing.T) {
-	g, scope := NewWithT(t), traffic.Scope{Namespace: "shop"}
+	g, scope := NewWithT(t), traffic.Scope{Namespace: "shop", StableService: "web", CanaryService: "web-canary"}
 	routing := rollouts.TrafficRouting{
 		CustomNetworkRefs: []rollouts.ObjectRef{{APIVersion: "networking.istio.io/v1", Kind: "VirtualService", Name: "web"}},
 		Ingress:           &rollouts.IngressRouting{Name: "web"},
 		Gateway:           &rollouts.GatewayRouting{HTTPRouteName: "web"},
 	}
 	g.Expect(For(scope, routing)).To(HaveExactElements(
-		custom.New(scope, routing.CustomNetworkRefs[0]), ingress.New(scope, *routing.Ingress), gateway.New(scope, *routing.Gateway),
+		BeAssignableToTypeOf(custom.For(scope, routing, nil)[0]), ingress.New(scope, *routing.Ingress), gateway.New(scope, *routing.Gateway),
 	))
 
 	split := &rollouts.TrafficSplit{Weight: new(int32(5)), RequestHeaderModifier: &rollouts.HeaderModifier{Remove: []string{"debug"}}}

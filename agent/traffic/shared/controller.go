@@ -77,9 +77,13 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	memory.notice = takeover.Notice{}
 
-	seen := observe(ctx, access, routing)
+	due, err := withoutIdleEntries(ctx, access, r.routings, routing)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	seen := observe(ctx, access, due)
 	seen.lastError = memory.lastError
-	decided := decide(routing, seen, r.clock.Now())
+	decided := decide(due, seen, r.clock.Now())
 	// Several Rollouts share the routes, so they stand for the attempt.
 	ctx = reconciling.WithCause(ctx, strings.Join(usersOf(routing), ","), string(decided.status.Phase))
 	if err := r.save(ctx, routing, decided); err != nil {

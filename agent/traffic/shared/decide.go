@@ -154,6 +154,7 @@ func settle(status v1alpha1.TrafficRoutingStatus, p proposal, lastError string, 
 	case len(p.Writes) > 0:
 		return d.or(kstatus.Reconciling, "waiting for "+p.Writes[0].Subject()+" to be written"+text.InBrackets(lastError))
 	case p.Pending != "":
+		d.wait = p.RetryAfter
 		return d.or(kstatus.Reconciling, "waiting for "+p.Pending)
 	}
 	d.status.InEffectSince = cmp.Or(status.InEffectSince, timing.MicroStamp(now))

@@ -25,7 +25,7 @@ func observe(ctx context.Context, access kube.Access, routing *v1alpha1.TrafficR
 	scopeOf := func(entry rollouts.TrafficRouting) traffic.Scope {
 		return traffic.Scope{
 			Access: access, Namespace: routing.Namespace, Owner: *metav1.NewControllerRef(routing, kind),
-			StableService: entry.Service, CanaryService: entry.Service,
+			StableService: entry.Service, CanaryService: entry.Service, Splits: []*rollouts.TrafficSplit{routing.Spec.Strategy.Split()},
 		}
 	}
 	var seen observation
@@ -65,9 +65,7 @@ func checkService(ctx context.Context, scope traffic.Scope) error {
 
 // plan adds what the routers of an entry need for a split.
 func (p *proposal) plan(ctx context.Context, scope traffic.Scope, entry rollouts.TrafficRouting, split *rollouts.TrafficSplit) {
-	for _, router := range routers.For(scope, entry) {
-		change, err := router.Plan(ctx, split)
-		p.Add(change)
-		p.err = cmp.Or(p.err, err)
-	}
+	change, err := traffic.PlanAll(ctx, routers.For(scope, entry), split)
+	p.Add(change)
+	p.err = cmp.Or(p.err, err)
 }

@@ -28,6 +28,11 @@ var (
 	DestinationRuleKind = schema.GroupKind{Group: group, Kind: "DestinationRule"}
 )
 
+// IsBuiltIn reports whether a kind is one of those.
+func IsBuiltIn(kind schema.GroupKind) bool {
+	return kind == VirtualServiceKind || kind == DestinationRuleKind
+}
+
 // protocols are the keys of a VirtualService's lists of rules.
 var protocols = []string{"http", "tcp", "tls"}
 
@@ -58,7 +63,11 @@ func (b Backend) isStable(target object) bool {
 
 // isHost tells a Service from one of the same name in another namespace or outside the cluster.
 func (b Backend) isHost(target object, service string) bool {
-	host, qualified := stringAt(target, "destination", "host"), service+"."+b.Namespace
+	return isHostOf(stringAt(target, "destination", "host"), service, b.Namespace)
+}
+
+func isHostOf(host, service, namespace string) bool {
+	qualified := service + "." + namespace
 	return host == service || host == qualified || strings.HasPrefix(host+".", qualified+".svc.")
 }
 

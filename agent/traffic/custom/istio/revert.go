@@ -116,23 +116,23 @@ func (bs Backends) isCanaryOnly(rule object) bool {
 	return len(route) == 1 && bs.isCanary(route[0])
 }
 
-// DropLeftovers takes out of a VirtualService that has lost its annotations what
-// can still be known as the agent's: the twins of the given split, if there is
-// one, and a weight for a canary Service.
-func (b Backend) DropLeftovers(spec map[string]any, split *rollouts.TrafficSplit) {
-	if rules := objectsAt(spec, "http"); split != nil && len(rules) > 0 {
-		for _, rule := range objectsAt(spec, "http") {
-			twins, _ := b.twinsOf(rule, split) // Split reports the error.
-			for _, twin := range twins {
-				rules = slices.DeleteFunc(rules, equalTo(twin))
-			}
-		}
-		spec["http"] = traffic.List(rules)
-	}
-	// A subset of that name may well be the owner's.
-	if b.Canary == b.Stable {
+// DropTwins takes the twins of a split out of a VirtualService.
+func (b Backend) DropTwins(spec map[string]any, split *rollouts.TrafficSplit) {
+	rules := objectsAt(spec, "http")
+	if len(rules) == 0 {
 		return
 	}
+	for _, rule := range objectsAt(spec, "http") {
+		twins, _ := b.twinsOf(rule, split) // Split reports the error.
+		for _, twin := range twins {
+			rules = slices.DeleteFunc(rules, equalTo(twin))
+		}
+	}
+	spec["http"] = traffic.List(rules)
+}
+
+// DropWeights gives what a VirtualService's rules send to the canary back to the stable Service.
+func (b Backend) DropWeights(spec map[string]any) {
 	for _, protocol := range protocols {
 		for _, rule := range objectsAt(spec, protocol) {
 			route := objectsAt(rule, "route")
