@@ -78,6 +78,9 @@ func (a Access) EditOwners(ctx context.Context, object *unstructured.Unstructure
 		if apierrors.IsInvalid(err) {
 			return cmp.Or(a.Client.Get(ctx, client.ObjectKeyFromObject(latest), latest), err)
 		}
+		if err == nil {
+			a.Pass.Wrote(latest)
+		}
 		return err
 	})
 	return client.IgnoreNotFound(err)
