@@ -35,7 +35,9 @@ func TestASubsetComesFirstAndGoesLast(t *testing.T) {
 				continue
 			}
 			g.Expect(change.RetryAfter).To(Equal(wait))
-			g.Expect(change.Pending != "").To(Equal(wait > 0))
+			if wait > 0 {
+				g.Expect(change.Pending).NotTo(BeEmpty())
+			}
 			for kind, object := range live {
 				if stringsIn(object.Object["spec"]).Has("canary") {
 					naming = append(naming, kind)

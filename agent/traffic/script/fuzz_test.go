@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/traffic"
-	"github.com/fleetroll/fleetroll/agent/traffic/custom"
 	"github.com/fleetroll/fleetroll/agent/traffic/script"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 	"github.com/fleetroll/fleetroll/test/fuzzing"
@@ -45,7 +44,7 @@ func FuzzRewrite(f *testing.F) {
 		plan := func(live *unstructured.Unstructured, split *rollouts.TrafficSplit) (traffic.Change, error) {
 			scope, _ := scopetest.New(t, live, scopetest.Scripts("fleetroll-system", string(key), source+"return data"))
 			scope.Access.Client = mergingServer{live: fuzzing.Encode(t, live)}
-			return custom.New(scope, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"}).Plan(t.Context(), split)
+			return splitRouter(scope).Plan(t.Context(), split)
 		}
 		g, original := NewWithT(t), parse(t, `{apiVersion: example.com/v1, kind: Split, metadata: {name: front, namespace: shop, labels: {team: a}},
 			spec: {to: web, open: {}, backends: [{service: web, weight: 100}]}}`)

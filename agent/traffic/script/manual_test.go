@@ -7,7 +7,9 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/clock"
 
+	"github.com/fleetroll/fleetroll/agent/traffic"
 	"github.com/fleetroll/fleetroll/agent/traffic/custom"
 	"github.com/fleetroll/fleetroll/agent/traffic/ingress"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -58,7 +60,7 @@ func TestTheManualsNetworkObject(t *testing.T) {
 	manual, _, scripts := readManual(t)
 	scope, _ := scopetest.New(t, scripts, parse(t, `{apiVersion: example.com/v1, kind: Split,
   metadata: {name: front, namespace: shop}, spec: {backends: [{service: web, port: 80, weight: 100}]}}`))
-	router := custom.New(scope, rollouts.ObjectRef{APIVersion: "example.com/v1", Kind: "Split", Name: "front"})
+	router := splitRouter(scope)
 
 	change, err := router.Plan(t.Context(), byWeight)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -67,4 +69,9 @@ func TestTheManualsNetworkObject(t *testing.T) {
 
 	shown := regexp.MustCompile("(?m)^script lua.*$").FindString(manual)
 	g.Expect(router.Plan(t.Context(), byHeader)).Error().To(MatchError("Split front: " + shown))
+}
+
+func splitRouter(scope traffic.Scope) traffic.Router {
+	routing := rollouts.TrafficRouting{CustomNetworkRefs: []rollouts.ObjectRef{{APIVersion: "example.com/v1", Kind: "Split", Name: "front"}}}
+	return custom.For(scope, routing, clock.RealClock{})[0]
 }
