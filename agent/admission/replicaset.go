@@ -49,5 +49,8 @@ func (h replicaSetHandler) isDriven(ctx context.Context, replicaSet *unstructure
 		return false, client.IgnoreNotFound(err)
 	}
 	claimants, err := hold.Claimants(ctx, h.reader, replicaSet.GetNamespace(), refTo(deployment))
-	return len(claimants) > 0 && Intercepts(&claimants[0]), err
+	if len(claimants) == 0 {
+		return false, err
+	}
+	return Intercepts(&claimants[0]) && claimants[0].Status.Condition(rollouts.ConditionStalled).Reason != rollouts.ReasonUnusableWorkload, nil
 }

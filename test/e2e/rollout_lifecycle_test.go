@@ -93,10 +93,13 @@ var _ = Describe("In the middle of a release", func() {
 			a.guard(canary("{replicas: 1}"))
 			a.setVersion("v2")
 			a.awaitPause(1)
+			Eventually(a.replicaSets).Should(ContainElement(HaveField("Labels", HaveKey(rollouts.SizedByAgentLabel))))
+			history := a.recordPods()
 			a.scale(4)
 			Eventually(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
 			a.awaitWorkloadSeen()
 			Consistently(a.pods).Should(Equal(census{"v1": 3, "v2": 1}))
+			Expect(history.mostOf("v2")).To(Equal(1))
 		})
 
 		It("follows a real HorizontalPodAutoscaler", func() {

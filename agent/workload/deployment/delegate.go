@@ -15,18 +15,19 @@ import (
 // While the agent runs, its webhook keeps the labelled ReplicaSets as they are, and the next move sets the strategy Recreate again.
 func (d *driver) Delegate(ctx context.Context) error {
 	active := slices.DeleteFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool { return rs.wanted == 0 })
-	surge := -d.replicas
-	for _, rs := range active {
-		surge += rs.wanted
-	}
-	// Beside a full new ReplicaSet, the stock controller would empty the others.
-	if d.hasMoved || d.recreates || len(active) < 2 || surge < 0 || d.updated.wanted >= d.replicas {
+	if d.hasMoved || d.recreates || !slices.ContainsFunc(active, func(rs *ReplicaSet) bool { return rs != d.stable }) {
 		return nil
 	}
+	surge := -d.replicas
 	for _, rs := range active {
 		if err := d.label(ctx, rs, true); err != nil {
 			return err
 		}
+		surge += rs.wanted
+	}
+	// A sole ReplicaSet is scaled under any strategy. Beside a full new one, the stock controller would empty the others.
+	if len(active) < 2 || surge < 0 || d.updated.wanted >= d.replicas {
+		return nil
 	}
 	// An edit to the very value that is shown cannot be seen, so these are spelt as few owners would.
 	overrides := kube.Fields{strategyTypeField: string(appsv1.RollingUpdateDeploymentStrategyType), maxSurgeField: int64(surge), maxUnavailableField: "1%"}
