@@ -73,3 +73,22 @@ func TestRequestsLeaveTheNewPodsWhileTheControllerIsDown(t *testing.T) {
 		}
 	}
 }
+
+func TestABlueGreenRolloutThatArgoCDTracksIsSteeredInEitherBlock(t *testing.T) {
+	for name, edit := range map[string]func(*rollouts.RolloutStatus){
+		"an approval in canaryStatus":    func(s *rollouts.RolloutStatus) { s.CanaryStatus.CurrentStepState = rollouts.StepReady },
+		"an approval in blueGreenStatus": func(s *rollouts.RolloutStatus) { s.BlueGreenStatus.CurrentStepState = rollouts.StepReady },
+		"a jump in canaryStatus":         func(s *rollouts.RolloutStatus) { s.CanaryStatus.NextStepIndex = 3 },
+		"a jump in blueGreenStatus":      func(s *rollouts.RolloutStatus) { s.BlueGreenStatus.NextStepIndex = 3 },
+	} {
+		w := newWorld(t, 4, "strategy: {blueGreen: {steps: [{replicas: 1}, {replicas: 2}, {replicas: 2}]}}")
+		w.rollout.Annotations = map[string]string{"argocd.argoproj.io/tracking-id": "shop"}
+		w.write("v2")
+		w.settle(t)
+		edit(&w.rollout.Status)
+		w.settle(t)
+		if diff := cmp.Diff(pods{"v1": 4, "v2": 2}, w.census()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}

@@ -225,6 +225,7 @@ var _ = Describe("A deferred template", func() {
 			restarted := hold.TemplateOf(d.stored())
 			Expect(restarted).NotTo(Equal(d.stable))
 			Eventually(d.deployment).Should(Satisfy(isObserved), "the undo needs the restart's ReplicaSet")
+			Expect(d.patchRollout("{spec: {onDelete: Release}}")).To(Succeed())
 			Expect(d.Delete(ctx, d.rollout())).To(Succeed())
 			Eventually(func() error { return d.Get(ctx, d.key(), &rollouts.Rollout{}) }).ShouldNot(Succeed())
 			d.write(bad)

@@ -240,7 +240,8 @@ var _ = Describe("The hold on a Deployment", func() {
 		Eventually(open).Should(BeZero())
 		Expect(uris).To(ContainElement(MatchRegexp(`/namespaces/%s/pods\?.*labelSelector=app%%3Dweb`, a.namespace)))
 		Expect(uris).To(HaveEach(Or(
-			MatchRegexp(`^/apis/rollouts.kruise.io/`),
+			MatchRegexp(`^/apis/(rollouts.kruise|agent.fleetroll).io/`),
+			MatchRegexp(`^/api/v1/configmaps\?.*labelSelector=fleetroll.io%2Fconfig-record`),
 			MatchRegexp(`^/apis/(admissionregistration|apiextensions).k8s.io/.*fieldSelector=metadata.name`),
 			MatchRegexp(`labelSelector=rollouts.kruise.io%2Fworkload-type`),
 			MatchRegexp(`/namespaces/[^/]+/\w+\?.*(labelSelector|fieldSelector)=`),

@@ -81,7 +81,7 @@ func (e endpoint) mutatingCustom(resources []schema.GroupVersionResource) *admis
 	if len(resources) == 0 {
 		return configuration
 	}
-	return configuration.WithWebhooks(e.byTypeLabel("-custom", resources)...)
+	return e.mutatingWhileInstalled(configuration.WithWebhooks(e.byTypeLabel("-custom", resources)...))
 }
 
 func (e endpoint) byTypeLabel(suffix string, resources []schema.GroupVersionResource) []*admissionapply.MutatingWebhookApplyConfiguration {

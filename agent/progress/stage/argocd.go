@@ -4,15 +4,16 @@ import rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 
 const argoCDTrackingAnnotation = "argocd.argoproj.io/tracking-id"
 
-// showEndToArgoCD lets the sync of a Rollout that Argo CD tracks end, so that the next commit is applied.
-// Its built-in health check knows one end: the phase Healthy, with a canaryStatus that is Completed.
-// The top-level state, the failure and the conditions still tell an abort.
-func showEndToArgoCD(rollout *rollouts.Rollout, s State, status *rollouts.RolloutStatus) {
-	hasEnded := s.Phase == rollouts.PhaseHealthy || s.Phase == rollouts.PhaseProgressing && s.Stage == Aborted
-	if rollout.Annotations[argoCDTrackingAnnotation] == "" || !hasEnded {
+// showToArgoCD keeps the built-in health check of Argo CD from blocking the Application of a Rollout that it tracks.
+// With no canaryStatus that check fails, and no commit is applied. And a sync ends only at the phase Healthy with a
+// canaryStatus that is Completed, so an abort shows those. The top-level state, the failure and the conditions still tell it.
+func showToArgoCD(rollout *rollouts.Rollout, s State, status *rollouts.RolloutStatus) {
+	if rollout.Annotations[argoCDTrackingAnnotation] == "" {
 		return
 	}
 	release := status.Release()
-	release.CurrentStepState = rollouts.StepCompleted
-	status.Phase, status.CanaryStatus = rollouts.PhaseHealthy, &release
+	if s.Phase == rollouts.PhaseProgressing && s.Stage == Aborted {
+		status.Phase, release.CurrentStepState = rollouts.PhaseHealthy, rollouts.StepCompleted
+	}
+	status.CanaryStatus = &release
 }

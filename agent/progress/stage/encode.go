@@ -75,7 +75,7 @@ func Encode(rollout *rollouts.Rollout, s State, wait Wait, now time.Time) rollou
 		}
 		SetCondition(&status, terminating, now)
 	}
-	showEndToArgoCD(rollout, s, &status)
+	showToArgoCD(rollout, s, &status)
 	return status
 }
 

@@ -2,6 +2,7 @@ package deployment
 
 import (
 	"context"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,19 +23,27 @@ func (d *driver) unsteppable() string {
 
 // replaceAll is move under that strategy. The pods of one revision are gone before those of the next are made.
 func (d *driver) replaceAll(ctx context.Context, target workload.Target) error {
-	isForward := target.Updated > 0 && target.Updated >= d.replicas
-	// Only the stock controller can wait for the old pods. Paused, it fills a ReplicaSet as soon as none is active.
-	paused := any(true)
-	if isForward && d.updated.wanted == 0 {
-		paused = nil
+	all := append([]*ReplicaSet{d.updated}, d.old...)
+	for _, rs := range all {
+		// The owner may have chosen the strategy at a waiting step. From now on, scaling is the stock controller's.
+		if err := d.label(ctx, rs, false); err != nil {
+			return err
+		}
 	}
-	if changed, err := d.object.SetOverrides(ctx, kube.Fields{pausedField: paused}); changed || err != nil || target.Updated > 0 {
+	overrides := recreate()
+	overrides[pausedField] = true
+	hasOthers := d.updated.wanted == 0 || slices.ContainsFunc(d.old, func(rs *ReplicaSet) bool { return rs.wanted > 0 })
+	if hasOthers && target.Updated > 0 && target.Updated >= d.replicas {
+		// Only the stock controller can wait for the old pods. Paused, it fills a ReplicaSet as soon as none is active.
+		overrides[pausedField] = nil
+	}
+	if changed, err := d.object.SetOverrides(ctx, overrides); changed || err != nil || target.Updated > 0 {
 		return err
 	}
 	if pruned, err := d.prune(ctx, target); pruned || err != nil {
 		return err
 	}
-	for _, rs := range append([]*ReplicaSet{d.updated}, d.old...) {
+	for _, rs := range all {
 		if rs == d.stable || rs.wanted == 0 || rs.isDeleted || rs != d.updated && !target.Drain {
 			continue
 		}

@@ -24,7 +24,7 @@ type RolloutStatus struct {
 	// currentStepState mirrors canaryStatus or blueGreenStatus, and is read-only.
 	// +optional
 	CurrentStepState StepState `json:"currentStepState,omitempty"`
-	// canaryStatus is the release of a canary strategy.
+	// canaryStatus is the release of a canary strategy. If Argo CD tracks the Rollout, it repeats blueGreenStatus too.
 	// +optional
 	CanaryStatus *CanaryStatus `json:"canaryStatus,omitempty"`
 	// blueGreenStatus is the release of a blue-green strategy.
@@ -44,13 +44,23 @@ type RolloutStatus struct {
 // empty one. The copy is shallow: DeepCopy it to change what it points to.
 func (s *RolloutStatus) Release() CanaryStatus {
 	switch {
-	case s.CanaryStatus != nil:
+	case s.CanaryStatus != nil && !s.isBlueGreenEdited():
 		return *s.CanaryStatus
 	case s.BlueGreenStatus != nil:
 		return CanaryStatus(*s.BlueGreenStatus)
 	default:
 		return CanaryStatus{}
 	}
+}
+
+// isBlueGreenEdited reports whether a client has approved or jumped in blueGreenStatus, while canaryStatus repeats that for Argo CD.
+func (s *RolloutStatus) isBlueGreenEdited() bool {
+	blueGreen := s.BlueGreenStatus
+	if blueGreen == nil {
+		return false
+	}
+	jumps := blueGreen.NextStepIndex != s.CanaryStatus.NextStepIndex && blueGreen.NextStepIndex > 0 && blueGreen.NextStepIndex != blueGreen.CurrentStepIndex+1
+	return jumps || blueGreen.CurrentStepState != s.CurrentStepState
 }
 
 // InFlight reports whether a release has begun, and has neither completed nor been reverted.

@@ -679,7 +679,8 @@ spec:
                     type: string
                 type: object
               canaryStatus:
-                description: canaryStatus is the release of a canary strategy.
+                description: canaryStatus is the release of a canary strategy. If
+                  Argo CD tracks the Rollout, it repeats blueGreenStatus too.
                 properties:
                   analysis:
                     description: analysis says where each metric gate stands.
@@ -2478,7 +2479,8 @@ spec:
                     type: string
                 type: object
               canaryStatus:
-                description: canaryStatus is the release of a canary strategy.
+                description: canaryStatus is the release of a canary strategy. If
+                  Argo CD tracks the Rollout, it repeats blueGreenStatus too.
                 properties:
                   analysis:
                     description: analysis says where each metric gate stands.
