@@ -74,7 +74,9 @@ func (w Write) statedFields(record *Record) func(path string) bool {
 	if i := owners.Index(metav1.ManagedFieldsEntry{Manager: w.Manager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: w.Incoming.GetAPIVersion()}); i >= 0 {
 		stated := w.takeAppliedFields(record, &owners[i])
 		w.Incoming.SetManagedFields(owners)
-		return func(path string) bool { return stated.Has(pathOf(path)) && !stated.Has(annotationPath(rollouts.HoldAnnotation)) }
+		return func(path string) bool {
+			return stated.Has(pathOf(path)) && !stated.Has(annotationPath(rollouts.HoldAnnotation))
+		}
 	}
 	applied := lastApplied(w.Incoming)
 	isNew := applied != nil && Of(applied) == nil && !reflect.DeepEqual(applied, lastApplied(w.Stored))

@@ -135,7 +135,7 @@ func WorkloadChanged(rollout *rollouts.Rollout, now time.Time) rollouts.RolloutS
 func IsMinorChange(before, after *rollouts.RolloutStatus) bool {
 	if before.Condition(rollouts.ConditionReconciling).Reason == rollouts.ReasonWorkloadChanged {
 		// The cache may not show that change yet.
-		return after.Condition(rollouts.ConditionStalled).Status == corev1.ConditionTrue && after.CurrentStepState == before.CurrentStepState
+		return after.Condition(rollouts.ConditionStalled).Status == corev1.ConditionTrue && stage.Of(after) == stage.Of(before)
 	}
 	before, after = withoutCounters(before), withoutCounters(after)
 	// reflect is quicker, and skips what the two share.
