@@ -15,6 +15,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/admission/setup"
 	"github.com/fleetroll/fleetroll/agent/configkeep"
+	"github.com/fleetroll/fleetroll/agent/disruption"
 	"github.com/fleetroll/fleetroll/agent/engine"
 	"github.com/fleetroll/fleetroll/agent/link"
 	"github.com/fleetroll/fleetroll/agent/link/state"
@@ -113,6 +114,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	pool := watch.NewPool(objects, manager.GetRESTMapper()).WithMetadata(names)
 
+	webhooks.Register(disruption.Path, disruption.NewWebhook(manager.GetClient(), direct))
 	err = errors.Join(
 		webhooks.Setup(ctx, manager, direct, pool, setup.Options{LeaderElect: options.LeaderElect, PartitionPercentLimit: options.PartitionPercentLimit}),
 		engine.Setup(ctx, webhooks.AfterRegistration(manager), direct, pool, sources, plugins),

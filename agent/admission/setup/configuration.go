@@ -172,6 +172,7 @@ func typeLabelIs(operator metav1.LabelSelectorOperator) *metaapply.LabelSelector
 // validating returns the webhooks that refuse or warn.
 func (e endpoint) validating() *admissionapply.ValidatingWebhookConfigurationApplyConfiguration {
 	return admissionapply.ValidatingWebhookConfiguration(hold.WebhookName).WithOwnerReferences(e.owners...).WithWebhooks(
+		e.onEvictions(),
 		e.onRollouts("validate.fleetroll.io", admissionregistrationv1.Create, admissionregistrationv1.Update).
 			WithFailurePolicy(admissionregistrationv1.Fail).WithSideEffects(admissionregistrationv1.SideEffectClassNoneOnDryRun).
 			WithMatchConditions(admissionapply.MatchCondition().WithName("spec-changes").

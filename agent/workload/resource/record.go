@@ -11,10 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 // +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=list;watch;create;delete
@@ -71,6 +73,21 @@ func (r *Resource) readRecords(ctx context.Context) (err error) {
 		r.record = r.stored[len(r.stored)-1].record
 	}
 	return nil
+}
+
+// Replicas returns the size of a Rollout's resource, for a caller that is no controller.
+func Replicas(ctx context.Context, reader client.Reader, rollout *rollouts.Rollout) (int32, error) {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(recordKind)
+	err := reader.List(ctx, list, client.InNamespace(rollout.Namespace), client.MatchingLabels((&Resource{rollout: rollout}).recordLabels()))
+	var latest storedRecord
+	for i := range list.Items {
+		stored, parseErr := parseRecord(&list.Items[i])
+		if err = cmp.Or(err, parseErr); stored.number > latest.number {
+			latest = stored
+		}
+	}
+	return latest.Replicas, err
 }
 
 func (r *Resource) isRecorded() bool {

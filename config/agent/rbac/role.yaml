@@ -214,6 +214,12 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - list
+- apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
   - fleetroll-agent
