@@ -138,6 +138,7 @@ var _ = Describe("Cluster API", onFleet, Ordered, func() {
 		i.run("create", "rolebinding", "fleetroll-hub", "--clusterrole=fleetroll-kubeconfig-reader", "--serviceaccount=fleetroll-system:fleetroll-hub")
 		Eventually(i.member).WithArguments("ap-2").Should(HaveField("Annotations", HaveKey("fleetroll.io/agent-installed")))
 
+		Expect(fresh.kubectl("", "get", "validatingadmissionpolicybindings", "-o", "name")).To(ContainSubstring("fleetroll-hold"))
 		deployment := &appsv1.Deployment{}
 		Expect(fresh.Get(ctx, client.ObjectKey{Namespace: agentNamespace, Name: "fleetroll-agent"}, deployment)).To(Succeed())
 		pod := deployment.Spec.Template.Spec

@@ -11,6 +11,8 @@ import (
 )
 
 // In these, § is the matcher.
+//
+//nolint:dupword // A series may have the name of a keyword.
 var limited = map[string]string{
 	`up`:                              `up{§}`,
 	`up{}`:                            `up{§}`,
@@ -96,6 +98,7 @@ func checkWithMetricsQL(t *testing.T, query string) (hasSelector bool) {
 }
 
 func TestVictoriaMetricsFindsNoOtherSelector(t *testing.T) {
+	//nolint:dupword // A part that is listed twice is picked more often.
 	parts := strings.Fields(`a a a sum abs ru ( ( ) ) (a) (a) { } {a="b"} a="b" "a" , + - - > == @ or or if default bool on ignoring group_left
 		fill (0) prefix by offset limit keep_metric_names inf 1 1 5m 1e 0x1 [5m] [5m:] # . :`)
 	random, checked := rand.New(rand.NewPCG(1, 1)), 0
