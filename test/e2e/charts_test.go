@@ -237,13 +237,21 @@ var _ = Describe("The charts", Ordered, func() {
 	})
 
 	It("block no write once their namespace is deleted, though the agent was down", func() {
+		idle := legacy.busy
+		Eventually(c.interceptedResources).Should(ContainElement("widgets"))
+		const widget = "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: other, labels: {%s: cloneset}}, spec: {template: {metadata: {name: %s}}}}"
+		applyWidget := func(version string) error {
+			_, err := c.kubectl(fmt.Sprintf(widget, rollouts.WorkloadTypeLabel, version), "apply", "-n", idle.namespace, "-f", "-")
+			return err
+		}
+		Expect(applyWidget("v1")).To(Succeed())
 		for _, r := range c.replicas {
 			r.Kill()
 		}
-		idle := legacy.busy
 		writes := []func() error{
 			func() error { return idle.Update(ctx, idle.manifest(2, withVersion("v4"))) },
 			func() error { return idle.patchRollout("spec: {progressDeadlineSeconds: 77}") },
+			func() error { return applyWidget("v2") },
 		}
 		for _, write := range writes {
 			Expect(write()).To(MatchError(ContainSubstring("failed calling webhook")))
