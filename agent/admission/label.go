@@ -51,7 +51,7 @@ func labelWorkload(ctx context.Context, c client.Client, request admission.Reque
 	if err != nil || kind.IsCustom() {
 		return err
 	}
-	stored := kube.Stub(ref.GroupVersionKind(), request.Namespace, ref.Name)
+	stored := kube.Stub(catalog.ToWrite(c.RESTMapper(), ref.GroupVersionKind()), request.Namespace, ref.Name)
 	if err := c.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil || stored.GetLabels()[rollouts.WorkloadTypeLabel] != "" {
 		return client.IgnoreNotFound(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,31 +27,39 @@ func (h replicaSetHandler) Handle(ctx context.Context, request admission.Request
 	if err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	switch isDriven, err := h.isDriven(ctx, stored); {
+	deployment, err := h.heldOwner(ctx, stored)
+	var claimants []rollouts.Rollout
+	if deployment != nil {
+		claimants, err = hold.Claimants(ctx, h.reader, stored.GetNamespace(), refTo(deployment))
+	}
+	switch {
 	case err != nil:
 		return admission.Errored(http.StatusInternalServerError, err)
-	case isDriven:
+	case deployment == nil:
+		kube.SetLabel(incoming, rollouts.SizedByAgentLabel, "")
+	case len(claimants) > 0 && movesPods(&claimants[0]):
 		kube.Fields{"spec.replicas": kube.Field(stored, "spec.replicas")}.ApplyTo(incoming)
 		kube.SetAnnotation(incoming, rollouts.DesiredReplicasAnnotation, kube.Annotation(stored, rollouts.DesiredReplicasAnnotation))
-	default:
-		kube.SetLabel(incoming, rollouts.SizedByAgentLabel, "")
+	case stored.GetLabels()[appsv1.DefaultDeploymentUniqueLabelKey] == deployment.GetLabels()[rollouts.StableRevisionLabel] && hold.IsAtZero(incoming) && !hold.IsAtZero(stored):
+		// With the stable one empty, the held template would get every pod at the next scale-up.
+		kube.Fields{"spec.replicas": int64(1)}.ApplyTo(incoming)
 	}
 	return patched(request, incoming)
 }
 
-// isDriven reports whether a ReplicaSet's Deployment is held for a Rollout that moves its pods.
-func (h replicaSetHandler) isDriven(ctx context.Context, replicaSet *unstructured.Unstructured) (bool, error) {
+// heldOwner returns a ReplicaSet's Deployment, if that is paused by a hold.
+func (h replicaSetHandler) heldOwner(ctx context.Context, replicaSet *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	owner := metav1.GetControllerOfNoCopy(replicaSet)
 	if owner == nil {
-		return false, nil
+		return nil, nil
 	}
 	deployment := kube.Stub(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), replicaSet.GetNamespace(), owner.Name)
 	if err := h.reader.Get(ctx, client.ObjectKeyFromObject(deployment), deployment); err != nil || hold.Of(deployment) == nil || kube.Field(deployment, "spec.paused") != true {
-		return false, client.IgnoreNotFound(err)
+		return nil, client.IgnoreNotFound(err)
 	}
-	claimants, err := hold.Claimants(ctx, h.reader, replicaSet.GetNamespace(), refTo(deployment))
-	if len(claimants) == 0 {
-		return false, err
-	}
-	return Intercepts(&claimants[0]) && claimants[0].Status.Condition(rollouts.ConditionStalled).Reason != rollouts.ReasonUnusableWorkload, nil
+	return deployment, nil
+}
+
+func movesPods(rollout *rollouts.Rollout) bool {
+	return Intercepts(rollout) && rollout.Status.Condition(rollouts.ConditionStalled).Reason != rollouts.ReasonUnusableWorkload
 }

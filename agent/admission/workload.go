@@ -139,6 +139,7 @@ func Intercepts(rollout *rollouts.Rollout) bool {
 // change the incoming object. Rollout is nil if the workload has none that Intercepts.
 func Admit(rollout *rollouts.Rollout, write hold.Write) (admitted *unstructured.Unstructured, warning string, err error) {
 	stored, incoming := write.Stored, write.Incoming
+	catalog.SpellAsStored(stored, incoming)
 	if err := write.RebasePatch(); err != nil {
 		return nil, "", err
 	}

@@ -88,8 +88,10 @@ func (s subject) fields() settings {
 	return all
 }
 
+// podTemplate is spelt as an API server stores it.
 func podTemplate(image string) map[string]any {
-	return map[string]any{"spec": map[string]any{"containers": []any{map[string]any{"name": "app", "image": image}}}}
+	container := map[string]any{"name": "app", "image": image, "resources": map[string]any{}}
+	return map[string]any{"metadata": map[string]any{}, "spec": map[string]any{"containers": []any{container}}}
 }
 
 // manifest returns the first value of each field.

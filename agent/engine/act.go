@@ -29,10 +29,14 @@ func act(ctx context.Context, rollout *rollouts.Rollout, seen observation, plan 
 	case seen.keep != nil:
 		return seen.keep(ctx)
 	}
-	if delegator, delegates := seen.driver.(adapter.Delegator); delegates && plan.Delegate {
+	switch delegator, delegates := seen.driver.(adapter.Delegator); {
+	case delegates && plan.Delegate:
 		return delegator.Delegate(ctx)
+	case delegates && plan.Reclaim:
+		return delegator.Reclaim(ctx)
+	default:
+		return nil
 	}
-	return nil
 }
 
 func ensure(ctx context.Context, seen observation, plan progress.Plan) error {

@@ -59,7 +59,7 @@ func (r *Reconciler) observe(ctx context.Context, access kube.Access, rollout *r
 				return seen.unusable(rollout, err)
 			}
 		}
-		seen.err = intercept(ctx, seen.object, rollout)
+		seen.err = intercept(ctx, seen.object, rollout, seen.state)
 		seen.state.NotIntercepting = reconciling.ErrorText(seen.err)
 	}
 	if !progress.NeedsProgress(rollout, seen.state) {

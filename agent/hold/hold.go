@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -176,7 +177,10 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	}
 	if changed && record.From == "" {
 		record.From, record.FromIsStable = before, claim.FromIsStable || Deferred(stored) != "" || IsAtZero(stored) || IsAtZero(intent)
-		if _, overridden := overrides[historyLimitField]; !overridden && kube.Int(intent, historyLimitField) < reliableHistory {
+		// Of a custom kind that is like a Deployment, no history can be read.
+		_, keepsHistory := overrides[historyLimitField]
+		isUnreadable := overrides["spec.paused"] == true && intent.GroupVersionKind().Group != appsv1.GroupName
+		if isUnreadable || !keepsHistory && kube.Int(intent, historyLimitField) < reliableHistory {
 			record.Origin = TemplateOf(stored)
 		}
 	}

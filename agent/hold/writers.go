@@ -112,7 +112,8 @@ func (w Write) takeAppliedFields(record *Record, entry *metav1.ManagedFieldsEntr
 // An apply does not count: a tool that has just pruned the Rollout would ship its template with the next self-heal.
 func (w Write) EndHoldIfLifted() {
 	record := Of(w.Stored)
-	if record == nil || w.IsApply() {
+	// Helm in client-side mode keeps its merge base elsewhere.
+	if record == nil || w.IsApply() || w.Manager == "helm" || w.Manager == "helm-controller" {
 		return
 	}
 	for path := range record.Saved {

@@ -58,8 +58,8 @@ type Actions struct {
 	HandBack *workload.Ending
 	// Defer asks to put the stable template in the place of the aborted one, and Undefer to put that back.
 	Defer, Undefer bool
-	// Delegate asks to let the workload's own controller scale it while the agent is away.
-	Delegate bool
+	// Delegate asks to let the workload's own controller scale it while the agent is away, and Reclaim to end that if it has had to.
+	Delegate, Reclaim bool
 	// Queries are the measurements that are due.
 	Queries []analysis.Query
 	// Wait is the time after which the decision changes by itself, or 0 for never.
@@ -96,6 +96,7 @@ func Decide(in Input) Plan {
 		d = decideUnheld(in, stored)
 	case !w.Observed:
 		d = awaitController(in, stored)
+		d.actions.Reclaim = true
 	default:
 		d = decideHeld(in, stored)
 	}

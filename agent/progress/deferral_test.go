@@ -2,6 +2,7 @@ package progress
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -38,6 +39,8 @@ func TestWhatAWorkloadIsLeftWith(t *testing.T) {
 		"until a revert":                           {[]action{applied, v2, abort, write("v1")}, left{"v1", "", false, stable, healthy, rollouts.StepCompleted}},
 		"a retry":                                  {[]action{applied, tracked, v2, abort, retry}, left{"v2", "", true, atStep, progressing, rollouts.StepPaused}},
 		"or a fix":                                 {[]action{applied, v2, abort, write("v3")}, left{"v3", "", true, pods{"v1": 3, "v3": 1}, progressing, rollouts.StepPaused}},
+		"under Argo CD a failure aborts":           {[]action{applied, tracked, edit("progressDeadlineSeconds: 5"), write("broken"), wait(time.Minute)}, left{"v1", "broken", false, stable, healthy, aborted}},
+		"disabling under a grant defers too":       {[]action{edit("grant: {attempt: a, revision: v2, step: 1}"), v2, abort, disable}, left{"v1", "v2", false, stable, rollouts.PhaseDisabled, rollouts.StepAborting}},
 		"disabling rolls on":                       {[]action{v2, disable}, left{"v2", "", false, pods{"v2": 4}, rollouts.PhaseDisabled, rollouts.StepPaused}},
 		"but not to an aborted template":           {[]action{v2, abort, disable}, left{"v1", "v2", false, stable, rollouts.PhaseDisabled, rollouts.StepAborting}},
 		"deleting leaves it held":                  {[]action{v2, remove}, left{"v2", "", true, atStep, rollouts.PhaseTerminating, rollouts.StepPaused}},

@@ -31,6 +31,7 @@ func awaitUsableWorkload(s stage.State) decision {
 
 // decideUnheld handles a workload that is in its owner's hands.
 func decideUnheld(in Input, s stage.State) decision {
+	s = takeUnhold(in, s)
 	if s.Stage.InRelease() {
 		d := finishHandBack(in, s)
 		if d.wait.For != "" {
@@ -59,6 +60,14 @@ func decideUnheld(in Input, s stage.State) decision {
 	default:
 		return decision{state: observeRevision(in, observeRunningRevision(in, s))}
 	}
+}
+
+// takeUnhold tells the grant's writer that the cluster's operator has taken over, as break-glass does. Or it would roll their fix back.
+func takeUnhold(in Input, s stage.State) stage.State {
+	if w := in.Workload; w.Unheld && w.Observed && in.Rollout.Spec.Grant != nil && (s.Stage.InRelease() || s.Revision != w.Revision) {
+		s.Attempt, s.Revision = rollouts.BreakGlassAttempt, w.Revision
+	}
+	return s
 }
 
 // lacksRunningRevision reports whether a Rollout that has not released has yet to show the revision that runs.
@@ -116,7 +125,7 @@ func conclude(in Input, s stage.State) stage.State {
 	case s.Stage == stage.Finalising:
 		s.Stage = stage.Succeeded
 		return s
-	case s.Stage == stage.Reverting, s.Stage.IsAbort(), in.Rollout.Spec.Grant != nil, in.Workload.Plugin != nil:
+	case s.Stage == stage.Reverting, s.Stage.IsAbort(), in.Rollout.Spec.Grant != nil && !in.Workload.Unheld, in.Workload.Plugin != nil:
 		return s.Enter(stage.RolledBack, in.Now)
 	default:
 		// Someone has ended the hold with no agent running, or made the workload anew. That is no rollback, and no success.
@@ -183,13 +192,17 @@ func hasNothingToHold(in Input, s stage.State) bool {
 
 // dismiss hands the workload back for a Rollout that is disabled or deleted. It rolls on, but never to an aborted template.
 func dismiss(in Input, s stage.State) decision {
-	switch w := in.Workload; {
-	case defersAborted(in) && s.Stage.IsAbort() && w.Hold != nil && !w.Observed && s.Revision != w.Revision && !isRevert(in):
+	w := in.Workload
+	if w.Hold != nil && w.Plugin == nil && w.Problem == "" && s.Stage.InRelease() && s.Stage != stage.Reverting {
+		s = takeAbort(in, s)
+	}
+	switch {
+	case w.Plugin == nil && s.Stage.IsAbort() && w.Hold != nil && !w.Observed && s.Revision != w.Revision && !isRevert(in):
 		// Some kinds name a revision only then.
 		return waitFor(s, stage.ForController)
-	case !defersAborted(in) || !hasAbortedTemplate(in, s):
+	case w.Plugin != nil || !hasAbortedTemplate(in, s):
 		return restoreAndHandBack(in, s, workload.Dismissed)
-	case in.Workload.Problem != "":
+	case w.Problem != "":
 		return waitFor(s, stage.ForHandBackAccess)
 	case routing.SettingOf(s.Traffic).Split != nil:
 		return waitAt(s, route(in, s, withdrawnGoal(in, s)), stage.ForNetworkRestored)

@@ -17,7 +17,8 @@ const rollbackIDPrefix = "rollback-"
 func decideHeld(in Input, s stage.State) decision {
 	s.Phase = rollouts.PhaseProgressing
 	switch {
-	case isDeferred(in, s) && in.Workload.Reverted:
+	case isDeferred(in, s) && s.Stage == stage.Aborting:
+		// Admission may have stored the stable template as another revision, as an upgraded sidecar injector does.
 		return restoreAndHandBack(in, s, workload.Reverted)
 	case isRevert(in) && (!revertsInBatches(in) || isRollbackBlocked(in)):
 		return advance(in, beginRevert(in, s))

@@ -65,7 +65,7 @@ func runStep(in Input, s stage.State, next func(step) stage.State, rules ...rule
 	wait := stage.Wait{For: reason, Blocker: blocker(st), Pods: st.target.Updated, Network: st.network.Wait, Analysis: st.gates.Waiting}
 	s, untilDeadline := watchDeadline(in, watchPlugin(in, st.state), wait)
 	if s.Failure != nil {
-		if in.Rollout.Spec.OnFailure == rollouts.FailurePolicyRollback && !isBatchRollback(s) {
+		if abortsOnFailure(in) && !isBatchRollback(s) {
 			return advance(in, abort(in, s))
 		}
 		wait.For = stage.ForRetry
@@ -86,6 +86,12 @@ func runStep(in Input, s stage.State, next func(step) stage.State, rules ...rule
 		actions.Delegate = s.Failure != nil || s.Stage.IsPastReady() || s.Stage == stage.Pending && wait.For != stage.ForNetwork && wait.For != stage.ForAbandonedPods
 	}
 	return decision{state: s, wait: wait, actions: actions}
+}
+
+// abortsOnFailure is the default under Argo CD. Its sync would wait for the paused workload, and apply neither a revert nor a fix.
+func abortsOnFailure(in Input) bool {
+	policy := in.Rollout.Spec.OnFailure
+	return policy == rollouts.FailurePolicyRollback || policy == "" && in.Workload.Hold.Applied && stage.IsTrackedByArgoCD(in.Rollout)
 }
 
 func startStep(in Input, s stage.State, number int32) stage.State {

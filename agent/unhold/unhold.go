@@ -77,7 +77,7 @@ func accessFor(ctx context.Context, config *rest.Config, c client.Client) (kube.
 
 // open reads the workload by its name, which needs no right beyond its namespace.
 func open(ctx context.Context, access kube.Access, namespace string, ref rollouts.ObjectRef) (*adapter.Object, error) {
-	object := kube.Stub(ref.GroupVersionKind(), namespace, ref.Name)
+	object := kube.Stub(catalog.ToWrite(access.Client.RESTMapper(), ref.GroupVersionKind()), namespace, ref.Name)
 	if err := access.Client.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
 		return nil, err
 	}

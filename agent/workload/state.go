@@ -20,6 +20,8 @@ type State struct {
 	RolloutID string
 	// Hold is nil while the workload is in its owner's hands.
 	Hold *Hold
+	// Unheld is true from `kubectl fleetroll unhold` until the engine has taken that in.
+	Unheld bool
 	// Plugin is set if the workload is a plugin's resource.
 	Plugin *PluginState
 	// MissingRefs are those of the template that a held workload would roll back to.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
+	fleet "github.com/fleetroll/fleetroll/apis/fleet/v1alpha1"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
@@ -41,6 +42,7 @@ var _ = Describe("With the agent down", func() {
 			a.scale(1)
 			Eventually(a.pods).Should(Equal(shrunk))
 			restart()
+			Eventually(a.deployment).Should(Satisfy(isObserved))
 			a.scale(6)
 			Eventually(a.pods).Should(Equal(returned))
 		},
@@ -112,6 +114,25 @@ var _ = Describe("With the agent down", func() {
 		Expect(history.mostOf("v2")).To(Equal(2))
 		Expect(history.fewestReady()).To(BeNumerically(">=", 3))
 	})
+})
+
+var _ = It("A fix that unhold has let through outlasts the fleet's rollback", onFleet, nightly, func() {
+	s := newService()
+	s.deploy(2)
+	s.adopt(canary(twoSteps), twoWaves)
+	s.release("v2")
+	s.awaitApproval("canary", 1)
+	member := s.canary
+	restart := member.crash()
+	Expect(member.plugin("unhold", "deploy/"+appName, "-n", member.namespace, "--revert")).To(mention(appName))
+	member.setVersion("fix")
+	Eventually(member.pods).Should(Equal(census{"fix": 2}))
+	Expect(s.hub.typed("abort")).NotTo(BeEmpty())
+
+	restart()
+	s.awaitEnd("v2", fleet.PhaseRolledBack)
+	Eventually(member.deployment).ShouldNot(HaveField("Annotations", HaveKey(rollouts.UnheldAnnotation)))
+	Consistently(member.pods).Should(Equal(census{"fix": 2}))
 })
 
 var _ = It("An abort takes requests off the new pods while the controller manager is down", func() {

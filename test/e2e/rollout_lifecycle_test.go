@@ -234,6 +234,16 @@ var _ = Describe("In the middle of a release", func() {
 			Entry("removes its marker", nightly, "annotate", "deployment", appName, rollouts.InProgressAnnotation+"-"),
 		)
 
+		It("the Rollout ships nothing through zero replicas", nightly, func() {
+			start(twoSteps)
+			a.awaitDelegated()
+			Expect(a.kubectl("", "delete", "rollout", appName, "-n", a.namespace)).NotTo(BeEmpty())
+			a.scale(0)
+			Eventually(a.pods).Should(Equal(census{"v1": 1}))
+			a.scale(4)
+			Eventually(a.pods).Should(Equal(census{"v1": 4}))
+		})
+
 		It("the Rollout ships no aborted template", func() {
 			start(twoSteps, "onDelete: Release")
 			a.request(rollouts.AbortAnnotation)

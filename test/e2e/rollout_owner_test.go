@@ -54,6 +54,22 @@ var _ = Describe("No change gets past the steps", func() {
 	})
 })
 
+var _ = It("An abort ends though admission has changed the stable template meanwhile", nightly, func() {
+	a := newApp(solo())
+	sidecar := a.injectSidecar()
+	Expect(a.writeManifest(a.manifest(2), "apply")).NotTo(BeEmpty())
+	Eventually(a.pods).Should(Equal(census{"v1": 2}))
+	a.guard(canary(twoSteps))
+	sidecar.Add(1)
+	Expect(a.writeManifest(a.manifest(2, withVersion("v2")), "apply")).NotTo(BeEmpty())
+	a.awaitPause(1)
+
+	a.request(rollouts.AbortAnnotation)
+	Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
+	Expect(a.deployment().Spec.Paused).To(BeFalse())
+	Eventually(a.pods).Should(Equal(census{"v1": 2}))
+})
+
 var _ = Describe("A Deployment with the strategy Recreate", func() {
 	var a *app
 	BeforeEach(func() { a = newApp(solo()) })

@@ -39,18 +39,17 @@ func (e endpoint) mutating() *admissionapply.MutatingWebhookConfigurationApplyCo
 }
 
 // onReplicaSets returns the webhooks that leave the ReplicaSets of a waiting step to the agent. While that is
-// down, Kubernetes scales them, but may not empty one: routes may lead to it.
+// down, Kubernetes scales them, but may not empty one: routes may lead to it, and the other would get every later pod.
 func (e endpoint) onReplicaSets() []*admissionapply.MutatingWebhookApplyConfiguration {
 	webhook := func(name, condition string) *admissionapply.MutatingWebhookApplyConfiguration {
 		return e.onUpdates(name, admission.ReplicaSetPath, []schema.GroupVersionResource{appsv1.SchemeGroupVersion.WithResource("replicasets")}).
 			WithObjectSelector(metaapply.LabelSelector().WithMatchLabels(map[string]string{rollouts.SizedByAgentLabel: "true"})).
 			WithMatchConditions(notTheAgent(), admissionapply.MatchCondition().WithName("matters").WithExpression(condition)).WithTimeoutSeconds(2)
 	}
-	empties := fmt.Sprintf("object.spec.replicas == 0 && oldObject.spec.replicas > 0 && object.metadata.?annotations[?'%s'].orValue('') != '0'", rollouts.DesiredReplicasAnnotation)
 	return []*admissionapply.MutatingWebhookApplyConfiguration{
 		webhook("keep-size", "object.spec.replicas != oldObject.spec.replicas || "+changed("annotations", rollouts.DesiredReplicasAnnotation)).
 			WithFailurePolicy(admissionregistrationv1.Ignore),
-		webhook("keep-last-pod", empties).WithFailurePolicy(admissionregistrationv1.Fail),
+		webhook("keep-last-pod", "object.spec.replicas == 0 && oldObject.spec.replicas > 0").WithFailurePolicy(admissionregistrationv1.Fail),
 	}
 }
 

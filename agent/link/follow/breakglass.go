@@ -73,9 +73,13 @@ func (f facts) isNamedByBreakGlass(name string) bool {
 	return name != "" && f.breakGlassName() == name
 }
 
+// breakGlassName also counts what the operator has shipped with `unhold` while the agent was down.
 func (f facts) breakGlassName() string {
 	if f.Rollout == nil {
 		return ""
+	}
+	if f.Workload.Unheld && f.Workload.Hold == nil {
+		return f.Workload.Template
 	}
 	return f.Rollout.Annotations[rollouts.BreakGlassAnnotation]
 }

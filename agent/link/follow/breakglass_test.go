@@ -14,6 +14,7 @@ func TestARollbackLeavesBreakGlassAlone(t *testing.T) {
 	for name, member := range map[string]*fixture{
 		"while it has the annotation":                         inFlight().holds("fix", "v1", "try").breakGlass("fix"),
 		"which may name the template's digest":                inFlight().holds("fix", "v1", "try").breakGlass("fix").with(func(f *fixture) { f.Workload.Revision = "web-7" }),
+		"or if unhold has let the fix through":                inFlight().runs("fix").with(func(f *fixture) { f.Workload.Unheld = true }),
 		"and if the link looks only when that has gone again": unannotated,
 	} {
 		t.Run(name, func(t *testing.T) {

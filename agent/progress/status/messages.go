@@ -65,6 +65,9 @@ func restMessage(in Input) string {
 		return "deleted"
 	case s.Phase == rollouts.PhaseDisabled:
 		return fmt.Sprintf("disabled: changes to %s are not held", in.Rollout.Spec.Subject())
+	case in.Workload.Deferred != "" && in.Rollout.Spec.Grant == nil:
+		return fmt.Sprintf("the aborted template %s is kept out of %s: to release it again, remove the annotation %s and apply it",
+			in.Workload.Deferred, in.Rollout.Spec.Subject(), rollouts.DeferredAnnotation)
 	case s.Stage == stage.Succeeded:
 		return "the release is complete"
 	case s.Stage == stage.RolledBack:

@@ -42,4 +42,6 @@ type Driver interface {
 type Delegator interface {
 	// Delegate lets that controller scale a waiting step whenever the agent is away. It lasts until Ensure next moves a pod.
 	Delegate(ctx context.Context) error
+	// Reclaim ends that once the size has changed. A controller that was refused a write has given up by then, and observes no generation.
+	Reclaim(ctx context.Context) error
 }

@@ -33,6 +33,7 @@ func (o *Object) State() workload.State {
 		Generation: o.GetGeneration(),
 		Template:   record.TemplateDigest(o.Unstructured),
 		Deferred:   hold.Deferred(o.Unstructured),
+		Unheld:     kube.Annotation(o.Unstructured, rollouts.UnheldAnnotation) != "",
 		RolloutID:  hold.RolloutID(o.Unstructured),
 		Summary:    o.Adapter.Summarize(record.OwnersView(o.Unstructured)),
 	}

@@ -15,7 +15,7 @@ import (
 // While the agent runs, its webhook keeps the labelled ReplicaSets as they are, and the next move sets the strategy Recreate again.
 func (d *driver) Delegate(ctx context.Context) error {
 	active := slices.DeleteFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool { return rs.wanted == 0 })
-	if d.hasMoved || d.recreates || !slices.ContainsFunc(active, func(rs *ReplicaSet) bool { return rs != d.stable }) {
+	if d.hasMoved || d.recreates || d.isStableAlone() {
 		return nil
 	}
 	surge := -d.replicas
@@ -36,6 +36,26 @@ func (d *driver) Delegate(ctx context.Context) error {
 	}
 	_, err := d.object.SetOverrides(ctx, overrides)
 	return err
+}
+
+// Reclaim implements adapter.Delegator.
+func (d *driver) Reclaim(ctx context.Context) error {
+	if kube.String(d.object.Unstructured, strategyTypeField) != string(appsv1.RollingUpdateDeploymentStrategyType) {
+		return nil
+	}
+	pods := d.updated.wanted
+	for _, rs := range d.old {
+		pods += rs.wanted
+	}
+	if pods == d.replicas+kube.Int(d.object.Unstructured, maxSurgeField) {
+		return nil
+	}
+	_, err := d.object.SetOverrides(ctx, recreate())
+	return err
+}
+
+func (d *driver) isStableAlone() bool {
+	return !slices.ContainsFunc(append([]*ReplicaSet{d.updated}, d.old...), func(rs *ReplicaSet) bool { return rs.wanted > 0 && rs != d.stable })
 }
 
 // label sets or removes the label by which the webhook is called for a ReplicaSet.

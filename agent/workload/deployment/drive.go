@@ -20,7 +20,11 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	if err := d.record(ctx, target); err != nil {
 		return err
 	}
-	return d.move(ctx, target)
+	if err := d.move(ctx, target); err != nil || d.hasMoved || d.stable == nil || !d.isStableAlone() {
+		return err
+	}
+	// The stock controller scales that well, to zero too.
+	return d.label(ctx, d.stable, false)
 }
 
 // move takes the ReplicaSets as far toward a target as the limits allow now.

@@ -33,7 +33,7 @@ func (d *driver) replaceAll(ctx context.Context, target workload.Target) error {
 	overrides := recreate()
 	overrides[pausedField] = true
 	hasOthers := d.updated.wanted == 0 || slices.ContainsFunc(d.old, func(rs *ReplicaSet) bool { return rs.wanted > 0 })
-	if hasOthers && target.Updated > 0 && target.Updated >= d.replicas {
+	if hasOthers && target.Updated > 0 && target.Updated >= d.replicas && !d.runsBeside(target) {
 		// Only the stock controller can wait for the old pods. Paused, it fills a ReplicaSet as soon as none is active.
 		overrides[pausedField] = nil
 	}

@@ -83,7 +83,8 @@ type RolloutSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	ProgressDeadlineSeconds *int32 `json:"progressDeadlineSeconds,omitempty"`
 	// onFailure says what follows failing pods, a missed deadline or a failed analysis. Pause, the
-	// default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
+	// default, leaves the pods as they are. Rollback returns pods and requests to the stable revision,
+	// and is the default for a change that Argo CD has applied together with the Rollout.
 	// +optional
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`
 	// onDelete says what deleting the Rollout does to a held workload. Hold, the default, leaves it held

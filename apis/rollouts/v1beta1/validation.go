@@ -108,7 +108,7 @@ func (r *Rollout) isFrozen() bool {
 		// The workload and its routes are handed back, and a fix may bring other steps.
 		return false
 	}
-	return r.Status.Phase == PhaseProgressing || r.Status.Phase == PhaseDisabling || r.Status.Phase == PhaseTerminating
+	return r.Status.InFlight() || r.Status.Phase == PhaseDisabling || r.Status.Phase == PhaseTerminating
 }
 
 func (r *Rollout) progressionPath() *field.Path {

@@ -1434,7 +1434,8 @@ spec:
               onFailure:
                 description: |-
                   onFailure says what follows failing pods, a missed deadline or a failed analysis. Pause, the
-                  default, leaves the pods as they are. Rollback returns pods and requests to the stable revision.
+                  default, leaves the pods as they are. Rollback returns pods and requests to the stable revision,
+                  and is the default for a change that Argo CD has applied together with the Rollout.
                 enum:
                 - Pause
                 - Rollback
