@@ -3,6 +3,7 @@ package e2e
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -124,6 +125,32 @@ var _ = Describe("The endpoints of a routed Service", func() {
 		Eventually(func() []int { return versions(routeStates(), appName) }).Should(HaveLen(3), "the owner's, the split, and the owner's again")
 		copied, routed := versions(ruleStates(), "web-canary"), versions(routeStates(), appName)
 		Expect([]int{copied[0], routed[1], routed[2], copied[1]}).To(Satisfy(slices.IsSorted[[]int]))
+	})
+
+	It("are routed to by a subset only once that is known and has one", func() {
+		apply(backendPolicies)
+		a.guard(`strategy: {canary: {steps: [` + twoWeights + `], disableGenerateCanaryService: true, trafficRoutings: [{service: web, gracePeriodSeconds: 1, customNetworkRefs: [
+  {apiVersion: networking.istio.io/v1, kind: VirtualService, name: web}, {apiVersion: networking.istio.io/v1, kind: DestinationRule, name: web}]}]}}`)
+		routed := func() string { return a.inNamespace("get", "virtualservice", appName, "-o", "jsonpath={..subset}") }
+		a.setVersion("v2")
+		Eventually(a.status).Should(mention("istio.service.tag=gray"))
+		Expect(routed()).To(BeEmpty())
+
+		labelled := time.Now()
+		a.inNamespace("label", "pods", "--selector", "pod-template-hash="+a.release().PodTemplateHash, "istio.service.tag=gray")
+		Eventually(routed).Should(ContainSubstring("canary"))
+		Expect(time.Since(labelled)).To(BeNumerically(">=", time.Second))
+		subsets := func() string {
+			return a.inNamespace("get", "destinationrule", appName, "-o", "jsonpath={.spec.subsets[*].name}")
+		}
+		Expect(subsets()).To(Equal("base canary"))
+		a.awaitPause(1)
+
+		aborted := time.Now()
+		a.request(rollouts.AbortAnnotation)
+		Eventually(subsets).Should(Equal("base"))
+		Expect(time.Since(aborted)).To(BeNumerically(">=", time.Second))
+		Expect(routed()).To(BeEmpty())
 	})
 
 	DescribeTable("are the stable pods after an abort, though one route",

@@ -71,7 +71,7 @@ func Of(access kube.Access, rollout *rollouts.Rollout) *Network {
 		if i < 0 {
 			i, n.services = len(n.services), append(n.services, services{Scope: scope, podLabels: podLabels, pods: n.pods})
 		}
-		n.services[i].addPolicies(routers.Policies(routing))
+		n.services[i].entries = append(n.services[i].entries, routing)
 		n.routers = append(n.routers, routers.For(scope, routing)...)
 	}
 	return n
@@ -84,6 +84,9 @@ func (n *Network) Observe(ctx context.Context, setting *rollouts.TrafficStatus, 
 	n.pods.Progress = pods.Progress
 	if pods.Hold != nil {
 		state.Unusable = n.outstanding(traffic.Change{}, n.try(ctx, pods))
+		for _, pair := range n.services {
+			state.CanaryIdle = cmp.Or(state.CanaryIdle, pair.idleSubset(ctx))
+		}
 	}
 	if setting == nil {
 		return state

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
+	"github.com/fleetroll/fleetroll/agent/traffic/routers"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -83,10 +84,9 @@ func (s services) harmOfPin(ctx context.Context, stable *unstructured.Unstructur
 	if delete(selector, label); len(selector) == 0 {
 		return fmt.Errorf("there is no selector in Service %s", s.StableService), nil
 	}
-	query := watch.Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: s.Namespace, Labels: labels.Set(selector).String()}
-	selected, err := watch.List(ctx, s.Access.Pass, query, selectedPodOf)
+	selected, err := s.selectPods(ctx, selector)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the pods of Service %s: %w", s.StableService, err)
+		return nil, err
 	}
 	var kept, dropped int
 	var others []string
@@ -111,4 +111,34 @@ func (s services) harmOfPin(ctx context.Context, stable *unstructured.Unstructur
 		return fmt.Errorf("narrowing Service %s would leave it no endpoint, as it selects no ready pod of the stable revision", s.StableService), nil
 	}
 	return nil, nil
+}
+
+// idleSubset names the canary's subset if the routes would send requests to that, and no endpoint is in it.
+func (s services) idleSubset(ctx context.Context) string {
+	for _, entry := range s.entries {
+		subset := labels.Set(routers.SubsetLabels(ctx, s.Scope, entry))
+		stable, _ := s.Get(ctx, serviceKind, s.StableService)
+		if len(subset) == 0 || stable == nil || len(selectorOf(stable)) == 0 {
+			continue
+		}
+		selected, err := s.selectPods(ctx, selectorOf(stable))
+		if err != nil {
+			return err.Error()
+		}
+		if !slices.ContainsFunc(selected, func(pod selectedPod) bool {
+			return pod.isEndpointOf(stable) && subset.AsSelector().Matches(labels.Set(pod.labels))
+		}) {
+			return fmt.Sprintf("no ready pod of Service %s has the labels of the canary subset, %s", s.StableService, subset)
+		}
+	}
+	return ""
+}
+
+func (s services) selectPods(ctx context.Context, selector labels.Set) ([]selectedPod, error) {
+	query := watch.Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: s.Namespace, Labels: selector.String()}
+	selected, err := watch.List(ctx, s.Access.Pass, query, selectedPodOf)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the pods of Service %s: %w", s.StableService, err)
+	}
+	return selected, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/traffic"
+	"github.com/fleetroll/fleetroll/agent/traffic/routers"
 	"github.com/fleetroll/fleetroll/agent/watch"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -47,19 +48,11 @@ type services struct {
 	traffic.Scope
 	// podLabels are those that an extra canary's pods have in place of the stable ones'.
 	podLabels map[string]string
-	// policies are the kinds of which the canary needs the stable Service's.
-	policies []traffic.Policy
-	pods     *ownPods
+	// entries are those that name the stable Service.
+	entries []rollouts.TrafficRouting
+	pods    *ownPods
 	// hasRouteLeft is true if a route may still lead to the canary, as it could not be restored.
 	hasRouteLeft bool
-}
-
-func (s *services) addPolicies(policies []traffic.Policy) {
-	for _, policy := range policies {
-		if !slices.ContainsFunc(s.policies, func(known traffic.Policy) bool { return known.Kind.GroupKind() == policy.Kind.GroupKind() }) {
-			s.policies = append(s.policies, policy)
-		}
-	}
 }
 
 // read returns the stable Service and its canary. Either is nil if it does not exist.
@@ -150,7 +143,7 @@ func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) (tr
 }
 
 func (s services) planPolicies(ctx context.Context, wanted bool) (all traffic.Change, firstErr error) {
-	for _, policy := range s.policies {
+	for _, policy := range routers.Policies(s.entries) {
 		change, err := policy.PlanCopies(ctx, s.Scope, wanted)
 		all.Add(change)
 		firstErr = cmp.Or(firstErr, err)

@@ -32,14 +32,16 @@ func For(scope traffic.Scope, routing rollouts.TrafficRouting) []traffic.Router 
 	return all
 }
 
-// Policies returns the kinds of policy that the proxies behind an entry's routes obey.
-func Policies(routing rollouts.TrafficRouting) (policies []traffic.Policy) {
-	for _, ref := range routing.CustomNetworkRefs {
-		if kind := ref.GroupVersionKind(); istio.IsBuiltIn(kind.GroupKind()) {
-			policies = []traffic.Policy{istio.DestinationRules(kind.Version)}
+// Policies returns the kinds of policy that the proxies behind some entries' routes obey.
+func Policies(entries []rollouts.TrafficRouting) (policies []traffic.Policy) {
+	for _, entry := range entries {
+		for _, ref := range entry.CustomNetworkRefs {
+			if kind := ref.GroupVersionKind(); istio.IsBuiltIn(kind.GroupKind()) {
+				policies = []traffic.Policy{istio.DestinationRules(kind.Version)}
+			}
 		}
 	}
-	if routing.Gateway != nil {
+	if slices.ContainsFunc(entries, func(entry rollouts.TrafficRouting) bool { return entry.Gateway != nil }) {
 		policies = append(policies, gateway.BackendTLSPolicies())
 	}
 	return policies
@@ -50,6 +52,26 @@ func NeedsCanaryPods(routing rollouts.TrafficRouting) bool {
 	return slices.ContainsFunc(routing.CustomNetworkRefs, func(ref rollouts.ObjectRef) bool {
 		return ref.GroupVersionKind().GroupKind() == istio.VirtualServiceKind
 	})
+}
+
+// SubsetLabels returns the labels by which an entry's routes find the canary's pods, where those have no Service of their own.
+// It is nil if they are not known.
+func SubsetLabels(ctx context.Context, scope traffic.Scope, routing rollouts.TrafficRouting) map[string]string {
+	if scope.CanaryService != scope.StableService || !NeedsCanaryPods(routing) {
+		return nil
+	}
+	for _, ref := range routing.CustomNetworkRefs {
+		if ref.GroupVersionKind().GroupKind() != istio.DestinationRuleKind {
+			continue
+		}
+		// Its router says why it cannot be read.
+		if rule, _ := scope.Get(ctx, ref.GroupVersionKind(), ref.Name); rule != nil {
+			if labels := istio.CanaryLabels(rule, scope.StableService); labels != nil {
+				return labels
+			}
+		}
+	}
+	return nil
 }
 
 // Records are the annotations of which a route has one while it is edited in place.

@@ -41,10 +41,25 @@ type object = map[string]any
 // WithCanarySubset gives a DestinationRule's spec the subset of the canary pods, unless it has one, and returns it.
 func WithCanarySubset(spec map[string]any) map[string]any {
 	subsets := objectsAt(spec, "subsets")
-	if !slices.ContainsFunc(subsets, func(subset object) bool { return subset["name"] == canarySubset }) {
+	if !slices.ContainsFunc(subsets, isCanarySubset) {
 		spec["subsets"] = traffic.List(append(subsets, object{"name": canarySubset, "labels": object{"istio.service.tag": "gray"}}))
 	}
 	return spec
+}
+
+// CanaryLabels returns the labels of the canary subset that a DestinationRule has or would get, or nil if it is not for a Service.
+func CanaryLabels(rule *unstructured.Unstructured, service string) map[string]string {
+	spec, _, _ := unstructured.NestedMap(rule.Object, "spec")
+	if !isHostOf(stringAt(spec, "host"), service, rule.GetNamespace()) {
+		return nil
+	}
+	subsets := objectsAt(WithCanarySubset(spec), "subsets")
+	labels, _, _ := unstructured.NestedStringMap(subsets[slices.IndexFunc(subsets, isCanarySubset)], "labels")
+	return labels
+}
+
+func isCanarySubset(subset object) bool {
+	return subset["name"] == canarySubset
 }
 
 // Backend is a Service and its canary. If their names are equal, the canary is a subset.
