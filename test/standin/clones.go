@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -18,26 +19,45 @@ func (s *set) syncClones(ctx context.Context) error {
 	maxSurge := resolve(&strategy.MaxSurge, "0", replicas, true)
 	maxUnavailable := resolve(strategy.MaxUnavailable, "20%", replicas, maxSurge == 0)
 	partition := min(replicas, resolve(&strategy.Partition, "0", replicas, true))
-	due := max(0, len(s.old)-partition)
+	// An update is due only while new pods are lacking, so with 2 new pods of 3 it surges by 1 at the most.
+	due := max(0, min(len(s.old)-partition, replicas-partition-len(s.updated)))
 	if strategy.Paused {
-		due = 0
+		due, maxSurge = 0, 0
 	}
+	specified := slices.DeleteFunc(s.live(), func(pod *corev1.Pod) bool { return !isSpecifiedToDelete(pod) })
 
-	switch wanted, live := replicas+min(maxSurge, due), len(s.live()); {
-	case live < wanted && len(s.old) < partition:
-		return s.create(ctx, s.current, "", "")
-	case live < wanted:
-		return s.create(ctx, s.latest, "", "")
-	case live > wanted:
-		doomed := slices.Concat(s.updated, s.old)[0]
-		if len(s.old) > partition {
-			doomed = s.old[0]
-		}
-		if s.mayDisrupt(doomed, replicas, maxUnavailable) {
-			return s.delete(ctx, doomed)
-		}
+	var doomed *corev1.Pod
+	switch lacking := replicas + min(maxSurge, max(due, len(specified))) - len(s.live()); {
+	case lacking > 0:
+		return s.addClones(ctx, lacking, partition-len(s.old))
+	case len(specified) > 0:
+		doomed = specified[0]
+	case lacking < 0 && len(s.old) > partition:
+		doomed = s.old[0]
+	case lacking < 0:
+		doomed = s.live()[0]
 	case due > 0 && s.mayDisrupt(s.old[0], replicas, maxUnavailable):
 		return s.update(ctx, s.old[0], strategy.Type)
+	}
+	if doomed != nil && s.mayDisrupt(doomed, replicas, maxUnavailable) {
+		return s.delete(ctx, doomed)
+	}
+	return s.finishDeletions(ctx)
+}
+
+// addClones makes pods, the old ones first, as far as scaleStrategy allows.
+func (s *set) addClones(ctx context.Context, pods, old int) error {
+	if limit := s.spec.ScaleStrategy.MaxUnavailable; limit != nil {
+		pods = min(pods, resolve(limit, "", s.spec.Replicas, true)-len(s.live())+countOf(s.live(), s.isAvailable))
+	}
+	for i := range pods {
+		revision := s.latest
+		if i < old {
+			revision = s.current
+		}
+		if err := s.create(ctx, revision, "", ""); err != nil {
+			return err
+		}
 	}
 	return nil
 }

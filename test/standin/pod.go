@@ -11,7 +11,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const inPlaceUpdateReady corev1.PodConditionType = "InPlaceUpdateReady"
+const (
+	inPlaceUpdateReady corev1.PodConditionType = "InPlaceUpdateReady"
+
+	specifiedDeleteLabel = "apps.kruise.io/specified-delete"
+	lifecycleLabel       = "lifecycle.apps.kruise.io/state"
+	preparingDelete      = "PreparingDelete"
+)
 
 // create makes a pod. Its name is generated, and its node chosen, unless they are given.
 func (s *set) create(ctx context.Context, revision, name, node string) error {
@@ -22,7 +28,15 @@ func (s *set) create(ctx context.Context, revision, name, node string) error {
 	return s.client.Create(ctx, pod)
 }
 
+// delete only marks a pod that a preDelete hook still keeps.
 func (s *set) delete(ctx context.Context, pod *corev1.Pod) error {
+	for key, value := range s.spec.Lifecycle.PreDelete.LabelsHandler {
+		if pod.Labels[key] == value {
+			marked := pod.DeepCopy()
+			marked.Labels[lifecycleLabel] = preparingDelete
+			return s.client.Patch(ctx, marked, client.MergeFrom(pod))
+		}
+	}
 	return client.IgnoreNotFound(s.client.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
 }
 
@@ -70,8 +84,25 @@ func (s *set) setGate(ctx context.Context, pod *corev1.Pod, status corev1.Condit
 	return s.client.Status().Patch(ctx, pod, client.StrategicMergeFrom(before))
 }
 
+// finishDeletions deletes the pods that their hooks have let go.
+func (s *set) finishDeletions(ctx context.Context) error {
+	for _, pod := range s.live() {
+		if pod.Labels[lifecycleLabel] == preparingDelete {
+			if err := s.delete(ctx, pod); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isSpecifiedToDelete(pod *corev1.Pod) bool {
+	_, isSpecified := pod.Labels[specifiedDeleteLabel]
+	return isSpecified
+}
+
 func isReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && condition(pod, corev1.PodReady).Status == corev1.ConditionTrue &&
+	return pod.DeletionTimestamp == nil && pod.Labels[lifecycleLabel] != preparingDelete && condition(pod, corev1.PodReady).Status == corev1.ConditionTrue &&
 		condition(pod, inPlaceUpdateReady).Status != corev1.ConditionFalse
 }
 

@@ -25,20 +25,28 @@ type spec struct {
 	MinReadySeconds     int                    `json:"minReadySeconds"`
 	Paused              bool                   `json:"paused"`
 	PodManagementPolicy string                 `json:"podManagementPolicy"`
+	ReserveOrdinals     []int                  `json:"reserveOrdinals"`
+	ScaleStrategy       pace                   `json:"scaleStrategy"`
 	UpdateStrategy      struct {
 		pace
 		Type          string `json:"type"`
 		RollingUpdate pace   `json:"rollingUpdate"`
 	} `json:"updateStrategy"`
+	Lifecycle struct {
+		PreDelete struct {
+			LabelsHandler map[string]string `json:"labelsHandler"`
+		} `json:"preDelete"`
+	} `json:"lifecycle"`
 }
 
 type pace struct {
-	Partition       intstr.IntOrString  `json:"partition"`
-	MaxSurge        intstr.IntOrString  `json:"maxSurge"`
-	MaxUnavailable  *intstr.IntOrString `json:"maxUnavailable"`
-	Paused          bool                `json:"paused"`
-	PodUpdatePolicy string              `json:"podUpdatePolicy"`
-	UnorderedUpdate *struct{}           `json:"unorderedUpdate"`
+	Partition       intstr.IntOrString    `json:"partition"`
+	MaxSurge        intstr.IntOrString    `json:"maxSurge"`
+	MaxUnavailable  *intstr.IntOrString   `json:"maxUnavailable"`
+	Paused          bool                  `json:"paused"`
+	PodUpdatePolicy string                `json:"podUpdatePolicy"`
+	UnorderedUpdate *struct{}             `json:"unorderedUpdate"`
+	Selector        *metav1.LabelSelector `json:"selector"`
 }
 
 // set is a workload as one pass read it.

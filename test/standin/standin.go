@@ -1,9 +1,8 @@
-// Package standin plays the controllers that are not available as programs:
-// those of OpenKruise's workloads, and of a custom kind. It follows OpenKruise's
-// documentation on partition, paused, maxUnavailable, maxSurge and in-place
-// updates, and knows nothing of Fleetroll.
+// Package standin plays the controllers that no package provides: those of OpenKruise's
+// workloads, and of a custom kind. It knows nothing of Fleetroll, and has no webhook.
+// The specs that it passes must pass on OpenKruise's own manager too, in test/openkruise.
 //
-// It reads no cache and changes one pod a pass, so that it needs no bookkeeping.
+// It reads no cache and takes one kind of action a pass, so that it needs no bookkeeping.
 package standin
 
 import (
