@@ -24,13 +24,30 @@ import (
 // gets its new revision, while Ready may still speak of the old containers.
 const inPlaceUpdateReady corev1.PodConditionType = "InPlaceUpdateReady"
 
+// OpenKruise's labels on pods, and the states of their lifecycle.
+const (
+	// SpecifiedDeleteLabel asks the controller to replace a pod, within its strategy.
+	SpecifiedDeleteLabel = "apps.kruise.io/specified-delete"
+	// LifecycleLabel is what hooks watch. The controller counts a pod as available only in the state Normal.
+	LifecycleLabel  = "lifecycle.apps.kruise.io/state"
+	PreparingDelete = "PreparingDelete"
+	preparingUpdate = "PreparingUpdate"
+	normal          = "Normal"
+)
+
 // Pod is what the agent keeps of a pod.
 type Pod struct {
 	Name       string
 	UID, Owner types.UID
 	Created    time.Time
+	// Deleted is when its deletion was asked for, if it has been.
+	Deleted time.Time
 	// UpdatedInPlace is when OpenKruise last gave it another revision, if it has.
 	UpdatedInPlace time.Time
+	// AboutToUpdate is true while OpenKruise has taken it out of service for that, and it still has its revision.
+	AboutToUpdate bool
+	// SpecifiedDelete is the value of SpecifiedDeleteLabel.
+	SpecifiedDelete string
 	// Node is where the pod runs or, for a daemon pod, is meant to.
 	Node string
 	// Revision is the value of the label by which its controller knows its revision.
@@ -94,28 +111,44 @@ func ParsePod(object *unstructured.Unstructured) (Pod, error) {
 	cost, _ := strconv.ParseInt(object.GetAnnotations()[corev1.PodDeletionCost], 10, 32)
 	ready := podCondition(status, corev1.PodReady)
 	trouble, outlook := troubleOf(status, Template(object.Object).Images)
+	state, isGated := labels[LifecycleLabel], podCondition(status, inPlaceUpdateReady).Status == corev1.ConditionFalse
+	isInService := state == "" || state == normal
+	if !isInService && trouble == "" {
+		trouble = "is in the lifecycle state " + state
+	}
 	return Pod{
-		Name:           object.GetName(),
-		UID:            object.GetUID(),
-		Node:           nodeOf(object),
-		Revision:       cmp.Or(labels[rollouts.PluginRevisionLabel], labels[appsv1.ControllerRevisionHashLabelKey], labels[appsv1.DefaultDeploymentUniqueLabelKey]),
-		Owner:          ptr.Deref(metav1.GetControllerOfNoCopy(object), metav1.OwnerReference{}).UID,
-		Created:        object.GetCreationTimestamp().Time,
-		UpdatedInPlace: updatedInPlace(object),
-		Gone:           object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
-		Pending:        status.Phase == corev1.PodPending,
-		Mounting:       isMounting(object, status),
-		Ready:          ready.Status == corev1.ConditionTrue && podCondition(status, inPlaceUpdateReady).Status != corev1.ConditionFalse,
-		ReadySince:     ready.LastTransitionTime.Time,
-		TemplateHash:   labels[appsv1.DefaultDeploymentUniqueLabelKey],
-		DeletionCost:   cost,
-		Trouble:        trouble,
-		Outlook:        outlook,
-		Exits:          exitsOfPod(status),
-		RolloutID:      labels[rollouts.RolloutIDKey],
-		Batch:          int32(batch),
-		ExemptFrom:     labels[rollouts.NoNeedUpdateLabel],
+		Name:            object.GetName(),
+		UID:             object.GetUID(),
+		Node:            nodeOf(object),
+		Revision:        cmp.Or(labels[rollouts.PluginRevisionLabel], labels[appsv1.ControllerRevisionHashLabelKey], labels[appsv1.DefaultDeploymentUniqueLabelKey]),
+		Owner:           ptr.Deref(metav1.GetControllerOfNoCopy(object), metav1.OwnerReference{}).UID,
+		Created:         object.GetCreationTimestamp().Time,
+		UpdatedInPlace:  updatedInPlace(object),
+		Deleted:         deletedAt(object),
+		AboutToUpdate:   state == preparingUpdate || state == normal && isGated,
+		SpecifiedDelete: labels[SpecifiedDeleteLabel],
+		Gone:            object.GetDeletionTimestamp() != nil || status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded,
+		Pending:         status.Phase == corev1.PodPending,
+		Mounting:        isMounting(object, status),
+		Ready:           ready.Status == corev1.ConditionTrue && !isGated && isInService,
+		ReadySince:      ready.LastTransitionTime.Time,
+		TemplateHash:    labels[appsv1.DefaultDeploymentUniqueLabelKey],
+		DeletionCost:    cost,
+		Trouble:         trouble,
+		Outlook:         outlook,
+		Exits:           exitsOfPod(status),
+		RolloutID:       labels[rollouts.RolloutIDKey],
+		Batch:           int32(batch),
+		ExemptFrom:      labels[rollouts.NoNeedUpdateLabel],
 	}, nil
+}
+
+func deletedAt(pod *unstructured.Unstructured) time.Time {
+	due := pod.GetDeletionTimestamp()
+	if due == nil {
+		return time.Time{}
+	}
+	return due.Add(-time.Duration(ptr.Deref(pod.GetDeletionGracePeriodSeconds(), 0)) * time.Second)
 }
 
 func isMounting(pod *unstructured.Unstructured, status *corev1.PodStatus) bool {

@@ -40,8 +40,6 @@ type Kind struct {
 	schema.GroupKind
 	// Resource is empty for a custom kind.
 	Resource string
-	// Version is set if the adapters know the fields of that version alone.
-	Version string
 	// Type is the value of the workload type label. For a custom kind, each object has its own.
 	Type     string
 	adapters adapters
@@ -55,18 +53,18 @@ func Kinds() []Kind {
 	cloneSets := canary(cloneset.Partition())
 	cloneSets[rollouts.StyleBlueGreen] = cloneset.BlueGreen()
 	return []Kind{
-		known(appsGroup, "", "Deployment", deployment.Adapters(deployment.Watches{})),
-		known(appsGroup, "", "StatefulSet", canary(statefulset.Partition())),
-		known(appsGroup, "", "DaemonSet", canary(daemonset.ByDeletion())),
-		known(kruiseGroup, "v1alpha1", "CloneSet", cloneSets),
-		known(kruiseGroup, "", "StatefulSet", canary(statefulset.Partition())),
-		known(kruiseGroup, "v1alpha1", "DaemonSet", canary(daemonset.ByPartition())),
+		known(appsGroup, "Deployment", deployment.Adapters(deployment.Watches{})),
+		known(appsGroup, "StatefulSet", canary(statefulset.Partition())),
+		known(appsGroup, "DaemonSet", canary(daemonset.ByDeletion())),
+		known(kruiseGroup, "CloneSet", cloneSets),
+		known(kruiseGroup, "StatefulSet", canary(statefulset.Partition())),
+		known(kruiseGroup, "DaemonSet", canary(daemonset.ByPartition())),
 	}
 }
 
-func known(group, version, name string, styles adapters) Kind {
+func known(group, name string, styles adapters) Kind {
 	lower := strings.ToLower(name)
-	return Kind{GroupKind: schema.GroupKind{Group: group, Kind: name}, Resource: lower + "s", Version: version, Type: lower, adapters: styles}
+	return Kind{GroupKind: schema.GroupKind{Group: group, Kind: name}, Resource: lower + "s", Type: lower, adapters: styles}
 }
 
 // canary serves the canary strategy, whose style is Partition for all kinds but Deployment.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -42,5 +43,17 @@ func TestValidationAdmitsTheStylesThatHaveAdapters(t *testing.T) {
 			isAdmitted := len(spec.Validate(nil)) == 0
 			NewWithT(t).Expect(isAdmitted).To(Equal(err == nil), "%s in the %s style", kind, spec.Style())
 		}
+	}
+}
+
+func TestToWrite(t *testing.T) {
+	mapper := meta.NewDefaultRESTMapper([]schema.GroupVersion{{Group: kruiseGroup, Version: "v1alpha1"}, {Group: kruiseGroup, Version: "v1beta1"}})
+	for _, served := range []string{"CloneSet.v1alpha1", "DaemonSet.v1alpha1", "DaemonSet.v1beta1", "UnitedDeployment.v1alpha1", "UnitedDeployment.v1beta1"} {
+		kind, _ := schema.ParseKindArg(served + "." + kruiseGroup)
+		mapper.Add(*kind, meta.RESTScopeNamespace)
+	}
+	// The fields of a custom kind are known only in the version that its Rollout names.
+	for kind, want := range map[string]string{"CloneSet": "v1alpha1", "DaemonSet": "v1beta1", "StatefulSet": "v1beta1", "UnitedDeployment": "v1alpha1"} {
+		NewWithT(t).Expect(ToWrite(mapper, schema.GroupVersionKind{Group: kruiseGroup, Version: "v1alpha1", Kind: kind}).Version).To(Equal(want), kind)
 	}
 }

@@ -20,9 +20,7 @@ func Open(ctx context.Context, access kube.Access, namespace string, spec *rollo
 	if err != nil {
 		return nil, err
 	}
-	if kind.Version != "" {
-		ref.APIVersion = kind.WithVersion(kind.Version).GroupVersion().String()
-	}
+	ref.APIVersion = ToWrite(access.Client.RESTMapper(), ref.GroupVersionKind()).GroupVersion().String()
 	object, err := access.Find(ctx, namespace, ref)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", ref, explain(err, kind))

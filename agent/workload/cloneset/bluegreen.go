@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -15,8 +16,11 @@ import (
 )
 
 const (
-	minReadyField = "spec.minReadySeconds"
+	minReadyField   = "spec.minReadySeconds"
+	deadlineField   = "spec.progressDeadlineSeconds"
+	scaleLimitField = "spec.scaleStrategy.maxUnavailable"
 
+	unlimited      int64 = math.MaxInt32
 	neverAvailable int64 = math.MaxInt32 - 1
 	// leastSurge is there because maxSurge and maxUnavailable may not both be 0.
 	leastSurge int64 = 1
@@ -35,36 +39,75 @@ func (blueGreen) Traits() podset.Traits {
 }
 
 func (blueGreen) Read(object *unstructured.Unstructured) podset.Facts {
-	facts := partition{}.Read(object)
-	facts.Available, facts.Delayed = kube.Int(object, "status.readyReplicas"), false
-	facts.Annotations = map[string]string{rollouts.OriginalStrategyAnnotation: kube.JSON(map[string]any{
-		"maxUnavailable":  kube.Field(object, maxUnavailableField),
-		"maxSurge":        kube.Field(object, maxSurgeField),
+	facts, at := partition{}.Read(object), pathsOf(object)
+	facts.Available, facts.Delayed, facts.Surges = kube.Int(object, "status.readyReplicas"), false, false
+	original := map[string]any{
+		"maxUnavailable":  kube.Field(object, at.maxUnavailable),
+		"maxSurge":        kube.Field(object, at.maxSurge),
 		"minReadySeconds": kube.Int(object, minReadyField),
-	})}
+	}
+	if deadline := kube.Field(object, deadlineField); deadline != nil {
+		original["progressDeadlineSeconds"] = deadline
+	}
+	facts.Annotations = map[string]string{rollouts.OriginalStrategyAnnotation: kube.JSON(original)}
 	return facts
 }
 
+func (blueGreen) Defaults(object *unstructured.Unstructured) kube.Fields {
+	at := pathsOf(object)
+	return kube.Fields{at.partition: int64(0), at.maxSurge: int64(0), at.maxUnavailable: defaultMaxUnavailable}
+}
+
 func (blueGreen) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
+	at := pathsOf(object)
 	if updatesInPlace(object) {
-		return nil, errors.New(typeField + ": must be ReCreate for a blue-green release")
+		return nil, errors.New(at.podUpdatePolicy + ": must be ReCreate for a blue-green release")
 	}
-	return surgeOnly(allPods, leastSurge, neverAvailable), adapter.CheckCounts(object, partitionField, maxSurgeField, maxUnavailableField, minReadyField)
+	if deadline, isSet := kube.Field(object, deadlineField).(int64); isSet && deadline <= int64(kube.Int(object, minReadyField)) {
+		return nil, errors.New(deadlineField + ": must be greater than minReadySeconds")
+	}
+	overrides := at.surgeOnly(allPods, leastSurge, neverAvailable)
+	// With no pod available, OpenKruise would refuse the one, and make no pod under the other.
+	for _, limit := range []string{deadlineField, scaleLimitField} {
+		if kube.Field(object, limit) != nil {
+			overrides[limit] = unlimited
+		}
+	}
+	return overrides, adapter.CheckCounts(object, at.partition, at.maxSurge, at.maxUnavailable, minReadyField, scaleLimitField)
 }
 
 func (blueGreen) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
+	at := pathsOf(object)
 	if target.Promote {
-		return surgeOnly(int64(0), allPods, kube.Field(object, minReadyField))
+		return at.surgeOnly(int64(0), allPods, kube.Field(object, minReadyField))
 	}
-	// With no partition, the controller fills the place of any old pod that is missing with a new one.
-	replicas := adapter.Replicas(object)
-	surge := int64(target.Updated) - max(0, int64(replicas)-int64(len(pods.Stable)))
+	surge := int64(surgeFor(object, target, pods))
 	if surge < leastSurge {
-		return surgeOnly(partitionFor(replicas, workload.Target{Updated: target.Updated}), leastSurge, neverAvailable)
+		return at.surgeOnly(partitionFor(adapter.Replicas(object), workload.Target{Updated: target.Updated}), leastSurge, neverAvailable)
 	}
-	return surgeOnly(int64(0), surge, neverAvailable)
+	if target.Size.Type == intstr.String && int64(workload.Resolve(target.Size, adapter.Replicas(object), true)) == surge {
+		return at.surgeOnly(int64(0), target.Size.StrVal, neverAvailable)
+	}
+	return at.surgeOnly(int64(0), surge, neverAvailable)
 }
 
-func surgeOnly(partition, surge, minReadySeconds any) kube.Fields {
-	return kube.Fields{partitionField: partition, maxSurgeField: surge, maxUnavailableField: int64(0), minReadyField: minReadySeconds}
+// ToMark gets past the controller's own limit, which is to surge by no more than the new pods that it lacks.
+//
+// Say 2 of 3 pods are new, and the step wants 3. It lacks 1, and has surged by 2 already, so it makes
+// none. But it also surges by as many pods as are marked, and deletes none of them while none is available.
+func (blueGreen) ToMark(object *unstructured.Unstructured, target workload.Target, pods podset.Census) []workload.Pod {
+	surge, updated := surgeFor(object, target, pods), len(pods.Updated)
+	if target.Promote || updated >= int(target.Updated) || int(surge) <= int(adapter.Replicas(object))-updated {
+		return nil
+	}
+	return podset.Serving(pods.Stable, surge)
+}
+
+// surgeFor knows that with no partition, the controller fills the place of any old pod that is missing with a new one.
+func surgeFor(object *unstructured.Unstructured, target workload.Target, pods podset.Census) int32 {
+	return target.Updated - max(0, adapter.Replicas(object)-int32(len(pods.Stable))) //nolint:gosec // No cluster has that many.
+}
+
+func (at paths) surgeOnly(partition, surge, minReadySeconds any) kube.Fields {
+	return kube.Fields{at.partition: partition, at.maxSurge: surge, at.maxUnavailable: int64(0), minReadyField: minReadySeconds}
 }

@@ -17,14 +17,22 @@ import (
 // +kubebuilder:rbac:groups=apps.kruise.io,resources=clonesets,verbs=get;list;watch;patch
 
 const (
-	typeField           = "spec.updateStrategy.type"
-	partitionField      = "spec.updateStrategy.partition"
-	pausedField         = "spec.updateStrategy.paused"
-	maxSurgeField       = "spec.updateStrategy.maxSurge"
-	maxUnavailableField = "spec.updateStrategy.maxUnavailable"
-
-	allPods = "100%"
+	allPods               = "100%"
+	defaultMaxUnavailable = "20%"
 )
+
+// paths are those of the fields that OpenKruise's v1beta1 has moved.
+type paths struct {
+	partition, paused, maxSurge, maxUnavailable, podUpdatePolicy string
+}
+
+func pathsOf(object *unstructured.Unstructured) paths {
+	in, policy := "spec.updateStrategy.", "type"
+	if podset.IsOpenKruise(object) && object.GroupVersionKind().Version != "v1alpha1" {
+		in, policy = in+"rollingUpdate.", "podUpdatePolicy"
+	}
+	return paths{partition: in + "partition", paused: in + "paused", maxSurge: in + "maxSurge", maxUnavailable: in + "maxUnavailable", podUpdatePolicy: in + policy}
+}
 
 // Partition returns the adapter of the partition style.
 func Partition() adapter.Adapter {
@@ -38,21 +46,27 @@ func (partition) Traits() podset.Traits {
 }
 
 func (partition) Read(object *unstructured.Unstructured) podset.Facts {
-	facts := podset.ReadReplicated(object)
-	unavailable := adapter.Count(object, maxUnavailableField, intstr.FromString("20%"))
-	facts.MaxUnavailable = max(1, workload.Resolve(unavailable, facts.Replicas, !adapter.IsPositive(object, maxSurgeField)))
-	facts.PartitionedByOwner = adapter.IsPositive(object, partitionField)
-	facts.Paused = kube.Field(object, pausedField) == true
+	facts, at := podset.ReadReplicated(object), pathsOf(object)
+	maySurge := adapter.IsPositive(object, at.maxSurge)
+	unavailable := workload.Resolve(adapter.Count(object, at.maxUnavailable, intstr.FromString(defaultMaxUnavailable)), facts.Replicas, !maySurge)
+	facts.MaxUnavailable, facts.Surges = max(1, unavailable), maySurge && unavailable == 0
+	facts.PartitionedByOwner = adapter.IsPositive(object, at.partition)
+	facts.PausedBy = podset.FieldIfTrue(object, at.paused)
 	facts.InPlace = updatesInPlace(object)
 	return facts
 }
 
+func (partition) Defaults(object *unstructured.Unstructured) kube.Fields {
+	return kube.Fields{pathsOf(object).partition: int64(0)}
+}
+
 func (partition) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
-	return kube.Fields{partitionField: allPods}, adapter.CheckCounts(object, partitionField)
+	at := pathsOf(object)
+	return kube.Fields{at.partition: allPods}, adapter.CheckCounts(object, at.partition)
 }
 
 func (partition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
-	return kube.Fields{partitionField: partitionFor(adapter.Replicas(object), target)}
+	return kube.Fields{pathsOf(object).partition: partitionFor(adapter.Replicas(object), target)}
 }
 
 // partitionFor prefers a percentage for a step that is one, so that the
@@ -72,6 +86,6 @@ func partitionFor(replicas int32, target workload.Target) any {
 }
 
 func updatesInPlace(object *unstructured.Unstructured) bool {
-	updateType := kube.String(object, typeField)
+	updateType := kube.String(object, pathsOf(object).podUpdatePolicy)
 	return updateType == "InPlaceIfPossible" || updateType == "InPlaceOnly"
 }

@@ -5,6 +5,7 @@ package daemonset
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -25,6 +26,8 @@ const (
 	partitionField      = rollingUpdateField + ".partition"
 	maxUnavailableField = rollingUpdateField + ".maxUnavailable"
 	maxSurgeField       = rollingUpdateField + ".maxSurge"
+	selectorField       = rollingUpdateField + ".selector"
+	pausedField         = rollingUpdateField + ".paused"
 	hashField           = "status.daemonSetHash"
 
 	rollingUpdate = string(appsv1.RollingUpdateDaemonSetStrategyType)
@@ -57,7 +60,7 @@ func For(object *unstructured.Unstructured) adapter.Adapter {
 type daemons struct{}
 
 func (daemons) Read(object *unstructured.Unstructured) podset.Facts {
-	nodes := kube.Int(object, "status.desiredNumberScheduled")
+	nodes, misscheduled := kube.Int(object, "status.desiredNumberScheduled"), kube.Int(object, "status.numberMisscheduled")
 	return podset.Facts{
 		Counts: adapter.Counts{
 			Replicas:       nodes,
@@ -66,10 +69,13 @@ func (daemons) Read(object *unstructured.Unstructured) podset.Facts {
 			Available:      kube.Int(object, "status.numberAvailable"),
 			MaxUnavailable: max(1, workload.Resolve(adapter.Count(object, maxUnavailableField, intstr.FromInt32(1)), nodes, false)),
 		},
+		UpdatedReady:       kube.Int(object, "status.updatedNumberScheduled") + misscheduled,
+		Misscheduled:       misscheduled,
+		Surges:             kube.String(object, typeField) != onDelete && adapter.IsPositive(object, maxSurgeField),
 		Delayed:            kube.Int(object, "spec.minReadySeconds") > 0,
 		Latest:             cmp.Or(kube.String(object, hashField), kube.String(object, "status.updateRevision")),
-		PartitionedByOwner: kube.String(object, typeField) == onDelete || adapter.IsPositive(object, partitionField),
-		Paused:             kube.Field(object, rollingUpdateField+".paused") == true,
+		PartitionedByOwner: kube.String(object, typeField) == onDelete || adapter.IsPositive(object, partitionField) || kube.Field(object, selectorField) != nil,
+		PausedBy:           podset.FieldIfTrue(object, pausedField),
 	}
 }
 
@@ -79,6 +85,16 @@ func (byDeletion) Traits() podset.Traits {
 	traits := byPartition{}.Traits()
 	traits.ByDeletion = true
 	return traits
+}
+
+// Read knows that under OnDelete the controller deletes a second pod on a node, and that its rolling update stops nowhere.
+func (k byDeletion) Read(object *unstructured.Unstructured) podset.Facts {
+	facts := k.daemons.Read(object)
+	if facts.Surges {
+		facts.Unsteppable = fmt.Sprintf("%s has maxSurge, which its controller applies only to all nodes at once: "+
+			"set maxSurge: 0 and maxUnavailable: 1 in %s, or have one step of 100%%", kube.Describe(object), rollingUpdateField)
+	}
+	return facts
 }
 
 // Overrides checks the limits too, which the API server ignores under OnDelete.
@@ -93,8 +109,11 @@ func (byDeletion) Overrides(object *unstructured.Unstructured) (kube.Fields, err
 	return kube.Fields{typeField: onDelete}, nil
 }
 
-func (byDeletion) Admit(*unstructured.Unstructured, workload.Target, podset.Census) kube.Fields {
-	return nil
+func (k byDeletion) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
+	if target.Promote && k.Read(object).Surges {
+		return kube.Fields{typeField: rollingUpdate}
+	}
+	return kube.Fields{typeField: onDelete}
 }
 
 type byPartition struct{ daemons }
@@ -108,12 +127,32 @@ func (byPartition) Overrides(object *unstructured.Unstructured) (kube.Fields, er
 	if kube.String(object, typeField) == onDelete {
 		overrides[typeField] = rollingUpdate
 	}
+	if kube.Field(object, selectorField) != nil {
+		// It selects every node. Were the field removed, its owner's removal of it could not be seen.
+		overrides[selectorField] = map[string]any{}
+	}
 	return overrides, cmp.Or(podset.CheckStrategyType(object), adapter.CheckCounts(object, partitionField))
 }
 
-func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
+// Defaults serves the clients of Kruise Rollouts, which take the field to be there.
+func (byPartition) Defaults(*unstructured.Unstructured) kube.Fields {
+	return kube.Fields{pausedField: false}
+}
+
+// Admit counts as the controller does: every node with a pod, wanted or not. A dead one
+// whose pod it has deleted is updated and unavailable for good, so it is added to both limits.
+func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
 	if target.Updated == 0 && !target.Promote {
 		return kube.Fields{partitionField: podset.HeldPartition}
 	}
-	return kube.Fields{partitionField: int64(max(0, k.Read(object).Replicas-target.Updated))}
+	facts := k.Read(object)
+	spent := podset.CountNodes(workload.Where(pods.Stranded, func(pod workload.Pod) bool { return pod.Gone }))
+	fields := kube.Fields{partitionField: int64(max(0, facts.Replicas+facts.Misscheduled-spent-target.Updated))}
+	if target.Promote {
+		fields[partitionField] = int64(0)
+	}
+	if spent > 0 && !facts.Surges {
+		fields[maxUnavailableField] = int64(facts.MaxUnavailable + spent)
+	}
+	return fields
 }

@@ -8,8 +8,16 @@ import (
 	"github.com/fleetroll/fleetroll/agent/workload"
 )
 
-// blocker looks at the new pods first. Old ones block too, by using up maxUnavailable.
 func (d *driver) blocker() string {
+	cause := d.firstCause()
+	if cause == "" || len(d.pods.Stranded) == 0 {
+		return cause
+	}
+	return fmt.Sprintf("%s; node %s is unreachable, and is left out", cause, d.pods.Stranded[0].Node)
+}
+
+// firstCause looks at the new pods first. Old ones block too, by using up maxUnavailable.
+func (d *driver) firstCause() string {
 	if d.latest == "" {
 		return kube.Describe(d.owned) + " has no revision for its template yet"
 	}
@@ -26,15 +34,17 @@ func (d *driver) blocker() string {
 	sequenced, isSequenced := d.kind.(Sequenced)
 	switch available := d.available(); {
 	case missing > 0 && len(d.pods.Leaving) > 0:
-		return fmt.Sprintf("pod %s has yet to go", d.withNodes(d.pods.Leaving)[0].Name)
+		return fmt.Sprintf("pod %s has yet to go", withNode(d.pods.Leaving[0]).Name)
 	case missing > 0 && isSequenced:
 		return fmt.Sprintf("pod %s has not been created", sequenced.Missing(d.owned, d.pods))
 	case missing > 0:
 		return fmt.Sprintf("%s has not created %d of its pods", kube.Describe(d.owned), missing)
-	case len(available) < len(live):
+	case len(available) < len(live) && d.facts.Delayed:
 		latest := slices.MaxFunc(d.withNodes(live), func(a, b workload.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
 		return fmt.Sprintf("pod %s is within minReadySeconds", latest.Name)
-	case d.facts.Paused:
+	case d.updatedAvailable() < count(d.pods.Updated):
+		return kube.Describe(d.owned) + " does not count its new pods as ready yet"
+	case d.facts.PausedBy != "":
 		return kube.Describe(d.owned) + " is paused by its owner"
 	default:
 		return ""
@@ -52,11 +62,19 @@ func (d *driver) refusal() string {
 
 // withNodes adds the node to the names of daemon pods, since the trouble is often the node's.
 func (d *driver) withNodes(pods []workload.Pod) []workload.Pod {
+	if !d.traits.PerNode {
+		return pods
+	}
 	pods = slices.Clone(pods)
 	for i, pod := range pods {
-		if d.traits.PerNode && pod.Node != "" {
-			pods[i].Name += " on node " + pod.Node
-		}
+		pods[i] = withNode(pod)
 	}
 	return pods
+}
+
+func withNode(pod workload.Pod) workload.Pod {
+	if pod.Node != "" {
+		pod.Name += " on node " + pod.Node
+	}
+	return pod
 }

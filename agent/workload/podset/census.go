@@ -14,6 +14,8 @@ type Census struct {
 	Updated, Stable, Abandoned []workload.Pod
 	// Leaving pods are being deleted or have ended, and are in no other list.
 	Leaving []workload.Pod
+	// Stranded pods are daemons on dead nodes, which the release leaves out. They are in no other list.
+	Stranded []workload.Pod
 }
 
 // Live returns the pods that are not leaving, the updated ones first.
@@ -58,6 +60,12 @@ func inDeletionOrder(groups ...[]workload.Pod) []workload.Pod {
 		return cmp.Or(adapter.TrueFirst(a.Pending, b.Pending), adapter.TrueFirst(!a.Ready, !b.Ready))
 	})
 	return pods
+}
+
+// Serving returns up to a number of pods: those that are least likely to go.
+func Serving(pods []workload.Pod, keep int32) []workload.Pod {
+	_, kept := trim(pods, keep)
+	return kept
 }
 
 func count(pods []workload.Pod) int32 {

@@ -3,6 +3,7 @@ package podset
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -20,16 +21,36 @@ func (d *driver) Ensure(ctx context.Context, target workload.Target) error {
 	}
 
 	next := d.plan(target)
-	switch {
-	case next.swapIn:
-		return d.swapInStable(ctx, next.overrides)
-	case next.swapOut:
-		return d.swapOutStable(ctx)
-	}
-	if moved, err := d.object.SetOverrides(ctx, next.overrides); moved || err != nil {
+	overrides, err := d.overridesFor(next)
+	if err != nil {
 		return err
 	}
-	return d.object.DeletePods(ctx, next.deletions)
+	if err := d.unmark(ctx, next.marks); err != nil {
+		return err
+	}
+	switch {
+	case next.swapIn:
+		return d.swapInStable(ctx, overrides)
+	case next.swapOut:
+		return d.swap(ctx, d.hold.Swap.Template, nil, overrides)
+	}
+	if moved, err := d.object.SetOverrides(ctx, overrides); moved || err != nil {
+		return err
+	}
+	if err := d.mark(ctx, next.marks); err != nil {
+		return err
+	}
+	return d.deletePods(ctx, next.deletions)
+}
+
+// overridesFor lays a move's values over those of the hold. A field that only an earlier move overrode gets its owner's value back.
+func (d *driver) overridesFor(next move) (kube.Fields, error) {
+	held, err := d.kind.Overrides(d.owned)
+	overrides := kube.Fields{}
+	for _, fields := range []kube.Fields{d.hold.Saved, held, next.overrides} {
+		maps.Copy(overrides, fields)
+	}
+	return overrides, err
 }
 
 // swapInStable puts the stable template in force, and keeps the owner's in the hold.
@@ -44,15 +65,6 @@ func (d *driver) swapInStable(ctx context.Context, overrides kube.Fields) error 
 	return d.swap(ctx, stable, &hold.TemplateSwap{Template: hold.TemplateOf(d.owned), Revision: d.object.State().Revision, Hash: d.updated}, overrides)
 }
 
-// swapOutStable puts the owner's template back, held at no new pods.
-func (d *driver) swapOutStable(ctx context.Context) error {
-	overrides, err := d.kind.Overrides(d.owned)
-	if err != nil {
-		return err
-	}
-	return d.swap(ctx, d.hold.Swap.Template, nil, overrides)
-}
-
 func (d *driver) swap(ctx context.Context, inForce workload.Template, owners *hold.TemplateSwap, overrides kube.Fields) error {
 	changed, record := d.object.DeepCopy(), d.hold
 	record.Swap = owners
@@ -65,10 +77,14 @@ func (d *driver) swap(ctx context.Context, inForce workload.Template, owners *ho
 func (d *driver) HandBack(ctx context.Context, ending workload.Ending) error {
 	// A pod that is made after the hand-back may be made below the owner's partition.
 	unfinished := len(d.pods.Stable)+len(d.pods.Abandoned) > 0 || count(d.pods.Updated) < d.facts.Replicas
-	wouldStall := unfinished && d.facts.PartitionedByOwner && !d.facts.Paused
+	// To the controller, a dead node uses up maxUnavailable.
+	wouldStall := unfinished && (d.facts.PartitionedByOwner || len(d.pods.Stranded) > 0) && d.facts.PausedBy == ""
+	if err := d.unmark(ctx, nil); err != nil {
+		return err
+	}
 	switch {
 	case d.hold.Rollout == "":
-		return d.object.DeletePods(ctx, d.stuck(d.pods))
+		return d.deletePods(ctx, d.stuck(d.pods))
 	case ending != workload.Dismissed && wouldStall:
 		// The owner's own strategy would leave the release, or the revert, half done.
 		return d.Ensure(ctx, d.everyPod())

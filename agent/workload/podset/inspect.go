@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,6 +33,8 @@ type driver struct {
 	// updated is the revision of the owner's template. Stable is empty if none has come before.
 	updated, stable string
 	pods            Census
+	// unreachable counts the dead nodes that have been taken off facts.Replicas.
+	unreachable int32
 }
 
 // Inspect implements adapter.Adapter.
@@ -65,7 +68,13 @@ func (a Adapter) Inspect(ctx context.Context, object *adapter.Object) (adapter.D
 		d.updated, d.stable = d.hold.Swap.Hash, recorded
 	}
 
-	d.pods = takeCensus(pods, d.updated, d.stable)
+	var dead map[string]time.Time
+	if d.traits.PerNode {
+		if dead, err = readDeadNodes(ctx, object); err != nil {
+			return nil, err
+		}
+	}
+	d.countPods(pods, dead)
 	return d, nil
 }
 
@@ -124,10 +133,12 @@ func (d *driver) Progress() workload.Progress {
 		StableHash:       d.stable,
 		UpdatedHash:      d.updated,
 		Reverted:         d.isReverted(),
-		PausedByOwner:    d.facts.Paused,
+		PausedByOwner:    d.facts.PausedBy != "",
+		Unreachable:      d.unreachable,
+		Unsteppable:      d.unsteppable(),
 		Updated:          count(d.pods.Updated),
 		UpdatedReady:     count(ready(d.pods.Updated)),
-		UpdatedAvailable: count(workload.Where(d.available(), func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.updated) })),
+		UpdatedAvailable: d.updatedAvailable(),
 		Outdated:         outdated,
 		Abandoned:        count(d.pods.Abandoned),
 		StableReady:      count(ready(workload.Where(d.pods.Live(), func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.stable) }))),
@@ -165,13 +176,33 @@ func (d *driver) revisionLabel() string {
 	}
 }
 
-// available leaves minReadySeconds to the controller's clock: the pods that it
-// counts as available are those that have been ready the longest.
+func (d *driver) unsteppable() string {
+	if len(d.pods.Stable)+len(d.pods.Abandoned) == 0 {
+		return ""
+	}
+	return d.facts.Unsteppable
+}
+
+// available returns the ready pods that the workload's own status counts too. It lags behind them,
+// and has the clock for minReadySeconds, so it leaves out those that have been ready the shortest.
 func (d *driver) available() []workload.Pod {
 	pods := ready(slices.Concat(d.pods.Stable, d.pods.Abandoned, d.pods.Updated))
-	if !d.facts.Delayed {
-		return pods
-	}
 	slices.SortStableFunc(pods, func(a, b workload.Pod) int { return a.ReadySince.Compare(b.ReadySince) })
-	return pods[:min(count(pods), d.facts.Available)]
+	if !d.traits.PerNode {
+		return pods[:min(count(pods), d.facts.Available)]
+	}
+	// Status counts no pod on a node that is deleted or no longer wanted, so only the unavailable ones can be compared.
+	existing := count(d.pods.Live()) + count(d.pods.Leaving)
+	unready := max(existing, d.facts.Replicas) - count(pods) - count(ready(d.pods.Leaving))
+	uncounted := max(0, d.facts.Replicas-d.facts.Available-unready)
+	return pods[:max(0, count(pods)-uncounted)]
+}
+
+func (d *driver) updatedAvailable() int32 {
+	available := count(workload.Where(d.available(), func(pod workload.Pod) bool { return SameRevision(pod.Revision, d.updated) }))
+	if d.isSwapped() {
+		return available
+	}
+	// A status from before the step has as many available pods as one from after it.
+	return min(available, d.facts.UpdatedReady)
 }

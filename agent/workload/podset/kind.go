@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/fleetroll/fleetroll/agent/hold"
 	"github.com/fleetroll/fleetroll/agent/kube"
@@ -25,6 +26,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;delete
+// +kubebuilder:rbac:groups="",resources=nodes,verbs=list;watch
 // +kubebuilder:rbac:groups=apps,resources=controllerrevisions,verbs=get;list;watch
 
 // HeldPartition is a partition that no pod is above, however the workload is scaled.
@@ -50,6 +52,12 @@ type Sequenced interface {
 	Missing(object *unstructured.Unstructured, pods Census) string
 }
 
+// Surging is a Kind whose controller makes some new pods only in the place of old ones that are marked for deletion.
+type Surging interface {
+	// ToMark returns the old pods that must be marked for the target to be reached. None of them may go for it.
+	ToMark(object *unstructured.Unstructured, target workload.Target, pods Census) []workload.Pod
+}
+
 // Traits are the ways in which kinds differ.
 type Traits struct {
 	workload.Traits
@@ -65,6 +73,14 @@ type Traits struct {
 type Facts struct {
 	// Counts has a MaxUnavailable of at least 1.
 	adapter.Counts
+	// UpdatedReady is the most pods of the template in force that status may count as ready.
+	UpdatedReady int32
+	// Misscheduled counts the nodes that keep a daemon pod, and are not among Replicas.
+	Misscheduled int32
+	// Surges is true if the owner lets a ready pod go only once its successor is available.
+	Surges bool
+	// Unsteppable is workload.Progress's.
+	Unsteppable string
 	// Delayed is true if pods turn available only some time after they turn ready.
 	Delayed bool
 	// Latest is the revision of the template in force, if status names it.
@@ -75,7 +91,8 @@ type Facts struct {
 	UpdatedByOwner bool
 	// PartitionedByOwner is true if the owner's strategy would leave old pods after a hand-back.
 	PartitionedByOwner bool
-	Paused             bool
+	// PausedBy is the field by which the owner has paused the controller, if any.
+	PausedBy string
 	// InPlace is true if the controller keeps a pod when it updates it.
 	InPlace bool
 	// Annotations show a release where Kruise's clients look for it.
@@ -85,6 +102,28 @@ type Facts struct {
 // Adapter is the adapter.Adapter of a Kind.
 type Adapter struct {
 	Kind
+}
+
+// Defaults implements hold.Defaulter.
+func (a Adapter) Defaults(object *unstructured.Unstructured) kube.Fields {
+	if defaulter, hasDefaults := a.Kind.(hold.Defaulter); hasDefaults && IsOpenKruise(object) {
+		return defaulter.Defaults(object)
+	}
+	return nil
+}
+
+// IsOpenKruise tells OpenKruise's kinds from the others that an adapter drives.
+func IsOpenKruise(object *unstructured.Unstructured) bool {
+	kind := object.GroupVersionKind()
+	return kind.Group == "apps.kruise.io" && slices.Contains([]string{"CloneSet", "StatefulSet", "DaemonSet"}, kind.Kind)
+}
+
+// FieldIfTrue returns a path if the object has true there, and else nothing.
+func FieldIfTrue(object *unstructured.Unstructured, path string) string {
+	if kube.Field(object, path) == true {
+		return path
+	}
+	return ""
 }
 
 // Summarize implements adapter.Adapter.
@@ -107,6 +146,7 @@ func ReadReplicated(object *unstructured.Unstructured) Facts {
 		Latest:  kube.String(object, "status.updateRevision"),
 		Current: cmp.Or(kube.String(object, "status.currentRevision"), kube.String(object, "status.stableRevision")),
 	}
+	facts.UpdatedReady = adapter.Count(object, "status.updatedReadyReplicas", intstr.FromInt32(facts.Updated)).IntVal
 	if !facts.Delayed && kube.Field(object, "status.availableReplicas") == nil {
 		facts.Available = kube.Int(object, "status.readyReplicas")
 	}

@@ -10,9 +10,12 @@ import (
 
 // move is the next thing to do. Pods are deleted only once the overrides are in force.
 type move struct {
+	// swapOut puts the owner's template back, held at no new pods.
 	swapIn, swapOut bool
 	overrides       kube.Fields
 	deletions       []workload.Pod
+	// marks are those of Surging.ToMark.
+	marks []workload.Pod
 }
 
 // plan returns the next move toward a target.
@@ -30,7 +33,7 @@ func (d *driver) plan(target workload.Target) move {
 
 	kept, unwanted := d.findUnwanted(target)
 	if d.needsSwap(target, kept, unwanted) {
-		return move{swapIn: true, overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}
+		return move{swapIn: true, overrides: d.admitAll()}
 	}
 	if len(unwanted) == 0 {
 		return d.planForward(target)
@@ -41,8 +44,15 @@ func (d *driver) plan(target workload.Target) move {
 }
 
 func (d *driver) planForward(target workload.Target) move {
+	if d.traits.PerNode && target.Updated > 0 && target.Updated >= d.facts.Replicas {
+		// The kind cannot tell that by itself, as it may count dead nodes.
+		target.Promote = true
+	}
 	next := move{overrides: d.kind.Admit(d.owned, target, d.pods), deletions: d.stuck(d.pods)}
-	if !d.traits.ByDeletion {
+	if surging, isSurging := d.kind.(Surging); isSurging {
+		next.marks = surging.ToMark(d.owned, target, d.pods)
+	}
+	if !d.traits.ByDeletion || d.facts.Surges {
 		return next
 	}
 	old := inDeletionOrder(d.pods.Abandoned, d.pods.Stable)
@@ -69,10 +79,14 @@ func (d *driver) planSwapped(target workload.Target) move {
 	if isOvertaken || allStable && controllerAgrees && !d.wouldMakeNewPods(target) {
 		return move{swapOut: true}
 	}
-	next := move{overrides: d.kind.Admit(d.owned, d.everyPod(), Census{})}
-	if d.traits.ByDeletion || d.facts.Paused {
+	next := move{overrides: d.admitAll()}
+	switch isPaused := d.facts.PausedBy != ""; {
+	case d.facts.Surges && isPaused && len(unwanted) > 0:
+		// Only the controller can start a pod before another goes, and a rollback does not wait for the owner.
+		next.overrides[d.facts.PausedBy] = false
+	case !d.facts.Surges && (d.traits.ByDeletion || isPaused):
 		next.deletions = d.deletable(unwanted, d.brokenBefore(unwanted))
-	} else {
+	default:
 		next.deletions = d.stuck(Census{Updated: d.pods.Stable, Abandoned: unwanted})
 	}
 	return next
@@ -121,8 +135,9 @@ func (d *driver) needsSwap(target workload.Target, kept Census, unwanted []workl
 	case len(unwanted) == 0 || target.Updated >= d.facts.Replicas:
 		return false
 	default:
-		// Pods that were updated in place are rolled back in place too.
-		return !makesStable || (d.facts.InPlace && len(kept.Updated) == 0)
+		// Only the controller can roll a pod back in place, or start its successor first.
+		needsController := d.facts.InPlace || d.facts.Surges && len(ready(unwanted)) > 0
+		return !makesStable || needsController && len(kept.Updated) == 0
 	}
 }
 
@@ -137,6 +152,11 @@ func (d *driver) wouldMakeNewPods(target workload.Target) bool {
 
 func (d *driver) everyPod() workload.Target {
 	return workload.Target{Updated: d.facts.Replicas, Promote: true}
+}
+
+// admitAll returns the values under which every pod gets the template in force.
+func (d *driver) admitAll() kube.Fields {
+	return d.kind.Admit(d.owned, d.everyPod(), Census{Stranded: d.pods.Stranded})
 }
 
 func (d *driver) stuck(pods Census) []workload.Pod {

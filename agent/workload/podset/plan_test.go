@@ -84,6 +84,7 @@ func TestPlan(t *testing.T) {
 		atZero  = func(d *driver) { d.facts.Replicas = 0 }
 		roomy   = func(d *driver) { d.facts.MaxUnavailable = 3 }
 		inPlace = func(d *driver) { d.facts.InPlace = true }
+		surging = func(d *driver) { d.facts.Surges = true }
 		revert  = func(d *driver) { d.updated = "v1" }
 		inPool  = func(d *driver) { d.history = history{{name: "v1", placement: workload.Template{}.Placement()}} }
 		widened = func(d *driver) {
@@ -108,6 +109,8 @@ func TestPlan(t *testing.T) {
 
 		"a controller that has moved on needs the swap": {releasing(replicated, "v3,v3,v3,v3", movedOn), abort, "swap in"},
 		"so do updates in place":                        {releasing(replicated, "v1,v1,v1,v3", inPlace), abort, "swap in"},
+		"so does a workload that may lose no pod":       {releasing(replicated, "v1,v1,v1,v3", surging), abort, "swap in"},
+		"unless the pod serves nobody":                  {releasing(replicated, "v1,v1,v1,v3!", surging), abort, "admit 0, delete p3"},
 		"so does zero replicas":                         {releasing(replicated, "", movedOn, atZero), workload.Target{}, "swap in"},
 		"the swap stays at zero replicas":               {releasing(replicated, "", swapped, atZero), workload.Target{}, "admit 0"},
 		"it stays until the last pod is back":           {releasing(replicated, "v1,v1,v1,v3~", swapped), abort, "admit 4"},
@@ -122,7 +125,9 @@ func TestPlan(t *testing.T) {
 		"a daemon on a new node stays":                      {releasing(daemons, "v1,v1,v3,v3"), one, "admit 1"},
 		"daemons roll back under a swap":                    {releasing(daemons, "v1,v1,v1,v3"), abort, "swap in"},
 		"which stays, as a lost daemon would come back new": {releasing(daemons, "v1,v1,v1,v1", swapped), abort, "admit 4"},
-		"by deletion": {releasing(daemons, "v1,v1,v3,v3", swapped), abort, "admit 4, delete p3"},
+		"by deletion":                                    {releasing(daemons, "v1,v1,v3,v3", swapped), abort, "admit 4, delete p3"},
+		"unless they surge":                              {releasing(daemons, "v1,v1,v3,v3", swapped, surging), abort, "admit 4"},
+		"as in a step that had begun":                    {releasing(daemons, "v1,v1,v1,v3", surging), two, "admit 2"},
 		"a template for other nodes stays swapped out":   {releasing(daemons, "v1,v1,v1,v1", swapped, widened), abort, "admit 4"},
 		"until it is tried again":                        {releasing(daemons, "v1,v1,v1,v1", swapped, widened), one, "swap out"},
 		"a step does not wait for a drain that is stuck": {releasing(daemons, "v2,v2,v2,v1!", swapped), one, "swap out"},

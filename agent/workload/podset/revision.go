@@ -129,13 +129,16 @@ func (d *driver) RunningTemplate(ctx context.Context, preferred string) (workloa
 }
 
 func (d *driver) templateOf(ctx context.Context, name string) (workload.Template, error) {
+	age := d.history.age(name)
+	// Until the controller has seen a new template, the revision that status calls updated is the one before.
+	mayBeEarlier := !kube.IsObserved(d.object.Unstructured) && age < len(d.history)
 	switch {
 	case name == "":
 		return nil, nil
-	case d.isSwapped() || name == d.updated:
+	case d.isSwapped() || name == d.updated && !mayBeEarlier:
 		return workload.TemplateInForce(d.object.Unstructured), nil
 	}
-	if age := d.history.age(name); age < len(d.history) {
+	if age < len(d.history) {
 		stored := kube.Stub(revisionKind, d.object.GetNamespace(), d.history[age].name)
 		if err := d.object.Access.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", kube.Describe(stored), err)

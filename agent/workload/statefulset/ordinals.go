@@ -15,7 +15,7 @@ import (
 // slot is the place of one pod.
 type slot struct {
 	name string
-	// partition is the highest under which the pod is updated.
+	// partition is the highest under which the pod is updated. It counts the pods below, so no reserved ordinal.
 	partition int64
 }
 
@@ -26,7 +26,7 @@ func slotsOf(object *unstructured.Unstructured) []slot {
 	var slots []slot
 	for ordinal, replicas := start, int(adapter.Replicas(object)); len(slots) < replicas; ordinal++ {
 		if !slices.ContainsFunc(reserved, func(entry any) bool { return reserves(entry, ordinal) }) {
-			slots = append(slots, slot{name: fmt.Sprintf("%s-%d", object.GetName(), ordinal), partition: ordinal - start})
+			slots = append(slots, slot{name: fmt.Sprintf("%s-%d", object.GetName(), ordinal), partition: int64(len(slots))})
 		}
 	}
 	return slots
@@ -75,7 +75,7 @@ func (kind) Stuck(object *unstructured.Unstructured, pods podset.Census) []workl
 	first := true
 	for _, s := range slotsOf(object) {
 		pod := live[s.name]
-		if pod.Ready {
+		if pod.Ready || pod.AboutToUpdate {
 			continue
 		}
 		admitted := partition == 0 || s.partition >= partition && !isUnordered(object)

@@ -5,6 +5,7 @@ package statefulset
 import (
 	"cmp"
 	"errors"
+	"maps"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,7 +50,7 @@ func (kind) Read(object *unstructured.Unstructured) podset.Facts {
 	facts.Delayed = facts.Delayed || kube.Int(object, rollingUpdateField+".minReadySeconds") > 0
 	facts.UpdatedByOwner = manual
 	facts.PartitionedByOwner = manual || adapter.IsPositive(object, partitionField)
-	facts.Paused = kube.Field(object, rollingUpdateField+".paused") == true
+	facts.PausedBy = podset.FieldIfTrue(object, rollingUpdateField+".paused")
 	facts.InPlace = policy == "InPlaceIfPossible" || policy == "InPlaceOnly"
 	return facts
 }
@@ -61,11 +62,24 @@ func (kind) Overrides(object *unstructured.Unstructured) (kube.Fields, error) {
 			return nil, errors.New(rollingUpdateField + ": may not be set when the strategy type is OnDelete")
 		}
 		overrides[typeField] = rollingUpdate
+		if podset.IsOpenKruise(object) {
+			// Its webhook would add these defaults, and then refuse them beside OnDelete.
+			maps.Copy(overrides, kube.Fields{
+				rollingUpdateField + ".maxUnavailable": int64(1), rollingUpdateField + ".podUpdatePolicy": "ReCreate", rollingUpdateField + ".minReadySeconds": int64(0),
+			})
+		}
 	}
 	if err := cmp.Or(podset.CheckStrategyType(object), adapter.CheckCounts(object, partitionField)); err != nil {
 		return nil, err
 	}
 	return overrides, nil
+}
+
+func (kind) Defaults(object *unstructured.Unstructured) kube.Fields {
+	if kube.String(object, typeField) == onDelete {
+		return nil
+	}
+	return kube.Fields{partitionField: int64(0)}
 }
 
 func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
@@ -83,7 +97,7 @@ func (kind) Admit(object *unstructured.Unstructured, target workload.Target, pod
 	return kube.Fields{partitionField: partition}
 }
 
-// isUnordered reports whether the partition is a number of pods, and not an ordinal.
+// isUnordered reports whether the partition may leave any pods old, and not just the lowest.
 func isUnordered(object *unstructured.Unstructured) bool {
 	return kube.Field(object, rollingUpdateField+".unorderedUpdate") != nil
 }

@@ -41,7 +41,7 @@ func TestAdmit(t *testing.T) {
 		"a pod that scaling left lower counts":  {updated: []string{"2"}, wanted: 1, want: 5},
 		"a pod that is scaled away does not":    {updated: []string{"5"}, wanted: 1, want: 4},
 		"the partition is relative to start":    {spec: kube.Fields{"spec.ordinals.start": int64(7)}, updated: []string{"11"}, wanted: 2, want: 3},
-		"reserved ordinals are passed over":     {spec: kube.Fields{"spec.reserveOrdinals": []any{int64(0), "2-3"}}, wanted: 2, want: 6},
+		"reserved ordinals do not count":        {spec: kube.Fields{"spec.reserveOrdinals": []any{int64(0), "2-3"}}, updated: []string{"7"}, wanted: 2, want: 3},
 		"without an order it is a count of old": {spec: kube.Fields{rollingUpdateField + ".unorderedUpdate": map[string]any{}}, updated: []string{"0"}, wanted: 2, want: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,9 +62,10 @@ func TestStuck(t *testing.T) {
 		"broken abandoned pods go, wherever they are": {
 			4, podset.Census{Stable: lower, Abandoned: pods("web-v2", false, "3", "4")}, pods("web-v2", false, "3", "4"),
 		},
-		"unless they would come back the same":     {4, podset.Census{Abandoned: pods("web-v1", false, "0")}, nil},
-		"a broken stable pod within the step goes": {3, podset.Census{Stable: append(pods("web-v1", false, "3", "4"), lower...)}, pods("web-v1", false, "3")},
-		"one outside the step stays":               {4, podset.Census{Stable: append(pods("web-v1", false, "3", "4"), lower...)}, nil},
+		"unless they would come back the same":           {4, podset.Census{Abandoned: pods("web-v1", false, "0")}, nil},
+		"a broken stable pod within the step goes":       {3, podset.Census{Stable: append(pods("web-v1", false, "3", "4"), lower...)}, pods("web-v1", false, "3")},
+		"one that is about to be updated in place stays": {3, podset.Census{Stable: append([]workload.Pod{{Name: "web-3", Revision: "web-v1", AboutToUpdate: true}}, lower...)}, nil},
+		"one outside the step stays":                     {4, podset.Census{Stable: append(pods("web-v1", false, "3", "4"), lower...)}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(kind{}.Stuck(ofFive(kube.Fields{partitionField: test.partition}), test.pods)).To(Equal(test.want))

@@ -29,6 +29,7 @@ rules:
   - ""
   resources:
   - events
+  - nodes
   verbs:
   - list
   - watch
