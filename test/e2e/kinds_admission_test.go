@@ -33,7 +33,7 @@ var _ = Describe("Kinds: a Rollout", func() {
 		Entry("a blue-green StatefulSet", aStatefulSet.in(rollouts.StyleBlueGreen), string(rollouts.StyleBlueGreen)),
 	)
 
-	It("waits for its kind to be installed, and says what a custom kind lacks", func() {
+	It("waits for its kind to be installed, and says what a custom kind lacks", onOpenKruise, func() {
 		s, err := startMember("bare", nil, nil)
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(s.server.Stop)
@@ -71,7 +71,7 @@ var _ = Describe("Kinds: a Rollout", func() {
 })
 
 var _ = Describe("Kinds: with the agent down", func() {
-	It("workloads can be scaled, and those without a Rollout changed", func() {
+	It("workloads can be scaled, and those without a Rollout changed", onOpenKruise, func() {
 		var managed, bystanders []*specimen
 		for _, s := range []subject{aStatefulSet, aCloneSet, aWidget("statefulset")} {
 			w := newSpecimen(newApp(solo()), s)

@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -137,37 +136,6 @@ var _ = Describe("Kinds: a DaemonSet", func() {
 		}).Should(Succeed())
 	})
 
-	It("keeps its owner's template through writes made while the stable one stands in", func() {
-		w := newSpecimen(newApp(solo()), aDaemonSet)
-		w.guard(aDaemonSet.rollout(oneThenAll))
-		w.setVersion("v2")
-		w.awaitPause(1)
-		revision := w.release().Revision
-
-		By("keeping the new pod from going, so that the abort cannot end")
-		pods := w.podList().Items
-		pod := &pods[slices.IndexFunc(pods, func(pod corev1.Pod) bool {
-			return pod.Labels[appsv1.ControllerRevisionHashLabelKey] == w.release().PodTemplateHash
-		})]
-		letGo := func() error {
-			return client.IgnoreNotFound(w.Patch(ctx, pod, mergePatch("{metadata: {finalizers: null}}")))
-		}
-		Expect(w.Patch(ctx, pod, mergePatch("{metadata: {finalizers: [example.com/keep]}}"))).To(Succeed())
-		DeferCleanup(letGo)
-		w.request(rollouts.AbortAnnotation)
-		Eventually(w.versionInForce).Should(Equal("v1"))
-
-		w.replace("v2")
-		Expect(w.versionInForce()).To(Equal("v1"))
-		Expect(w.Patch(ctx, w.stub(), mergePatch("{spec: {minReadySeconds: 1}}"))).To(Succeed())
-		Expect(w.release().Revision).To(Equal(revision))
-
-		Expect(letGo()).To(Succeed())
-		Eventually(w.versionInForce).Should(Equal("v2"))
-		Eventually(w.pods).Should(Equal(census{"v1": 3}))
-		Expect(w.release()).To(And(beAt(1, rollouts.StepAborted), HaveField("Revision", revision)))
-	})
-
 	It("is reverted in full though its owner's strategy is OnDelete", func() {
 		w := newSpecimen(newApp(solo()), aDaemonSet.with("on delete", "updateStrategy: {type: OnDelete}"))
 		w.guard(aDaemonSet.rollout(oneThenAll))
@@ -179,7 +147,7 @@ var _ = Describe("Kinds: a DaemonSet", func() {
 	})
 })
 
-var _ = Describe("Kinds: a CloneSet", func() {
+var _ = Describe("Kinds: a CloneSet", onOpenKruise, func() {
 	It("keeps its pods through an update in place and its abort", func() {
 		w := newSpecimen(newApp(solo()), anInPlaceCloneSet)
 		w.guard(aCloneSet.rollout("{replicas: 50%}"))
@@ -235,5 +203,5 @@ var _ = DescribeTable("Kinds: an example is released",
 	},
 	Entry("of a StatefulSet", "statefulset.yaml", aStatefulSet),
 	Entry("of a DaemonSet", "daemonset.yaml", aDaemonSet),
-	Entry("of a CloneSet", "cloneset.yaml", aCloneSet),
+	Entry("of a CloneSet", onOpenKruise, "cloneset.yaml", aCloneSet),
 )

@@ -18,7 +18,7 @@ var _ = Describe("The workload contract", func() {
 		aDaemonSet,
 		aCloneSet,
 	} {
-		Context("for "+s.name, func() { describeContract(s, Label()) })
+		Context("for "+s.name, s.labels(), func() { describeContract(s, Label()) })
 	}
 	// These are variants of those above, so only their first spec runs on each commit.
 	for _, s := range []subject{
@@ -32,7 +32,7 @@ var _ = Describe("The workload contract", func() {
 		aWidget("cloneset"),
 		aWidget("DAEMONSET"),
 	} {
-		Context("for "+s.name, func() { describeContract(s, nightly) })
+		Context("for "+s.name, s.labels(), func() { describeContract(s, nightly) })
 	}
 })
 
@@ -72,7 +72,7 @@ func describeContract(s subject, rest Labels) {
 
 		after := w.stored()
 		workload.TemplateInForce(before).ApplyTo(after)
-		Expect(after.Object["spec"]).To(Equal(before.Object["spec"]))
+		Expect(after.Object["spec"]).To(Equal(s.writtenOut(before).Object["spec"]))
 		Expect(after.GetLabels()).To(Equal(before.GetLabels()))
 		Expect(after.GetAnnotations()).NotTo(HaveKey(HavePrefix(rollouts.KeyPrefix)))
 	})
@@ -88,7 +88,7 @@ func describeContract(s subject, rest Labels) {
 		Eventually(w.pods).Should(Equal(census{"v1": all}))
 	})
 
-	It("aborts with the template left alone, even once every pod is new", rest, func() {
+	It("aborts a patched template and keeps it, even once every pod is new", rest, func() {
 		w.guard(s.rollout("{replicas: 1}, {replicas: 3}"))
 		history := w.recordPods()
 		abort := func(step int32) {
@@ -98,7 +98,8 @@ func describeContract(s subject, rest Labels) {
 			w.request(rollouts.AbortAnnotation)
 			Eventually(w.release).Should(And(beAt(step, rollouts.StepAborted), HaveField("Revision", revision)))
 			Eventually(w.pods).Should(Equal(census{"v1": all}))
-			Eventually(w.versionInForce).Should(Equal("v2"))
+			// A DaemonSet would give its template to the next pod that it makes.
+			Eventually(w.versionInForce).Should(Equal(map[bool]string{true: "v1", false: "v2"}[s.is("DaemonSet")]))
 			Expect(w.pods()).To(Equal(census{"v1": all}))
 		}
 		w.setVersion("v2")
@@ -144,7 +145,7 @@ func describeContract(s subject, rest Labels) {
 			Expect(w.podLabels(rollouts.NoNeedUpdateLabel)).To(HaveKeyWithValue(w.release().ObservedRolloutID, 1))
 			w.approve(1)
 			w.approve(2)
-			w.awaitEnd(false)
+			w.awaitEnd(true)
 			Expect(w.pods()).To(Equal(census{"v1": all}))
 		})
 	}

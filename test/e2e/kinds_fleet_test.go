@@ -45,9 +45,9 @@ var _ = DescribeTable("Kinds: a FleetRollout completes a good release and rolls 
 	func(kind subject) string { return "of " + kind.name },
 	Entry(nil, aStatefulSet),
 	Entry(nil, nightly, aDaemonSet),
-	Entry(nil, nightly, aCloneSet),
-	Entry(nil, nightly, aBlueGreenCloneSet),
-	Entry(nil, nightly, anAdvancedStatefulSet),
-	Entry(nil, nightly, anAdvancedDaemonSet),
+	Entry(nil, nightly, onOpenKruise, aCloneSet),
+	Entry(nil, nightly, onOpenKruise, aBlueGreenCloneSet),
+	Entry(nil, nightly, onOpenKruise, anAdvancedStatefulSet),
+	Entry(nil, nightly, onOpenKruise, anAdvancedDaemonSet),
 	Entry(nil, aWidget("statefulset")),
 )

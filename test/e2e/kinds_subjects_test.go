@@ -17,6 +17,7 @@ import (
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
+	"github.com/fleetroll/fleetroll/test/openkruise"
 	"github.com/fleetroll/fleetroll/test/standin"
 )
 
@@ -66,6 +67,17 @@ func (s subject) is(kind string) bool {
 
 func (s subject) isBuiltIn() bool {
 	return s.apiVersion == "apps/v1"
+}
+
+func (s subject) isOpenKruise() bool {
+	return strings.HasPrefix(s.apiVersion, "apps.kruise.io/")
+}
+
+func (s subject) labels() Labels {
+	if s.isOpenKruise() {
+		return onOpenKruise
+	}
+	return nil
 }
 
 func (s subject) keepsOld() bool {
@@ -124,7 +136,7 @@ func (w *specimen) written(version string) *unstructured.Unstructured {
 	Expect(yaml.Unmarshal(fmt.Appendf(nil, `{selector: {matchLabels: {app: %[1]s}},
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: app, image: %[2]q}]}}}`, appName, image(version)), &spec)).To(Succeed())
 	if !w.subject.isBuiltIn() {
-		// Pods that take time to go are met on the real controllers.
+		// Pods that take time to go are met on Kubernetes' controllers.
 		Expect(unstructured.SetNestedField(spec, int64(0), "template", "spec", "terminationGracePeriodSeconds")).To(Succeed())
 	}
 	if !w.subject.is("DaemonSet") {
@@ -135,6 +147,10 @@ func (w *specimen) written(version string) *unstructured.Unstructured {
 	}
 	object := w.stub()
 	object.Object["spec"] = spec
+	if w.subject.isOpenKruise() && strings.Contains(w.subject.spec, "podUpdatePolicy: InPlace") {
+		// An Advanced StatefulSet is refused without it.
+		kube.Fields{"spec.template.spec.readinessGates": []any{map[string]any{"conditionType": "InPlaceUpdateReady"}}}.ApplyTo(object)
+	}
 	if like := w.subject.like; like != "" {
 		object.SetLabels(map[string]string{rollouts.WorkloadTypeLabel: like})
 		spec["like"] = strings.ToLower(like)
@@ -196,27 +212,61 @@ var (
 	sitesWithKinds = map[*site]bool{}
 )
 
-// addKinds installs OpenKruise's workloads and the custom kinds, and runs their
-// stand-ins for the rest of the suite.
+// onOpenKruise marks the specs that make test-openkruise runs again, on OpenKruise's own manager.
+var onOpenKruise = Label("openkruise")
+
+// needOpenKruise skips a spec that the stand-in cannot play.
+func needOpenKruise() {
+	if err := openkruise.Unavailable(); err != nil {
+		Skip(err.Error())
+	}
+}
+
+// addKinds installs OpenKruise's workloads and the custom kinds, and runs their controllers
+// for the rest of the suite: OpenKruise's own where it can run, and else stand-ins.
 func (s *site) addKinds() {
 	GinkgoHelper()
 	if sitesWithKinds[s] {
 		return
 	}
-	paths, err := openKruiseCRDs()
-	Expect(err).NotTo(HaveOccurred())
-	files := strings.Join(append(paths, "test/e2e/testdata/custom-kinds.yaml", "examples/kinds/custom-kind-rbac.yaml"), ",")
-	Expect(s.kubectl("", "apply", "--server-side", "-f", files)).NotTo(BeEmpty())
+	files := []string{"test/e2e/testdata/custom-kinds.yaml", "examples/kinds/custom-kind-rbac.yaml"}
+	played := []schema.GroupVersionKind{widgetKind, gadgetKind}
+	if openkruise.Unavailable() == nil {
+		// The manager ends with the suite's process.
+		Expect(openkruise.Start(ctx, s.Cluster, &ports)).Error().NotTo(HaveOccurred())
+	} else {
+		paths, err := openKruiseCRDs()
+		Expect(err).NotTo(HaveOccurred())
+		files, played = append(files, paths...), append(played, standin.OpenKruise()...)
+	}
+	Expect(s.kubectl("", "apply", "--server-side", "-f", strings.Join(files, ","))).NotTo(BeEmpty())
 
-	kinds := append(standin.OpenKruise(), widgetKind, gadgetKind)
-	for _, kind := range kinds {
+	for _, kind := range append(standin.OpenKruise(), widgetKind, gadgetKind) {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind)
 		Eventually(func() error { return s.List(ctx, list) }).Should(Succeed())
 	}
 	go func() {
 		defer GinkgoRecover()
-		Expect(standin.Run(ctx, s.Config, kinds...)).To(Succeed())
+		Expect(standin.Run(ctx, s.Config, played...)).To(Succeed())
 	}()
 	sitesWithKinds[s] = true
+}
+
+// writtenOut returns a workload with the defaults that a release leaves in it. OpenKruise's webhook sets all but paused itself.
+func (s subject) writtenOut(object *unstructured.Unstructured) *unstructured.Unstructured {
+	defaults := kube.Fields{}
+	switch {
+	case !s.isOpenKruise():
+	case s.is("DaemonSet"):
+		defaults["spec.updateStrategy.rollingUpdate.paused"] = false
+	case s.is("StatefulSet"):
+		defaults["spec.updateStrategy.rollingUpdate.partition"] = int64(0)
+	case s.style == rollouts.StyleBlueGreen:
+		defaults["spec.updateStrategy.maxSurge"], defaults["spec.updateStrategy.maxUnavailable"] = int64(0), "20%"
+		fallthrough
+	default:
+		defaults["spec.updateStrategy.partition"] = int64(0)
+	}
+	return defaults.Overlay(object)
 }
