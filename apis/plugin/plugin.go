@@ -109,6 +109,9 @@ type Response struct {
 	Phase rollouts.PluginPhase `json:"phase"`
 	// Message names what is awaited, or what went wrong.
 	Message string `json:"message,omitempty"`
+	// Refusal is the API server's reason, if it refuses the pods of the updated revision.
+	// The agent fails the step if that will not pass by itself.
+	Refusal string `json:"refusal,omitempty"`
 	// RequeueAfter is when to call again at the latest. Zero leaves it to the agent.
 	RequeueAfter time.Duration `json:"requeueAfterNanoseconds,omitempty"`
 	// Status is a JSON object that is kept in the Rollout's status. Nil keeps the last one.

@@ -124,7 +124,7 @@ var _ = Describe("A pruned ConfigMap", func() {
 
 		a.commitAndPrune(workload, "v1", "v2")
 		a.awaitPause(1)
-		Expect(a.patchRollout("{spec: {onDelete: Hold, strategy: {paused: true}}}")).To(Succeed())
+		Expect(a.patchRollout("{spec: {strategy: {paused: true}}}")).To(Succeed())
 		Eventually(a.status).Should(bePausedBySpec())
 		a.commitAndPrune(workload, "v2", "v3")
 		Eventually(a.settings).Should(And(HaveKeyWithValue("stand-in v1", "edited"), HaveKeyWithValue("stand-in v2", "v2")))

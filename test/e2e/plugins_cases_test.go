@@ -45,8 +45,7 @@ var _ = Describe("Plugins:", func() {
 		Expect(history.mostOf("v2")).To(Equal(1))
 		Expect(claims()).To(Equal(before))
 
-		By("outlasting a Rollout that says Hold, and holding its successor's template")
-		Expect(a.patchRollout("{spec: {onDelete: Hold}}")).To(Succeed())
+		By("outlasting its Rollout, and holding its successor's template")
 		spec := a.rollout().Spec
 		a.deleteRollout()
 		Eventually(a.pods).Should(Equal(census{"v1": 2}))
@@ -82,6 +81,15 @@ var _ = Describe("Plugins:", func() {
 		Eventually(a.release).Should(beAt(1, rollouts.StepAborted))
 		Eventually(a.pods).Should(Equal(census{"v1": nodesPerCluster}))
 		Expect(a.status()).To(mention("spec.resourcePlugin.config"))
+
+		By("not rolling on to the aborted template when it is disabled")
+		history := a.recordPods()
+		Expect(a.patchRollout("{spec: {disabled: true, resourcePlugin: {config: {replicas: 2}}}}")).To(Succeed())
+		Eventually(a.status).Should(HaveField("Phase", rollouts.PhaseDisabled))
+		Eventually(a.pods).Should(Equal(census{"v1": 2}))
+		a.setTemplateVersion("v3")
+		Eventually(a.pods).Should(Equal(census{"v3": 2}))
+		Expect(history.mostOf("v2")).To(BeZero())
 	})
 
 	It("blue-green moves traffic before a set goes", func() {
@@ -112,6 +120,7 @@ var _ = Describe("Plugins:", func() {
 		Eventually(a.status).Should(And(beStalled, mention("StatefulSet web")))
 		a.configurePlugin("{replica: 2}")
 		Eventually(a.status).Should(And(beStalled, mention("spec.resourcePlugin.config", `"replica"`)))
+		Expect(a.patchRollout("{spec: {onDelete: Release}}")).To(Succeed())
 		a.deleteRollout()
 		Expect(a.Get(ctx, a.key(), foreign)).To(Succeed())
 

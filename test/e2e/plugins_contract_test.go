@@ -111,7 +111,8 @@ var _ = DescribeTable("Plugins: the contract",
 		Expect(a.pods()).To(Equal(census{"v2": all}))
 		Expect(history.fewestReady()).To(BeNumerically(">=", s.at(all, "v2", 1)["v1"]))
 
-		By("going with the Rollout")
+		By("going with a Rollout that says Release")
+		Expect(a.patchRollout("{spec: {onDelete: Release}}")).To(Succeed())
 		a.deleteRollout()
 		Expect(a.pods()).To(BeEmpty())
 		Eventually(a.kubectl).WithArguments("", "get", "-n", a.namespace, name+",controllerrevisions", "-o", "name").Should(BeEmpty())

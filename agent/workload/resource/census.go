@@ -22,6 +22,9 @@ func (d *Driver) Progress() workload.Progress {
 	if progress.Blocker == "" && d.reached() == nil {
 		progress.Blocker = fmt.Sprintf("plugin %s has yet to answer", about.plugin)
 	}
+	if current := d.current(); current != nil {
+		progress.Refusal = current.Refusal
+	}
 	if d.record.Pods {
 		d.countPods(&progress)
 	} else {

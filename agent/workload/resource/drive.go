@@ -135,7 +135,7 @@ func call(ctx context.Context, host *pluginhost.Host, q question, request plugin
 	if err != nil {
 		got.Response = errorResponse(err)
 	}
-	got.Message = text.Line(got.Message, maxMessageLength)
+	got.Message, got.Refusal = text.Line(got.Message, maxMessageLength), text.Line(got.Refusal, maxMessageLength)
 	return got
 }
 

@@ -38,7 +38,7 @@ func (c *call) obstacle(s set, pods []pod) error {
 	}
 	switch unavailable := where(pods, func(p pod) bool { return !p.available }); {
 	case len(unavailable) == 0:
-		return waiting("%s has yet to create a pod", s)
+		return absenceError{set: s}
 	case unavailable[0].leaving:
 		return waiting("%s has yet to go", c.describe(unavailable[0]))
 	default:

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/fleetroll/fleetroll/apis/plugin"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
@@ -19,12 +21,13 @@ func (c *call) setFor(revision plugin.Revision) set {
 	if s, found := c.find(revision.Name); found {
 		return s
 	}
-	name := c.Rollout.Name + "-" + revision.Name
-	if slices.ContainsFunc(c.sets, func(s set) bool { return s.name == name }) {
-		// A canary has taken that set on to another revision.
-		name = c.Rollout.Name
+	for _, name := range []string{c.formerName(revision), c.Rollout.Name + "-" + revision.Name} {
+		// A canary may have taken that set on to another revision.
+		if name != "" && !slices.ContainsFunc(c.sets, func(s set) bool { return s.name == name }) {
+			return set{kind: c.kind.Name, name: name}
+		}
 	}
-	return set{kind: c.kind.Name, name: name}
+	return set{kind: c.kind.Name, name: c.Rollout.Name}
 }
 
 // blueGreen keeps the stable set whole, and sizes a second one beside it.
@@ -55,21 +58,19 @@ func (c *call) blueGreen(ctx context.Context) (err error) {
 		if port := sharedHostPort(c.Stable, c.Updated); port != "" {
 			return failure("both revisions need the host port %s, so they cannot share a node: use spec.strategy.canary", port)
 		}
+		// The steps are shares of the nodes that the new template runs on, which may be others.
+		usable := c.usableNodes(green)
+		if len(usable) == 0 {
+			return failure("the new template selects no node")
+		}
+		c.total, want = len(usable), c.Target.Count(len(usable))
 		if want < c.total {
-			side.nodes = c.pickNodes(blue, green, want)
-			if len(side.nodes) < want {
-				return c.obstacle(blue, c.podsOf(blue))
-			}
+			side.nodes = c.pickNodes(blue, green, usable)[:want]
+			slices.Sort(side.nodes)
 		}
 	}
 	if green, err = c.apply(ctx, green, side); err != nil {
 		return err
-	}
-	if c.kind.PerNode && side.nodes == nil {
-		if green.size == 0 {
-			return failure("the new template selects no node")
-		}
-		c.total, want = green.size, green.size
 	}
 	if err := c.awaitNew(green, want); err != nil || !c.Target.Promote {
 		return err
@@ -77,18 +78,25 @@ func (c *call) blueGreen(ctx context.Context) (err error) {
 	return cmp.Or(c.remove(ctx, without(c.sets, green)...), c.awaitOrphans())
 }
 
-// pickNodes keeps the nodes that have a new pod, and adds those whose old pod is ready first.
-func (c *call) pickNodes(blue, green set, want int) []string {
-	old := where(c.podsOf(blue), isLive)
-	var nodes []string
-	taken := map[string]bool{}
-	for _, p := range slices.Concat(where(c.podsOf(green), isLive), where(old, isAvailable), old) {
-		if len(nodes) < want && !taken[p.node] {
-			nodes, taken[p.node] = append(nodes, p.node), true
-		}
+// usableNodes returns those that the updated template runs on. One that has got a taint since its new pod came still counts, as that pod may be the cause.
+func (c *call) usableNodes(green set) []string {
+	spec, hasPod := specOf(c.Updated), map[string]bool{}
+	for _, p := range where(c.podsOf(green), isLive) {
+		hasPod[p.node] = true
 	}
-	slices.Sort(nodes)
-	return nodes
+	return c.nodesWhere(func(node *corev1.Node) bool { return hasPod[node.Name] || runsOn(spec, node) && !c.isLost(node) })
+}
+
+// pickNodes orders the usable nodes: first those that have a new pod, and then those whose old pod is ready.
+func (c *call) pickNodes(blue, green set, usable []string) []string {
+	rank := map[string]int{}
+	for _, p := range where(c.podsOf(blue), isAvailable) {
+		rank[p.node] = 1
+	}
+	for _, p := range where(c.podsOf(green), isLive) {
+		rank[p.node] = 2
+	}
+	return slices.SortedStableFunc(slices.Values(usable), func(a, b string) int { return cmp.Compare(rank[b], rank[a]) })
 }
 
 // retire removes sets once their heir can do without them: it is older than they are, or has enough available pods.

@@ -51,7 +51,7 @@ func (c *call) onlySet() set {
 	if len(c.sets) > 0 {
 		return c.sets[0]
 	}
-	return set{kind: c.kind.Name, name: c.Rollout.Name}
+	return set{kind: c.kind.Name, name: cmp.Or(c.formerName(c.Stable), c.Rollout.Name)}
 }
 
 // replace makes the next move within one set. It returns nil once no pod has to go any more.
@@ -63,7 +63,7 @@ func (c *call) replace(ctx context.Context, before set, updated plugin.Revision,
 	forward, doomed := r.plan()
 	want := shape{revision: c.Stable, replicas: c.total}
 	if forward {
-		want.revision, want.selection = updated, c.stableSelection(updated, target)
+		want.revision, want.selection, want.excluded = updated, c.stableSelection(updated, target), c.newlyTolerated(updated, target)
 	}
 	s, err := c.apply(ctx, before, want)
 	switch {
@@ -74,6 +74,14 @@ func (c *call) replace(ctx context.Context, before set, updated plugin.Revision,
 		return s, waitingForController(s)
 	}
 
+	// A stranded pod cannot go before its node is back. It must not serve a revision then that it should not have.
+	resting := c.Stable.Name
+	if r.replacesAll() {
+		resting = updated.Name
+	}
+	if err := c.deletePods(ctx, where(c.pods, func(p pod) bool { return p.owner == s.uid && p.stranded && !p.leaving && p.revision != resting })); err != nil {
+		return s, err
+	}
 	// The controller may wait for ever for an unready pod beyond the size.
 	surplus := where(c.podsOf(s), func(p pod) bool { return c.isSurplus(p) && !p.leaving })
 	doomed = append(doomed, where(surplus, func(p pod) bool { return !p.ready })...)
@@ -83,7 +91,7 @@ func (c *call) replace(ctx context.Context, before set, updated plugin.Revision,
 	case r.available < len(where(r.pods, isAvailable)) && (len(unwanted) > 0 || len(r.of(r.updated)) < r.want):
 		return s, waitingForController(s)
 	case len(unwanted) > 0:
-		return s, c.obstacle(s, r.pods)
+		return s, c.obstacle(s, c.podsOf(s))
 	default:
 		return s, nil
 	}
@@ -92,20 +100,35 @@ func (c *call) replace(ctx context.Context, before set, updated plugin.Revision,
 func (c *call) replacementIn(s set, updated plugin.Revision, target plugin.Target) replacement {
 	pods := slices.DeleteFunc(c.podsOf(s), c.isSurplus)
 	r := replacement{
-		pods: pods, stable: c.Stable.Name, updated: updated.Name, total: c.total, want: target.Count(c.total), drain: target.Drain,
+		pods: slices.DeleteFunc(slices.Clone(pods), isStranded), stranded: len(where(pods, isStranded)),
+		stable: c.Stable.Name, updated: updated.Name, total: c.total, want: target.Count(c.total), drain: target.Drain,
 		available: len(where(pods, isAvailable)), maxUnavailable: c.settings.unavailable(c.total), ordered: c.settings.Ordered,
 	}
 	if c.kind.PerNode {
 		// Pods outlive their nodes for a while, and only the controller knows which count.
 		r.available = min(r.available, s.available)
-		addsNodes := !keepsNodes(updated, c.Stable)
-		if target.Replicas != everything {
-			// No affinity can tell which nodes have a taint.
-			addsNodes = !keepsTolerations(specOf(updated), specOf(c.Stable))
-		}
-		r.movesNodes = isBegun(target) && (addsNodes || !keepsNodes(c.Stable, updated))
+		r.movesNodes = target.Replicas == everything && (!keepsNodes(updated, c.Stable) || !keepsNodes(c.Stable, updated))
+	}
+	if c.advancing && c.Rollout.Status.Release().Failure != nil {
+		// A failed step takes no more pods, and gets back one that it could not replace.
+		r.want = min(r.want, len(r.of(r.updated)))
 	}
 	return r
+}
+
+// newlyTolerated returns the nodes that a partial target must keep off, as only the updated template tolerates their taints.
+func (c *call) newlyTolerated(updated plugin.Revision, target plugin.Target) []string {
+	if !c.kind.PerNode || target.Replicas == everything {
+		return nil
+	}
+	before, after, hasPod := specOf(c.Stable), specOf(updated), map[string]bool{}
+	for _, p := range where(c.pods, isLive) {
+		// The taint NoSchedule leaves a pod where it is, and an affinity would not.
+		hasPod[p.node] = true
+	}
+	return c.nodesWhere(func(node *corev1.Node) bool {
+		return !hasPod[node.Name] && !tolerates(before, node) && tolerates(after, node)
+	})
 }
 
 // stableSelection returns the stable template's choice of nodes if the updated one has a wider

@@ -29,6 +29,25 @@ func nodeOf(p *corev1.Pod) string {
 
 // confine narrows the nodes that a template selects to some of them.
 func confine(template map[string]any, nodes []string) error {
+	// Terms are alternatives, and a requirement on a field may have only one value.
+	return editTerms(template, func(term map[string]any) (confined []any) {
+		for _, node := range nodes {
+			confined = append(confined, withNames(term, corev1.NodeSelectorOpIn, node))
+		}
+		return confined
+	})
+}
+
+// exclude keeps a template off some nodes.
+func exclude(template map[string]any, nodes []string) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	return editTerms(template, func(term map[string]any) []any { return []any{withNames(term, corev1.NodeSelectorOpNotIn, nodes...)} })
+}
+
+// editTerms replaces each term of a template's required affinity.
+func editTerms(template map[string]any, edit func(term map[string]any) []any) error {
 	path := []string{"spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"}
 	terms, _, err := unstructured.NestedSlice(template, path...)
 	if err != nil {
@@ -37,19 +56,25 @@ func confine(template map[string]any, nodes []string) error {
 	if len(terms) == 0 {
 		terms = []any{map[string]any{}}
 	}
-	// Terms are alternatives, and a requirement on a field may have only one value.
-	var confined []any
+	var edited []any
 	for _, item := range terms {
 		term, _ := item.(map[string]any)
-		fields, _ := term["matchFields"].([]any)
-		for _, node := range nodes {
-			onNode := map[string]any{}
-			maps.Copy(onNode, term)
-			onNode["matchFields"] = append(slices.Clone(fields), map[string]any{"key": metav1.ObjectNameField, "operator": "In", "values": []any{node}})
-			confined = append(confined, onNode)
-		}
+		edited = append(edited, edit(term)...)
 	}
-	return unstructured.SetNestedSlice(template, confined, path...)
+	return unstructured.SetNestedSlice(template, edited, path...)
+}
+
+// withNames returns a term with one more requirement for each node.
+func withNames(term map[string]any, operator corev1.NodeSelectorOperator, nodes ...string) map[string]any {
+	fields, _ := term["matchFields"].([]any)
+	fields = slices.Clone(fields)
+	for _, node := range nodes {
+		fields = append(fields, map[string]any{"key": metav1.ObjectNameField, "operator": string(operator), "values": []any{node}})
+	}
+	narrowed := map[string]any{}
+	maps.Copy(narrowed, term)
+	narrowed["matchFields"] = fields
+	return narrowed
 }
 
 // specOf leaves it to the API server to say what is wrong with a template.

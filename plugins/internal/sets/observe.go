@@ -3,7 +3,6 @@ package sets
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -12,9 +11,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/fleetroll/fleetroll/apis/plugin"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -23,12 +22,17 @@ import (
 // call is a request, and the Rollout's sets and pods when it came.
 type call struct {
 	plugin.Request
-	kind                 Kind
-	settings             Settings
-	setClient, podClient dynamic.ResourceInterface
+	kind      Kind
+	settings  Settings
+	setClient dynamic.ResourceInterface
+	core      corev1client.CoreV1Interface
+	// advancing is true for a call that takes a release forward.
+	advancing bool
 
 	sets []set
 	pods []pod
+	// nodes has at least those of the pods that are not ready. For a DaemonSet in a release it has all.
+	nodes map[string]*corev1.Node
 	// total is the size of the whole resource.
 	total int
 }
@@ -56,6 +60,8 @@ type pod struct {
 	created              time.Time
 	// leaving is true for a pod that is being deleted or has ended.
 	leaving, ready, available bool
+	// stranded is true for a pod on an unreachable node, unless the release may be the cause. It is never waited for.
+	stranded bool
 }
 
 func (c *call) read(ctx context.Context) error {
@@ -64,19 +70,18 @@ func (c *call) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for i := range sets.Items {
-		c.sets = append(c.sets, c.setOf(&sets.Items[i]))
-	}
-	pods, err := c.podClient.List(ctx, ours)
+	pods, err := c.core.Pods(c.Rollout.Namespace).List(ctx, ours)
 	if err != nil {
 		return err
 	}
-	for _, item := range pods.Items {
-		typed := &corev1.Pod{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, typed); err != nil {
-			return fmt.Errorf("reading pod %s: %w", item.GetName(), err)
-		}
-		c.pods = append(c.pods, c.podOf(typed))
+	for i := range pods.Items {
+		c.pods = append(c.pods, c.podOf(&pods.Items[i]))
+	}
+	if err := c.readNodes(ctx); err != nil {
+		return err
+	}
+	for i := range sets.Items {
+		c.sets = append(c.sets, c.setOf(&sets.Items[i]))
 	}
 	return nil
 }
@@ -93,7 +98,7 @@ func (c *call) setOf(object *unstructured.Unstructured) set {
 	}
 	s.revision, _, _ = unstructured.NestedString(object.Object, "spec", "template", "metadata", "labels", rollouts.PluginRevisionLabel)
 	if c.kind.PerNode {
-		s.size, s.available = number("status", "desiredNumberScheduled"), number("status", "numberAvailable")
+		s.size, s.available = max(0, number("status", "desiredNumberScheduled")-c.lostNodes(object)), number("status", "numberAvailable")
 	}
 	return s
 }
@@ -124,19 +129,23 @@ func (c *call) find(revision string) (set, bool) {
 	return set{}, false
 }
 
-// podsOf returns a set's pods, from the highest ordinal down, or else by node.
+// podsOf returns a set's pods, from the highest ordinal down, or else by node. A DaemonSet is whole without its stranded ones.
 func (c *call) podsOf(s set) []pod {
-	pods := where(c.pods, func(p pod) bool { return p.owner == s.uid && s.uid != "" })
+	pods := where(c.pods, func(p pod) bool { return p.owner == s.uid && s.uid != "" && (!p.stranded || !c.kind.PerNode) })
 	slices.SortFunc(pods, func(a, b pod) int { return cmp.Or(cmp.Compare(b.ordinal, a.ordinal), cmp.Compare(a.node, b.node)) })
 	return pods
 }
 
 // describe adds the node to the name of a daemon pod, since the trouble is often the node's.
 func (c *call) describe(p pod) string {
-	if c.kind.PerNode {
+	switch _, isUnreachable := unreachableSince(c.nodes[p.node]); {
+	case isUnreachable:
+		return "pod " + p.name + " on the unreachable node " + p.node
+	case c.kind.PerNode:
 		return "pod " + p.name + " on node " + p.node
+	default:
+		return "pod " + p.name
 	}
-	return "pod " + p.name
 }
 
 func where(pods []pod, keep func(pod) bool) []pod {
@@ -144,4 +153,5 @@ func where(pods []pod, keep func(pod) bool) []pod {
 }
 
 func isLive(p pod) bool      { return !p.leaving }
+func isStranded(p pod) bool  { return p.stranded }
 func isAvailable(p pod) bool { return p.available }

@@ -10,14 +10,16 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/dynamic"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/fleetroll/fleetroll/apis/plugin"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;delete
+// +kubebuilder:rbac:groups="",resources=nodes,verbs=get;list
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
 
 // Kind is what sets a StatefulSet apart from a DaemonSet.
 type Kind struct {
@@ -32,6 +34,7 @@ type Kind struct {
 type Plugin struct {
 	kind   Kind
 	client dynamic.Interface
+	core   corev1client.CoreV1Interface
 }
 
 // New returns the plugin of a kind.
@@ -49,22 +52,24 @@ func (p *Plugin) Init(_ context.Context, request plugin.InitRequest) (plugin.Cap
 	}
 	// The API server's own priority and fairness limits the rate.
 	config.QPS = -1
-	p.client, err = dynamic.NewForConfig(config)
+	if p.client, err = dynamic.NewForConfig(config); err == nil {
+		p.core, err = corev1client.NewForConfig(config)
+	}
 	return plugin.Capabilities{BlueGreen: true, Pods: true}, err
 }
 
 // Create implements plugin.Resource.
 func (p *Plugin) Create(ctx context.Context, request plugin.Request) (plugin.Response, error) {
-	return p.run(ctx, request, func(c *call) error {
+	return p.run(ctx, request, false, func(c *call) error {
 		return c.settle(ctx, func(total int) int { return total })
 	})
 }
 
 // Update implements plugin.Resource.
 func (p *Plugin) Update(ctx context.Context, request plugin.Request) (plugin.Response, error) {
-	return p.run(ctx, request, func(c *call) error {
+	return p.run(ctx, request, request.Updated.Name != request.Stable.Name, func(c *call) error {
 		switch {
-		case request.Updated.Name == request.Stable.Name:
+		case !c.advancing:
 			return c.settle(ctx, c.settings.serving)
 		case c.isBlueGreen():
 			return c.blueGreen(ctx)
@@ -76,14 +81,14 @@ func (p *Plugin) Update(ctx context.Context, request plugin.Request) (plugin.Res
 
 // Rollback implements plugin.Resource. It waits for no stable pod.
 func (p *Plugin) Rollback(ctx context.Context, request plugin.Request) (plugin.Response, error) {
-	return p.run(ctx, request, func(c *call) error {
+	return p.run(ctx, request, false, func(c *call) error {
 		return c.settle(ctx, func(int) int { return 0 })
 	})
 }
 
 // Delete implements plugin.Resource. Volume claims go or stay by the set's own policy.
 func (p *Plugin) Delete(ctx context.Context, request plugin.Request) (plugin.Response, error) {
-	c, err := p.observe(ctx, request, Settings{})
+	c, err := p.observe(ctx, request, Settings{}, false)
 	if err == nil {
 		err = c.remove(ctx, c.sets...)
 	}
@@ -93,7 +98,7 @@ func (p *Plugin) Delete(ctx context.Context, request plugin.Request) (plugin.Res
 	return respond(err, 0)
 }
 
-func (p *Plugin) run(ctx context.Context, request plugin.Request, move func(*call) error) (plugin.Response, error) {
+func (p *Plugin) run(ctx context.Context, request plugin.Request, advancing bool, move func(*call) error) (plugin.Response, error) {
 	settings, err := p.kind.Configure(request)
 	if err == nil {
 		err = settings.check()
@@ -101,15 +106,17 @@ func (p *Plugin) run(ctx context.Context, request plugin.Request, move func(*cal
 	if err != nil {
 		return respond(failure("spec.resourcePlugin.config: %s", err), 0)
 	}
-	c, err := p.observe(ctx, request, settings)
+	c, err := p.observe(ctx, request, settings, advancing)
 	if err != nil {
 		return plugin.Response{}, err
 	}
-	err = move(c)
-	return respond(err, c.total)
+	err = c.explainAbsence(ctx, move(c))
+	response, err := respond(err, c.total)
+	response.Status = c.status()
+	return response, err
 }
 
-func (p *Plugin) observe(ctx context.Context, request plugin.Request, settings Settings) (*call, error) {
+func (p *Plugin) observe(ctx context.Context, request plugin.Request, settings Settings, advancing bool) (*call, error) {
 	namespace := request.Rollout.Namespace
 	c := &call{
 		Request:   request,
@@ -117,7 +124,8 @@ func (p *Plugin) observe(ctx context.Context, request plugin.Request, settings S
 		settings:  settings,
 		total:     settings.Replicas,
 		setClient: p.client.Resource(appsv1.SchemeGroupVersion.WithResource(strings.ToLower(p.kind.Name) + "s")).Namespace(namespace),
-		podClient: p.client.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(namespace),
+		core:      p.core,
+		advancing: advancing,
 	}
 	return c, c.read(ctx)
 }

@@ -7,14 +7,16 @@ import (
 // replacement is one set's pods, and how many of them should be new. If both
 // revisions are one, every other pod is abandoned and all are wanted.
 type replacement struct {
-	pods            []pod
+	pods []pod
+	// stranded counts the further pods that are on unreachable nodes. They are not available, and none takes their place.
+	stranded        int
 	stable, updated string
 	total, want     int
 	drain           bool
 	// available counts the available pods, and maxUnavailable is how many may be missing from those.
 	available, maxUnavailable int
 	ordered                   bool
-	// movesNodes is true if new pods are wanted, and the templates select different nodes: they cannot take turns.
+	// movesNodes is true if all pods should be new, and the templates select different nodes, of which there may be none yet.
 	movesNodes bool
 }
 
@@ -26,7 +28,7 @@ func (r replacement) plan() (forward bool, doomed []pod) {
 	switch surplus, coming := r.surplus(), r.coming(); {
 	case r.stable == r.updated:
 		return false, r.affordable(old, r.brokenBefore(old))
-	case r.want >= r.total && r.want > 0:
+	case r.replacesAll():
 		return true, r.affordable(old, 0)
 	case len(surplus) > 0:
 		return false, r.affordable(surplus, r.brokenBefore(surplus))
@@ -37,9 +39,13 @@ func (r replacement) plan() (forward bool, doomed []pod) {
 	}
 }
 
+func (r replacement) replacesAll() bool {
+	return r.want >= r.total && r.want > 0
+}
+
 // unwanted returns the pods that have to go before the target is reached.
 func (r replacement) unwanted() []pod {
-	if r.stable == r.updated || r.want >= r.total && r.want > 0 {
+	if r.stable == r.updated || r.replacesAll() {
 		return r.old()
 	}
 	return r.surplus()
@@ -67,7 +73,7 @@ func (r replacement) surplus() []pod {
 	if r.drain {
 		surplus = r.abandoned()
 	}
-	if updated := unreadyFirst(r.of(r.updated)); len(updated) > r.want && !r.movesNodes {
+	if updated := unreadyFirst(r.of(r.updated)); len(updated) > r.want {
 		surplus = append(surplus, updated[:len(updated)-r.want]...)
 	}
 	return unreadyFirst(surplus)
@@ -80,13 +86,17 @@ func (r replacement) coming() int {
 	if r.ordered && slices.ContainsFunc(live, func(p pod) bool { return !p.ready }) {
 		return leaving
 	}
-	return max(r.total-len(live), leaving)
+	return max(r.total-r.stranded-len(live), leaving)
 }
 
 // affordable returns the pods that can be deleted now, within maxUnavailable. Unready ones
 // cost nothing, and excused is a number of unavailable pods that do not count.
 func (r replacement) affordable(pods []pod, excused int) []pod {
 	budget := r.available + excused + r.maxUnavailable - r.total
+	if r.ordered && r.stranded > 0 {
+		// The controller would not replace them.
+		budget = 0
+	}
 	return where(pods, func(p pod) bool {
 		if p.ready {
 			budget--
@@ -95,13 +105,13 @@ func (r replacement) affordable(pods []pod, excused int) []pod {
 	})
 }
 
-// brokenBefore counts the unready stable pods that are older than any surplus pod. A
+// brokenBefore counts the stranded pods, and the unready stable pods that are older than any surplus pod. A
 // rollback does not wait for them, unless the controller would.
 func (r replacement) brokenBefore(surplus []pod) int {
 	if r.ordered {
 		return 0
 	}
-	return len(where(r.of(r.stable), func(p pod) bool {
+	return r.stranded + len(where(r.of(r.stable), func(p pod) bool {
 		return !p.ready && !slices.ContainsFunc(surplus, func(extra pod) bool { return !p.created.Before(extra.created) })
 	}))
 }

@@ -43,7 +43,10 @@ func TestPlan(t *testing.T) {
 		"unless they are drained":                 {"u,a,s", replacement{total: 3, want: 1, drain: true}, "s 1"},
 		"a rollback passes an older breakage":     {"u,s,s!", replacement{total: 3}, "s 2"},
 		"but not if the pod would stay away":      {"u,s,s!", replacement{total: 3, ordered: true}, "s"},
-		"new nodes keep their pods":               {"u,u,s,s", replacement{total: 4, want: 1, movesNodes: true}, "u"},
+		"a stranded pod is no canary":             {"s,s", replacement{total: 3, stranded: 1, want: 1, maxUnavailable: 2}, "u 1"},
+		"but it counts as unavailable":            {"s,s", replacement{total: 3, stranded: 1, want: 1}, "u"},
+		"and blocks an ordered set":               {"s,s", replacement{total: 3, stranded: 1, want: 1, maxUnavailable: 2, ordered: true}, "u"},
+		"a rollback passes it":                    {"u,s", replacement{total: 3, stranded: 1}, "s 1"},
 		"a template with no node stays in force":  {"s-", replacement{movesNodes: true}, "u"},
 		"outside a release all become stable":     {"a!,a,s", replacement{total: 3, want: 3, updated: "s"}, "s 2"},
 	} {

@@ -30,6 +30,8 @@ type shape struct {
 	// nodes or selection keeps such a set to some of the nodes that its template selects.
 	nodes     []string
 	selection *corev1.NodeSelector
+	// excluded keeps it off some more.
+	excluded []string
 }
 
 // apply makes a set, or replaces its spec. It returns once the set's controller has seen that.
@@ -49,6 +51,7 @@ func (c *call) apply(ctx context.Context, s set, want shape) (set, error) {
 		return s, fmt.Errorf("writing %s: %w", s, err)
 	}
 	s = c.setOf(stored)
+	c.sets = append(without(c.sets, s), s)
 	if !s.observed {
 		return s, waitingForController(s)
 	}
@@ -80,9 +83,11 @@ func (c *call) specFor(selector map[string]string, want shape) (map[string]any, 
 	case want.nodes != nil:
 		return spec, confine(template, want.nodes)
 	case want.selection != nil:
-		return spec, require(template, want.selection)
+		if err := require(template, want.selection); err != nil {
+			return nil, err
+		}
 	}
-	return spec, nil
+	return spec, exclude(template, want.excluded)
 }
 
 func (c *call) create(ctx context.Context, s set, labels map[string]string, spec map[string]any) (*unstructured.Unstructured, error) {
@@ -135,7 +140,7 @@ func (c *call) remove(ctx context.Context, doomed ...set) error {
 func (c *call) deletePods(ctx context.Context, doomed []pod) error {
 	var errs []error
 	for _, p := range doomed {
-		if err := c.podClient.Delete(ctx, p.name, only(p.uid)); isFault(err) {
+		if err := c.core.Pods(c.Rollout.Namespace).Delete(ctx, p.name, only(p.uid)); isFault(err) {
 			errs = append(errs, err)
 		}
 	}
