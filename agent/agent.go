@@ -114,12 +114,16 @@ func Run(ctx context.Context, options Options) error {
 	}
 	pool := watch.NewPool(objects, manager.GetRESTMapper()).WithMetadata(names)
 
+	var history configkeep.History
+	if hub != nil {
+		history = link.RollbackTemplates
+	}
 	webhooks.Register(disruption.Path, disruption.NewWebhook(manager.GetClient(), direct))
 	err = errors.Join(
 		webhooks.Setup(ctx, manager, direct, pool, setup.Options{LeaderElect: options.LeaderElect, PartitionPercentLimit: options.PartitionPercentLimit}),
 		engine.Setup(ctx, webhooks.AfterRegistration(manager), direct, pool, sources, plugins),
 		shared.Setup(manager, direct, pool),
-		configkeep.Setup(manager, direct, pool, link.RollbackTemplates),
+		configkeep.Setup(manager, direct, pool, history),
 		metrics.Setup(manager),
 	)
 	if hub != nil {

@@ -75,7 +75,7 @@ type memory struct {
 	missingSince map[configref.Ref]time.Time
 }
 
-// Setup adds the controller to a manager. Direct must not be cached.
+// Setup adds the controller to a manager. Direct must not be cached, and history is nil in a cluster that stands alone.
 func Setup(manager ctrl.Manager, direct client.Client, pool *watch.Pool, history History) error {
 	r := &reconciler{
 		rollouts: manager.GetClient(),

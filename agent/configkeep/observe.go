@@ -53,22 +53,32 @@ func (k *keeper) observe(ctx context.Context) (*observation, error) {
 		return seen, nil
 	}
 
+	if err := k.observeHistory(ctx, seen); err != nil {
+		return nil, err
+	}
+	k.memory.refs = seen.known
+	seen.isOver = !k.isManaged() && !seen.hasOtherPods && len(seen.earlier) == 0
+	return seen, nil
+}
+
+func (k *keeper) observeHistory(ctx context.Context, seen *observation) error {
+	if k.history == nil {
+		return nil
+	}
 	history, err := k.history(ctx, k.access, k.name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for digest, read := range history {
 		refs, err := seen.refsOf(digest, read)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		seen.earlier = append(seen.earlier, refs)
 	}
-	k.memory.refs = seen.known
 	// Whoever grants the steps has a history. One that someone has deleted is about to come back.
 	seen.hasOtherPods = seen.hasOtherPods || len(history) == 0 && k.rollout != nil && k.rollout.Spec.Grant != nil
-	seen.isOver = !k.isManaged() && !seen.hasOtherPods && len(seen.earlier) == 0
-	return seen, nil
+	return nil
 }
 
 func (o *observation) refsOf(digest string, read func() (workload.Template, error)) (references, error) {
@@ -91,8 +101,7 @@ func (k *keeper) observeWorkload(ctx context.Context, seen *observation) (found 
 	}
 	object, err := catalog.Open(ctx, k.access, k.name.Namespace, spec)
 	if !k.record.exists() && err != nil {
-		// The engine reports it, and that brings the next pass.
-		return false, nil
+		return false, nil //nolint:nilerr // The engine reports it, and that brings the next pass.
 	} else if object == nil || object.GetDeletionTimestamp() != nil {
 		return false, ignoreNoMatch(err)
 	}

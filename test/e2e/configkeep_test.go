@@ -168,15 +168,15 @@ var _ = Describe("A pruned ConfigMap", func() {
 	})
 
 	DescribeTable("is not pruned again, and is its tool's after a revert", func(isHelm, immutable bool, flags ...string) {
-		sync := func(values string) string {
+		sync := func(values string) {
 			GinkgoHelper()
 			args := []string{appName, pruningChart, "--set", fmt.Sprintf("immutable=%t,%s", immutable, values)}
 			if isHelm {
-				return a.helm(append(append([]string{"upgrade", "--install"}, args...), flags...)...)
+				a.helm(append(append([]string{"upgrade", "--install"}, args...), flags...)...)
+				return
 			}
-			output, err := a.kubectl(a.helm(append([]string{"template"}, args...)...), append([]string{"apply", "-n", a.namespace, "-f", "-"}, flags...)...)
-			Expect(err).NotTo(HaveOccurred())
-			return output
+			manifests := a.helm(append([]string{"template"}, args...)...)
+			Expect(a.kubectl(manifests, append([]string{"apply", "-n", a.namespace, "-f", "-"}, flags...)...)).NotTo(BeEmpty())
 		}
 		sync("version=v1")
 		Eventually(a.pods).Should(Equal(census{"v1": 2}))
