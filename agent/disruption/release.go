@@ -48,17 +48,13 @@ func mayBeSplit(rollout *rollouts.Rollout) bool {
 }
 
 // openRelease reads a Rollout's workload. It returns nil if that has gone.
-func openRelease(ctx context.Context, reader client.Reader, rollout *rollouts.Rollout) (*release, error) {
+func openRelease(ctx context.Context, reader client.Client, rollout *rollouts.Rollout) (*release, error) {
 	if rollout.Spec.ResourcePlugin != nil {
 		replicas, err := resource.Replicas(ctx, reader, rollout)
 		return &release{Rollout: rollout, replicas: replicas, selector: labels.Set{rollouts.PluginRolloutLabel: rollout.Name}.AsSelector()}, err
 	}
 	ref := rollout.Spec.WorkloadRef
-	kind, err := catalog.Lookup(ref.GroupVersionKind().GroupKind())
-	if err != nil {
-		return nil, err
-	}
-	object := kube.Stub(kind.WithVersion(cmp.Or(kind.Version, ref.GroupVersionKind().Version)), rollout.Namespace, ref.Name)
+	object := kube.Stub(catalog.ToWrite(reader.RESTMapper(), ref.GroupVersionKind()), rollout.Namespace, ref.Name)
 	if err := reader.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
