@@ -40,6 +40,29 @@ data:
       health = "Suspended"
     end
     return {status = health, message = status.message}
+  # This takes the place of Argo CD's own check for every Deployment, so it judges the others as that does.
+  resource.customizations.health.apps_Deployment: |
+    local status = obj.status or {}
+    if obj.spec.paused then
+      return {status = "Suspended", message = "it is paused, or held for a release"}
+    end
+    if (obj.metadata.annotations or {})["rollouts.kruise.io/fleetroll-deferred"] ~= nil then
+      return {status = "Degraded", message = "it keeps its stable pod template, as the one that was applied is rolled back or waits for its turn"}
+    end
+    if (status.observedGeneration or 0) < obj.metadata.generation then
+      return {status = "Progressing", message = "waiting for its controller to see the latest spec"}
+    end
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Progressing" and condition.reason == "ProgressDeadlineExceeded" then
+        return {status = "Degraded", message = condition.message}
+      end
+    end
+    local wanted, pods, updated, available = obj.spec.replicas or 0, status.replicas or 0, status.updatedReplicas or 0, status.availableReplicas or 0
+    local counts = wanted .. " pods wanted, " .. updated .. " of " .. pods .. " updated, " .. available .. " available"
+    if updated < wanted or updated < pods or available < updated then
+      return {status = "Progressing", message = counts}
+    end
+    return {status = "Healthy", message = counts}
   resource.customizations.actions.fleetroll.io_FleetRollout: |
     discovery.lua: |
       local status = obj.status or {}
@@ -125,7 +148,8 @@ data:
     discovery.lua: |
       local status = obj.status or {}
       local release = status.canaryStatus or status.blueGreenStatus or {}
-      local running = status.phase == "Progressing"
+      -- An aborted Rollout that Argo CD tracks has the phase Healthy.
+      local running = status.phase == "Progressing" or status.currentStepState == "Aborted"
       -- A hub steers the Rollouts that have a grant.
       local own = obj.spec.grant == nil
       local paused = obj.spec.strategy.paused == true

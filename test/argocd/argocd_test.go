@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
 )
 
 func TestHealthAndOfferedActions(t *testing.T) {
@@ -42,6 +44,7 @@ func TestHealthAndOfferedActions(t *testing.T) {
 		"a paused step":         {rollout + at("Reconciling", "StepPaused", ""), "Suspended", "abort approve pause"},
 		"a paused strategy":     {strings.Replace(rollout, "{}", "{paused: true}", 1) + at("Reconciling", "StepUpgrade", ""), "Suspended", "abort resume"},
 		"an abort":              {rollout + at("Reconciling", "Aborting", "failure: {aborted: true}"), "Degraded", "pause retry"},
+		"the end of that":       {rollout + status("Stalled", "phase: Healthy, currentStepState: Aborted, canaryStatus: {currentStepState: Completed, failure: {aborted: true}}"), "Degraded", "pause retry"},
 		"a missed deadline":     {rollout + at("Stalled", "StepUpgrade", "failure: {}"), "Degraded", "abort pause retry"},
 		"a step of a hub's":     {granted + at("Reconciling", "StepPaused", ""), "Suspended", "abort"},
 	} {
@@ -52,6 +55,33 @@ func TestHealthAndOfferedActions(t *testing.T) {
 			}
 			if offered, err := Offered(object); err != nil || strings.Join(offered, " ") != test.offered {
 				t.Errorf("it offers %v (%v), want %s", offered, err, test.offered)
+			}
+		})
+	}
+}
+
+func TestHealthOfADeployment(t *testing.T) {
+	const (
+		deferred = "annotations: {" + rollouts.DeferredAnnotation + ": mark}"
+		complete = "observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2"
+	)
+	for name, test := range map[string]struct{ metadata, spec, status, health string }{
+		"complete":                {"", "replicas: 2", complete, "Healthy"},
+		"at zero":                 {"", "replicas: 0", "observedGeneration: 2", "Healthy"},
+		"new":                     {"", "replicas: 2", "", "Progressing"},
+		"changed since":           {"", "replicas: 2", strings.Replace(complete, "Generation: 2", "Generation: 1", 1), "Progressing"},
+		"short of pods":           {"", "replicas: 3", complete, "Progressing"},
+		"with an old pod":         {"", "replicas: 2", strings.Replace(complete, " replicas: 2", " replicas: 3", 1), "Progressing"},
+		"with an unavailable pod": {"", "replicas: 2", strings.Replace(complete, "availableReplicas: 2", "availableReplicas: 1", 1), "Progressing"},
+		"past its deadline":       {"", "replicas: 3", complete + ", conditions: [{type: Progressing, reason: ProgressDeadlineExceeded, message: why}]", "Degraded"},
+		"held":                    {"", "replicas: 2, paused: true", complete, "Suspended"},
+		"rolled back":             {deferred, "replicas: 2", complete, "Degraded"},
+		"held, with one deferred": {deferred, "replicas: 2, paused: true", complete, "Suspended"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			object := parse(t, fmt.Sprintf("{apiVersion: apps/v1, kind: Deployment, metadata: {generation: 2, %s}, spec: {%s}, status: {%s}}", test.metadata, test.spec, test.status))
+			if health, err := HealthOf(object); err != nil || health.Status != test.health || health.Message == "" {
+				t.Errorf("its health is %+v (%v), want %s", health, err, test.health)
 			}
 		})
 	}
