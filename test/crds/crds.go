@@ -23,8 +23,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Set is some CRDs of a module.
+// Set is some CRDs.
 type Set struct {
+	// module is empty for files that are in none.
 	module, files string
 	// kinds is empty for all.
 	kinds []string
@@ -39,6 +40,11 @@ var (
 	Istio = Set{module: "istio.io/api@v1.32.2", files: "kubernetes/customresourcedefinitions.gen.yaml", kinds: []string{"VirtualService", "DestinationRule"}}
 )
 
+// Files returns the CRDs in the files that match a pattern, for a program whose path the user gives.
+func Files(pattern string) Set {
+	return Set{files: pattern}
+}
+
 // Install creates the CRDs that a cluster lacks, and returns once all are served.
 func Install(ctx context.Context, config *rest.Config, sets ...Set) error {
 	c, err := client.New(config, client.Options{})
@@ -49,7 +55,7 @@ func Install(ctx context.Context, config *rest.Config, sets ...Set) error {
 	for _, set := range sets {
 		definitions, err := set.read(ctx)
 		if err != nil {
-			return fmt.Errorf("reading the CRDs of %s: %w", set.module, err)
+			return fmt.Errorf("reading the CRDs in %s: %w", filepath.Join(set.module, set.files), err)
 		}
 		all = append(all, definitions...)
 	}
@@ -79,16 +85,17 @@ func (s Set) Download(ctx context.Context) error {
 	return err
 }
 
-func (s Set) read(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	dir, err := download(ctx, s.module)
-	if err != nil {
-		return nil, err
+func (s Set) read(ctx context.Context) (definitions []*unstructured.Unstructured, err error) {
+	var dir string
+	if s.module != "" {
+		if dir, err = download(ctx, s.module); err != nil {
+			return nil, err
+		}
 	}
 	files, err := filepath.Glob(filepath.Join(dir, s.files))
 	if err != nil {
 		return nil, err
 	}
-	var definitions []*unstructured.Unstructured
 	for _, file := range files {
 		objects, err := decode(file)
 		if err != nil {
