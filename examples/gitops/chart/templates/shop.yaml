@@ -4,11 +4,6 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ $settings }}
-  annotations:
-    # The pods of earlier releases need it for as long as a cluster may roll back to them.
-    helm.sh/resource-policy: keep
-    argocd.argoproj.io/sync-options: Prune=false
-    argocd.argoproj.io/compare-options: IgnoreExtraneous
 immutable: true
 data: {{ toJson .Values.settings }}
 ---
