@@ -47,7 +47,7 @@ IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
 CLI_PLATFORMS ?= linux/amd64,linux/arm64,darwin/amd64,darwin/arm64
 CHART_VERSION = $(if $(filter v%,$(VERSION)),$(VERSION:v%=%),0.0.0-$(VERSION))
 # These have dependencies that the programs do without.
-SIDE_MODULES := hack/kind hack/release
+SIDE_MODULES := hack/fluxapply hack/kind hack/release
 
 REFERENCE := docs/reference
 FUZZTIME ?= 1m
@@ -60,7 +60,7 @@ GO_SUITE := $(GO_TEST) -count=1 -timeout 25m
 E2E_SUITE := test/e2e/e2e.test
 GINKGO := bin/ginkgo --timeout=40m --silence-skips
 E2E_FILTER := $(if $(filter true,$(NIGHTLY)),,&& !nightly)
-E2E_TOOLS := build bin/ginkgo $(E2E_SUITE) bin/controller-gen $(CLUSTER_TOOLS) $(HELM) $(PROMETHEUS)
+E2E_TOOLS := build bin/fluxapply bin/ginkgo $(E2E_SUITE) bin/controller-gen $(CLUSTER_TOOLS) $(HELM) $(PROMETHEUS)
 
 # The packages with tests that match a pattern.
 tested = $(shell go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}.{{slice .ImportPath (len .Module.Path)}}{{end}}' $(1))
@@ -69,7 +69,7 @@ UNRACED := ./test/simulation ./agent/traffic/script/sandbox
 UNIT_IN_TEST := ./test/argocd ./test/bench/% ./test/process ./test/simulation
 UNIT = $(filter-out ./test/%,$(call tested,./...)) $(filter $(UNIT_IN_TEST),$(call tested,./test/...))
 # Any other folder of test/ runs in test-others. Every suite proves the harness, so its own test is nightly.
-OTHER_SUITES = $(filter-out $(UNIT_IN_TEST) ./test/e2e ./test/pods ./test/traffic $(if $(filter true,$(NIGHTLY)),,./test/cluster),$(call tested,./test/...))
+OTHER_SUITES = $(filter-out $(UNIT_IN_TEST) ./test/e2e ./test/gitops ./test/openkruise ./test/pods ./test/traffic $(if $(filter true,$(NIGHTLY)),,./test/cluster),$(call tested,./test/...))
 
 MICROMAMBA := $(shell command -v micromamba || echo bin/micromamba)
 NPM := PATH="$(CURDIR)/bin/conda/bin:$$PATH" npm --prefix internal/cli/dashboard
@@ -168,7 +168,7 @@ generate-code: bin/controller-gen $(HELM)
 	hack/render-agent.sh
 
 .PHONY: tools
-tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(TRAFFIC_TOOLS) $(POD_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
+tools: $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(TRAFFIC_TOOLS) $(POD_TOOLS) $(HELM) $(PROMETHEUS) bin/controller-gen bin/fluxapply bin/golangci-lint $(SHELLCHECK) $(ACTIONLINT) $(PAGE_TOOLS) ## Install the pinned tools into bin/
 
 .PHONY: clean
 clean: down ## Stop the fleet and remove bin/, tools included
@@ -180,8 +180,10 @@ clean: down ## Stop the fleet and remove bin/, tools included
 test: test-unit test-clusters ## Run the tests of every commit
 
 .PHONY: test-all
-test-all: ## Run those, and the ones that are marked nightly
+test-all: ## Run those, the ones that are marked nightly, and the ones on real neighbours
 	$(MAKE) test NIGHTLY=true
+	$(MAKE) test-gitops
+	$(MAKE) test-openkruise
 
 # A program with the race detector sleeps for a second before it exits, and some tests start hundreds.
 .PHONY: test-unit
@@ -214,6 +216,14 @@ test-pods: build $(POD_TOOLS) ## Install the images and charts on real kubelets,
 .PHONY: test-others
 test-others: build $(CLUSTER_TOOLS) $(OLDER_KUBERNETES) $(RELEASED) $(HELM) ## Run the remaining suites: charts, routers, the upgrade and older Kubernetes
 	$(GO_SUITE) -p 1 $(OTHER_SUITES)
+
+.PHONY: test-gitops
+test-gitops: build $(CLUSTER_TOOLS) ## Release from Git through Argo CD and Flux, given their paths as docs/testing.md says
+	$(GO_SUITE) -v ./test/gitops
+
+.PHONY: test-openkruise
+test-openkruise: $(E2E_TOOLS) ## Run the specs of OpenKruise's kinds on its own manager, given FLEETROLL_KRUISE_MANAGER and FLEETROLL_KRUISE_CONFIG
+	$(GO_SUITE) -v ./test/openkruise
 
 HISTORIES ?= 200000
 FIRST_SEED ?= 1
@@ -271,9 +281,11 @@ bench-hub: build $(CLUSTER_TOOLS) ## Measure the hub with 1,000 members; BENCH_F
 	@go run ./test/bench/hub $(BENCH_FLAGS)
 
 # Go knows best whether these are stale.
-.PHONY: bin/fleet bin/ginkgo bin/kind bin/release $(E2E_SUITE)
+.PHONY: bin/fleet bin/fluxapply bin/ginkgo bin/kind bin/release $(E2E_SUITE)
 bin/fleet:
 	go build -o $@ ./hack/fleet
+bin/fluxapply:
+	go -C hack/fluxapply build -o ../../$@ .
 bin/ginkgo:
 	go build -o $@ github.com/onsi/ginkgo/v2/ginkgo
 bin/kind:

@@ -27,7 +27,7 @@ for folder in apis charts config docs/reference; do
     status=1
   fi
 done
-for module in . hack/kind hack/release hack/tools; do
+for module in . hack/fluxapply hack/kind hack/release hack/tools; do
   if ! go -C "$module" mod tidy -diff; then
     echo "$module/go.mod or go.sum is stale: run \"go -C $module mod tidy\"" >&2
     status=1
