@@ -13,7 +13,7 @@ import (
 )
 
 func TestARevertAndAFixFollowAnAbort(t *testing.T) {
-	aloneAndInFleet(t, waitingTools, func(s *shop) {
+	aloneAndInFleet(t, append([]setup{serverSideHook}, waitingTools...), func(s *shop) {
 		s.open(onePodFirst)
 		s.commit("v2")
 		s.awaitPause("v2")

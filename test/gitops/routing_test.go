@@ -51,24 +51,18 @@ func TestNoApplyMovesTraffic(t *testing.T) {
 
 // These are the settings of docs/gitops.md.
 func TestADryRunKeepsAnApplicationSynced(t *testing.T) {
-	const compare = "ServerSideDiff=true,IncludeMutationWebhook=true"
-	setups := []setup{
-		{name: "Application", tool: application{installation: stockArgoCD, compare: compare}},
-		{name: "ServerSideApplication", tool: application{installation: stockArgoCD, compare: compare, policy: serverSideApply}},
-	}
-	withEach(t, setups, func(t *testing.T, with setup) { //nolint:thelper // It is the test.
-		s := newShop(t, with)
-		s.Routed = true
-		s.open(aFifthOfRequestsFirst)
-		s.commit("v2")
-		s.awaitPause("v2")
-		s.awaitTools(And(HaveField("Health", "Suspended"), HaveField("Sync", "Synced")))
-		s.order("abort")
-		s.awaitPods("v1")
-		s.awaitTools(HaveField("Succeeded", true))
-		s.commit("v1")
-		s.awaitRest("v1")
-	})
+	t.Parallel()
+	s := newShop(t, setup{tool: application{installation: stockArgoCD, compare: "ServerSideDiff=true,IncludeMutationWebhook=true", policy: serverSideApply}})
+	s.Routed = true
+	s.open(aFifthOfRequestsFirst)
+	s.commit("v2")
+	s.awaitPause("v2")
+	s.awaitTools(And(HaveField("Health", "Suspended"), HaveField("Sync", "Synced")))
+	s.order("abort")
+	s.awaitPods("v1")
+	s.awaitTools(HaveField("Succeeded", true))
+	s.commit("v1")
+	s.awaitRest("v1")
 }
 
 func (s *shop) route() *unstructured.Unstructured {

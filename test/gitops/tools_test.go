@@ -35,6 +35,8 @@ var (
 	fluxKustomize = setup{name: "Kustomization", tool: kustomization{timing: "interval: 10m"}}
 	fluxHelm      = setup{name: "HelmRelease", tool: helmRelease{timing: "interval: 10m"}}
 
+	serverSideHook = setup{name: "ServerSideApplyWithHook", tool: application{installation: stockArgoCD, policy: serverSideApply}, after: postSyncHook.after}
+
 	waitingTools = []setup{postSyncHook, laterSyncWave, fluxKustomize, fluxHelm}
 )
 
