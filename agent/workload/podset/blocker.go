@@ -3,6 +3,9 @@ package podset
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetroll/fleetroll/agent/kube"
 	"github.com/fleetroll/fleetroll/agent/workload"
@@ -51,13 +54,23 @@ func (d *driver) firstCause() string {
 	}
 }
 
-// refusal reads OpenKruise's conditions, such as FailedScale for a quota.
+// refusal reads OpenKruise's conditions, such as FailedScale for a quota. A CloneSet never takes one back,
+// so it counts only until a pod is made or updated, and not at all for a write that lost a race.
 func (d *driver) refusal() string {
-	failure := kube.ConditionMessage(d.owned, "Failed")
-	if failure == "" {
-		return ""
+	status, _ := kube.Decode[struct {
+		Conditions []metav1.Condition `json:"conditions"`
+	}](d.owned, "status")
+	for _, condition := range status.Conditions {
+		isFailure := strings.HasPrefix(condition.Type, "Failed") && condition.Status == metav1.ConditionTrue
+		isOver := func(pod workload.Pod) bool {
+			since := condition.LastTransitionTime.Time
+			return !since.IsZero() && (!pod.Created.Before(since) || !pod.UpdatedInPlace.Before(since))
+		}
+		if isFailure && !strings.Contains(condition.Message, "the object has been modified") && !slices.ContainsFunc(d.pods.Live(), isOver) {
+			return fmt.Sprintf("%s cannot change its pods: %s", kube.Describe(d.owned), condition.Message)
+		}
 	}
-	return fmt.Sprintf("%s cannot change its pods: %s", kube.Describe(d.owned), failure)
+	return ""
 }
 
 // withNodes adds the node to the names of daemon pods, since the trouble is often the node's.

@@ -1,6 +1,7 @@
 package podset
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -70,4 +71,26 @@ func TestStableTemplateBeforeTheControllerHasSeenAChange(t *testing.T) {
 	d.object.Access.Client = fake.NewClientBuilder().WithObjects(stored).Build()
 	kube.Fields{"metadata.generation": int64(2), "status.observedGeneration": int64(1), "spec.template.version": "new"}.ApplyTo(d.object.Unstructured)
 	NewWithT(t).Expect(d.StableTemplate(t.Context())).To(Equal(workload.Template{"version": "old"}))
+}
+
+func TestRefusal(t *testing.T) {
+	const quota, race = "exceeded quota", "the object has been modified; please apply your changes"
+	for name, test := range map[string]struct {
+		message string
+		// The pods are made at the seconds 0, 1 and 2.
+		second int64
+		counts bool
+	}{
+		"a failure since the last pod counts": {quota, 3, true},
+		"one that a pod has followed is over": {quota, 2, false},
+		"a lost race is none":                 {race, 3, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := releasing(Traits{}, "v1,v1,v3")
+			kube.Fields{"status.conditions": []any{map[string]any{
+				"type": "FailedScale", "status": "True", "message": test.message, "lastTransitionTime": time.Unix(test.second, 0).UTC().Format(time.RFC3339),
+			}}}.ApplyTo(d.owned)
+			NewWithT(t).Expect(strings.Contains(d.refusal(), test.message)).To(Equal(test.counts))
+		})
+	}
 }
