@@ -45,6 +45,7 @@ func TestRouters(t *testing.T) {
 	g.Expect(crds.Install(ctx, c.Config, crds.GatewayAPI, crds.Istio)).To(Succeed())
 
 	t.Run("awkward originals", func(t *testing.T) { everyStepIsAcceptedAndSettles(t, s) })
+	t.Run("a guarded rule", func(t *testing.T) { matchesPassNoRulesAuthentication(t, s, providers()[0]) })
 	for _, p := range providers() {
 		t.Run(p.name, func(t *testing.T) {
 			for name, clause := range contract {

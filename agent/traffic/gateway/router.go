@@ -53,6 +53,9 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 	if err == nil && split == nil {
 		change = traffic.ChangeTo(route, withoutLeftovers(route, r.scope), true)
 	}
+	if err == nil && split != nil && len(split.Matches) > 0 {
+		err = r.checkAuth(ctx, route)
+	}
 	if err == nil && len(change.Writes) == 0 {
 		change, err = plan(route, r.scope.StableService, r.scope.CanaryService, split)
 	}

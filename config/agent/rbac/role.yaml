@@ -158,6 +158,13 @@ rules:
   - create
   - patch
 - apiGroups:
+  - gateway.envoyproxy.io
+  resources:
+  - securitypolicies
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - gateway.networking.k8s.io
   resources:
   - backendtlspolicies
@@ -175,6 +182,13 @@ rules:
   - get
   - list
   - patch
+  - watch
+- apiGroups:
+  - kuadrant.io
+  resources:
+  - authpolicies
+  verbs:
+  - list
   - watch
 - apiGroups:
   - networking.istio.io
