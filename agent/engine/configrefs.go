@@ -24,7 +24,8 @@ func (seen observation) missingRefs(ctx context.Context, rollout *rollouts.Rollo
 	if grant != nil && grant.Mode == rollouts.GrantRestore && grant.Revision == state.Template {
 		return configref.Check(ctx, seen.object.Access.Pass, rollout.Namespace, configref.Of(hold.TemplateOf(seen.object.Unstructured)))
 	}
-	if known.from != state.Hold.From || known.hash != state.StableHash {
+	// Until its controller has seen the change, a workload may name the wrong revision as stable.
+	if state.Observed && (known.from != state.Hold.From || known.hash != state.StableHash) {
 		stable, err := seen.driver.StableTemplate(ctx)
 		if err != nil {
 			return workload.MissingRefs{Unchecked: "cannot tell what the stable revision needs: " + err.Error()}

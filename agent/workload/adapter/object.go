@@ -104,10 +104,10 @@ func (o *Object) Defer(ctx context.Context, driver Driver, claim workload.Hold) 
 	if err != nil {
 		return err
 	}
-	if stable == nil {
-		return fmt.Errorf("the template of the stable revision is gone: revert %s", kube.Describe(o.Unstructured))
-	}
 	owners := hold.TemplateOf(o.Unstructured)
+	if stable == nil || stable.Digest() == owners.Digest() {
+		return fmt.Errorf("the template of the stable revision is not known: revert %s", kube.Describe(o.Unstructured))
+	}
 	if err := hold.SaveTemplates(ctx, o.Access.Client, o.Unstructured, owners); err != nil {
 		return err
 	}
