@@ -67,12 +67,7 @@ func TestASecondCommitReachesAClusterThatHasNotBegun(t *testing.T) {
 func TestAFixFollowsAFailureWithNoAbort(t *testing.T) {
 	withEach(t, waitingTools, func(t *testing.T, with setup) { //nolint:thelper // It is the test.
 		s := newShop(t, with)
-		fields := onePodFirst + ", progressDeadlineSeconds: 20"
-		if with.after != "" {
-			// Nothing ends Argo CD's wait for a paused Deployment.
-			fields += ", onFailure: Rollback"
-		}
-		s.open(fields)
+		s.open(onePodFirst + ", progressDeadlineSeconds: 20")
 		s.commit("broken")
 		s.Eventually(s.first.rolloutStatus).Should(HaveField("Conditions", ContainElement(HaveField("Reason", rollouts.ReasonDeadlineExceeded))))
 		s.commit("v3")
