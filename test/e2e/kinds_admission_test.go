@@ -70,6 +70,19 @@ var _ = Describe("Kinds: a Rollout", func() {
 	})
 })
 
+var _ = It("Kinds: a custom workload stays held after its Rollout has gone, also over a restart of the agent", nightly, func() {
+	w := newSpecimen(newApp(solo()), aWidget("statefulset"))
+	w.guard(w.subject.rollout(oneThenAll))
+	w.setVersion("v2")
+	w.awaitPause(1)
+	Expect(w.kubectl("", "delete", "rollout", appName, "-n", w.namespace)).NotTo(BeEmpty())
+	w.crash()()
+
+	Consistently(w.interceptedResources).Should(ContainElement("widgets"))
+	w.setVersion("v3")
+	Consistently(w.pods).ShouldNot(HaveKey(HavePrefix("v3")))
+})
+
 var _ = Describe("Kinds: with the agent down", func() {
 	It("workloads can be scaled, and those without a Rollout changed", onOpenKruise, func() {
 		var managed, bystanders []*specimen

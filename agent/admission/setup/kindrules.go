@@ -25,7 +25,7 @@ import (
 type kindRules struct {
 	// manager owns the part. As a field manager of its own, it keeps that through the registration that each start makes.
 	manager  string
-	kinds    func(context.Context) (sets.Set[schema.GroupVersionKind], error)
+	kinds    func(context.Context, *watch.Pass) (sets.Set[schema.GroupVersionKind], error)
 	webhooks func(endpoint, []schema.GroupVersionResource) *admissionapply.MutatingWebhookConfigurationApplyConfiguration
 
 	server  *Server
@@ -60,7 +60,7 @@ func (c *kindRules) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	if len(found) == 0 {
 		return ctrl.Result{}, err
 	}
-	kinds, err := c.kinds(ctx)
+	kinds, err := c.kinds(ctx, pass)
 	if err != nil {
 		return ctrl.Result{}, err
 	}

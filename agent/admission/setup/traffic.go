@@ -31,7 +31,7 @@ const trafficManager = "fleetroll-traffic"
 
 // registerTraffic keeps the webhooks on Services and routes, with a rule for each kind that is routed by a script.
 func (s *Server) registerTraffic(manager ctrl.Manager, direct client.Client, pool *watch.Pool) error {
-	kinds := func(ctx context.Context) (sets.Set[schema.GroupVersionKind], error) {
+	kinds := func(ctx context.Context, _ *watch.Pass) (sets.Set[schema.GroupVersionKind], error) {
 		return scriptedKinds(ctx, manager.GetClient())
 	}
 	rules := &kindRules{manager: trafficManager, kinds: kinds, webhooks: endpoint.mutatingTraffic, server: s, client: direct, watcher: pool.NewWatcher()}
