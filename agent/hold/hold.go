@@ -177,16 +177,21 @@ func Apply(adapter Overrider, stored, intent *unstructured.Unstructured, claim w
 	}
 	if changed && record.From == "" {
 		record.From, record.FromIsStable = before, claim.FromIsStable || Deferred(stored) != "" || IsAtZero(stored) || IsAtZero(intent)
-		// Of a custom kind that is like a Deployment, no history can be read.
-		_, keepsHistory := overrides[historyLimitField]
-		isUnreadable := overrides["spec.paused"] == true && intent.GroupVersionKind().Group != appsv1.GroupName
-		if isUnreadable || !keepsHistory && kube.Int(intent, historyLimitField) < reliableHistory {
+		if !hasHistory(intent, overrides) {
 			record.Origin = TemplateOf(stored)
 		}
 	}
 	kube.SetAnnotation(held, rollouts.InProgressAnnotation, kube.JSON(map[string]string{"rolloutName": record.Rollout}))
 	record.Write(held, overrides)
 	return held, nil
+}
+
+// hasHistory reports whether the stable template can be read from a workload's own revisions for as long as a hold lasts.
+func hasHistory(object *unstructured.Unstructured, overrides kube.Fields) bool {
+	_, isKept := overrides[historyLimitField]
+	// A custom kind that is like a Deployment has no ReplicaSets.
+	isReadable := overrides["spec.paused"] == nil || object.GroupVersionKind().Group == appsv1.GroupName
+	return isReadable && (isKept || kube.Int(object, historyLimitField) >= reliableHistory)
 }
 
 // overrideOf goes by the record, as a write that the webhook never saw may have changed the field.
