@@ -50,7 +50,11 @@ func (h workloadHandler) Handle(ctx context.Context, request admission.Request) 
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 
-	admitted, warning, err := Admit(rollout, hold.Write{Stored: stored, Incoming: incoming, Manager: managerOf(request)})
+	write := hold.Write{Stored: stored, Incoming: incoming, Manager: managerOf(request)}
+	if isDryRun {
+		write.PreviewClientSideApply()
+	}
+	admitted, warning, err := Admit(rollout, write)
 	if err != nil {
 		response := admission.Denied(fmt.Sprintf("%s is invalid: %s", kube.Describe(stored), err))
 		response.Result.Code, response.Result.Reason = http.StatusUnprocessableEntity, "Invalid"

@@ -108,6 +108,16 @@ func (w Write) takeAppliedFields(record *Record, entry *metav1.ManagedFieldsEntr
 	return stated
 }
 
+// PreviewClientSideApply removes the mark of a deferred template from a server-side dry run, if its writer really applies on the client side.
+// Argo CD can compare in that way. It would see no difference in a revert, and so never apply it.
+func (w Write) PreviewClientSideApply() {
+	applier := metav1.ManagedFieldsEntry{Manager: w.Manager, Operation: metav1.ManagedFieldsOperationApply, APIVersion: w.Incoming.GetAPIVersion()}
+	isFirstApply := kube.Owners(w.Incoming.GetManagedFields()).Index(applier) >= 0 && kube.Owners(w.Stored.GetManagedFields()).Index(applier) < 0
+	if isFirstApply && lastApplied(w.Stored) != nil {
+		Defer(w.Incoming, nil)
+	}
+}
+
 // EndHoldIfLifted ends a hold that no Rollout drives, if the owner resumes the workload or moves its partition.
 // An apply does not count: a tool that has just pruned the Rollout would ship its template with the next self-heal.
 func (w Write) EndHoldIfLifted() {

@@ -65,6 +65,20 @@ func TestADryRunKeepsAnApplicationSynced(t *testing.T) {
 	s.awaitRest("v1")
 }
 
+func TestADryRunSeesARevertThatIsAppliedOnTheClientSide(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, setup{tool: application{installation: stockArgoCD, compare: "ServerSideDiff=true,IncludeMutationWebhook=true"}})
+	s.Routed = true
+	s.open(aFifthOfRequestsFirst)
+	s.commit("v2")
+	s.awaitPause("v2")
+	s.order("abort")
+	s.awaitPods("v1")
+	s.awaitTools(HaveField("Succeeded", true))
+	s.commit("v1")
+	s.awaitRest("v1")
+}
+
 func (s *shop) route() *unstructured.Unstructured {
 	return reference("gateway.networking.k8s.io/v1", "HTTPRoute", s.first.namespace, shopName)
 }
