@@ -114,6 +114,13 @@ func (s subject) edited(in *fuzzing.Input, object *unstructured.Unstructured) *u
 	return object
 }
 
+// withDefaults writes out the values that absent fields stand for, as a hold does.
+func (s subject) withDefaults(g Gomega, object *unstructured.Unstructured) *unstructured.Unstructured {
+	adapter, err := catalog.AdapterFor(object, new(s.rollout()).Spec.Style())
+	g.Expect(err).NotTo(HaveOccurred())
+	return hold.WithDefaults(adapter, object)
+}
+
 func (s subject) rollout() rollouts.Rollout {
 	ref := rollouts.ObjectRef{APIVersion: s.apiVersion, Kind: s.kind, Name: "web"}
 	return rollouts.Rollout{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: rollouts.RolloutSpec{WorkloadRef: ref, Strategy: s.strategy}}
@@ -178,7 +185,7 @@ func FuzzWorkloadWrites(f *testing.F) {
 			}
 			handedBack := hold.AsOwnerWrote(admitted)
 			handedBack.SetResourceVersion("")
-			g.Expect(handedBack).To(BeComparableTo(owners), "each field is handed back as a write last changed it")
+			g.Expect(s.withDefaults(g, handedBack)).To(BeComparableTo(s.withDefaults(g, owners)), "each field is handed back as a write last changed it")
 
 			adapter, err := catalog.AdapterFor(admitted, cluster[0].Spec.Style())
 			g.Expect(err).NotTo(HaveOccurred())

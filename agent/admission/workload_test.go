@@ -28,7 +28,7 @@ func TestADeferredTemplateThatALaterWebhookCompletesIsNotHeld(t *testing.T) {
 
 			first := admit(t, cluster, stored, written)
 			g.Expect(hold.Of(first) != nil).To(Equal(cluster != nil))
-			g.Expect(admit(t, cluster, stored, complete(first))).To(BeComparableTo(stored), s.kind)
+			g.Expect(s.withDefaults(g, admit(t, cluster, stored, complete(first)))).To(BeComparableTo(s.withDefaults(g, stored)), s.kind)
 		}
 	}
 }

@@ -197,8 +197,8 @@ func (k *keeper) handle(ctx context.Context, ref configref.Ref, wanted need, isI
 		switch allowed, err := k.rights.allowed(ctx, k.name.Namespace); {
 		case err != nil:
 			return err
-		case !allowed && wanted == need{}:
-			// The garbage collector removes the copy with the record.
+		case !allowed && wanted == need{} && !isInUse:
+			// The garbage collector removes the copy with the record. It would take a stand-in too, so one in use keeps the record.
 			return k.record.set(ctx, ref, "")
 		case !allowed:
 			k.wait = timing.Sooner(k.wait, rightsTTL)

@@ -56,7 +56,9 @@ func isHelms(object *unstructured.Unstructured) bool {
 
 // isGenerated reports whether a controller makes an object. It would refuse to take a stand-in over, or fill it itself.
 func isGenerated(object *unstructured.Unstructured) bool {
-	return kube.OwnerOf(object) != "" || kube.String(object, "type") == string(corev1.SecretTypeServiceAccountToken)
+	// A copy of our own record would change that, and so be made again without end.
+	_, isRecord := object.GetLabels()[recordLabel]
+	return isRecord || kube.OwnerOf(object) != "" || kube.String(object, "type") == string(corev1.SecretTypeServiceAccountToken)
 }
 
 // copyOf returns an immutable copy that is named by its content. The name also depends on the original's

@@ -85,9 +85,8 @@ const (
 // whenMissing returns the response, and how long the object must have been gone.
 func (n need) whenMissing() (response, time.Duration) {
 	switch {
-	case n.by == earlierTemplate:
-		return restore, 0
-	case n.by == agentsTemplate:
+	case n.by != ownersTemplate:
+		// Another workload's template may name it, whose owner is rotating it.
 		return restore, replaceGrace
 	case n.optional:
 		// Pods now run without it, and a later release must not bring it back to them.

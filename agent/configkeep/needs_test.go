@@ -15,7 +15,7 @@ func TestWhatFollowsADeletion(t *testing.T) {
 		do     response
 		atOnce bool
 	}
-	restored, restoredLater, left, forgotten := outcome{restore, true}, outcome{restore, false}, outcome{leave, true}, outcome{forget, false}
+	restored, left, forgotten := outcome{restore, false}, outcome{leave, true}, outcome{forget, false}
 	for name, c := range map[string]struct {
 		usage usage
 		want  map[configref.Ref]outcome
@@ -34,7 +34,7 @@ func TestWhatFollowsADeletion(t *testing.T) {
 		},
 		"a template that the agent has stored needs what Git no longer has": {
 			usage{latest: references{v1: true}, earlier: []references{{v1: true}}},
-			map[configref.Ref]outcome{v1: restoredLater},
+			map[configref.Ref]outcome{v1: restored},
 		},
 		"nothing is kept once nothing can go back": {
 			usage{latest: references{v3: true}, isOver: true},

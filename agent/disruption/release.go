@@ -102,6 +102,10 @@ func (r *release) split(hasExtraCanary bool) split {
 	if status.ReleasedReplicas != nil {
 		updated = workload.Resolve(*status.ReleasedReplicas, r.replicas, true)
 	}
+	if status.Failure != nil {
+		// A failed step stays at the pods that it has.
+		updated = min(updated, status.Replicas)
+	}
 	switch {
 	case !keepsOld:
 		// A step that rounds up to every pod leaves one old, or it is not routed.

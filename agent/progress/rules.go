@@ -54,7 +54,9 @@ func mayBegin(in Input, s stage.State) bool {
 
 // awaitSteppableStrategy keeps a step from beginning that would break the workload's own strategy.
 func awaitSteppableStrategy(st step) stage.Reason {
-	return waitIf(st.state.Stage == stage.Pending && mayBegin(st.in, st.state) && isUnsteppable(st.in, st.state), stage.ForSteppableStrategy)
+	// The owner may choose such a strategy while a step lacks pods.
+	isDue := st.state.Stage == stage.Pending && mayBegin(st.in, st.state) || st.state.Stage == stage.Upgrading && st.in.Workload.Updated < st.target.Updated
+	return waitIf(isDue && isUnsteppable(st.in, st.state), stage.ForSteppableStrategy)
 }
 
 func isUnsteppable(in Input, s stage.State) bool {

@@ -17,7 +17,7 @@ func advance(in Input, s stage.State) decision {
 	case stage.Pending:
 		return runStep(in, s, startUpgrade, awaitOwner, awaitGrant, awaitSteppableStrategy, awaitUsableRouting, awaitDrain, awaitAbandonedPods, awaitNetwork, awaitExemptionLabels)
 	case stage.Upgrading:
-		return runStep(in, s, startRouting, awaitPods, awaitBatchLabels)
+		return runStep(in, s, startRouting, awaitSteppableStrategy, awaitPods, awaitBatchLabels)
 	case stage.Routing:
 		return runStep(in, s, startPause, awaitReady)
 	case stage.Paused:

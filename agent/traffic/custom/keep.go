@@ -23,9 +23,14 @@ func Keep(ctx context.Context, direct client.Client, stored, incoming *unstructu
 		ref:     rollouts.ObjectRef{APIVersion: stored.GetAPIVersion(), Kind: stored.GetKind(), Name: stored.GetName()},
 		scripts: script.Direct(direct),
 	}
+	// In a second call for one write, the content is that of the first call's history.
+	carried, unreadable := historyOf(incoming)
+	if unreadable != nil || len(carried.Shares) == 0 {
+		carried = last
+	}
 	kept := last.written
 	// A manifest that is only applied again needs no script.
-	if owners := r.revert(contentOf(incoming), last, nil); !owners.equal(*last.original) {
+	if owners := r.revert(contentOf(incoming), carried, nil); !owners.equal(*last.original) {
 		var rewritten *unstructured.Unstructured
 		if rewritten, err = r.rewrite(ctx, stored, owners, last, last.rewriteState); err == nil {
 			stored, kept = rewritten, contentOf(rewritten)

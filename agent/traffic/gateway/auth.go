@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,8 @@ var authPolicies = []schema.GroupVersionKind{
 	{Group: "gateway.envoyproxy.io", Version: "v1alpha1", Kind: "SecurityPolicy"},
 	{Group: "kuadrant.io", Version: "v1", Kind: "AuthPolicy"},
 }
+
+var errGuarded = errors.New("which a step's matches would pass by: attach it to the whole route, or route by weight")
 
 // checkAuth refuses to twin a rule that a policy guards by its name. The twin has
 // another name, so anyone who sent the step's header would pass unauthenticated.
@@ -44,8 +47,7 @@ func (r router) checkAuth(ctx context.Context, route *unstructured.Unstructured)
 		for _, policy := range policies {
 			for _, target := range append(traffic.Objects(kube.Field(policy, "spec.targetRefs")), traffic.Objects([]any{kube.Field(policy, "spec.targetRef")})...) {
 				if rule := text(target, "sectionName", ""); target["kind"] == RouteKind.Kind && target["name"] == r.name && slices.Contains(names, rule) {
-					return fmt.Errorf("%s guards the rule %s by sectionName, which a step's matches would pass by: attach it to the whole route, or route by weight",
-						kube.Describe(policy), rule)
+					return fmt.Errorf("%s guards the rule %s by sectionName, %w", kube.Describe(policy), rule, errGuarded)
 				}
 			}
 		}

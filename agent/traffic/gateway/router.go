@@ -11,6 +11,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -54,7 +55,12 @@ func (r router) Plan(ctx context.Context, split *rollouts.TrafficSplit) (traffic
 		change = traffic.ChangeTo(route, withoutLeftovers(route, r.scope), true)
 	}
 	if err == nil && split != nil && len(split.Matches) > 0 {
-		err = r.checkAuth(ctx, route)
+		if err = r.checkAuth(ctx, route); errors.Is(err, errGuarded) {
+			// The policy may have come after the twins. They go first, and the next plan says why.
+			if restored, _ := plan(route, r.scope.StableService, r.scope.CanaryService, nil); len(restored.Writes) > 0 {
+				return restored, nil
+			}
+		}
 	}
 	if err == nil && len(change.Writes) == 0 {
 		change, err = plan(route, r.scope.StableService, r.scope.CanaryService, split)
@@ -127,8 +133,13 @@ func Keep(stored, incoming *unstructured.Unstructured) error {
 	if len(made.Shifts) == 0 {
 		return nil
 	}
+	// In a second call for one write, the rules are those of the first call's record.
+	carried := traffic.Recall[edits](incoming, EditsAnnotation)
+	if len(carried.Shifts) == 0 {
+		carried = made
+	}
 	traffic.Remember(incoming, EditsAnnotation, made)
-	rules, marks, err := rulesIn(incoming.DeepCopy()).undo(made, made.Shifts).apply(made.Shifts)
+	rules, marks, err := rulesIn(incoming.DeepCopy()).undo(carried, made.Shifts).apply(made.Shifts)
 	if err == nil {
 		setRules(incoming, rules, edits{Shifts: made.Shifts, Marks: marks})
 	}

@@ -61,6 +61,17 @@ func rulesOf(route *unstructured.Unstructured) []object {
 	return traffic.Objects(kube.Field(route, "spec.rules"))
 }
 
+func TestASecondCallOfTheWebhookKeepsTheOwnersEdit(t *testing.T) {
+	g := NewWithT(t)
+	stored := settle(g, newRoute(g, `{backendRefs: [{name: web, weight: 1}, {name: other, weight: 1}]}`), "web", "weight: 20")
+	edit := `{backendRefs: [{name: web, weight: 3}, {name: other, weight: 1}]}`
+	incoming := newRoute(g, edit)
+	for range 2 {
+		g.Expect(Keep(stored, incoming)).To(Succeed())
+	}
+	g.Expect(rulesOf(settle(g, incoming, "web", ""))).To(Equal(rulesOf(newRoute(g, edit))))
+}
+
 func TestSplits(t *testing.T) {
 	rewriting := func(modifier string) string {
 		return `filters: [{type: URLRewrite, urlRewrite: {path: {` + modifier + `}}}], `

@@ -52,7 +52,7 @@ func (r router) listClasses(ctx context.Context) (ingressClasses, error) {
 func (all ingressClasses) of(ingress *networkingv1.Ingress) (string, *networkingv1.IngressClass) {
 	name := cmp.Or(ptr.Deref(ingress.Spec.IngressClassName, ""), ingress.Annotations[classAnnotation])
 	for _, class := range all {
-		if class.Name == name || name == "" && class.Annotations[networkingv1.AnnotationIsDefaultIngressClass] == "true" {
+		if class.Name == name || name == "" && (len(all) == 1 || class.Annotations[networkingv1.AnnotationIsDefaultIngressClass] == "true") {
 			return class.Name, class
 		}
 	}

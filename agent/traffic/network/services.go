@@ -121,6 +121,10 @@ func (s services) plan(ctx context.Context, setting *rollouts.TrafficStatus) (tr
 	}
 
 	change, uncopied := s.planPolicies(ctx, setting.Canary != "")
+	if setting.Pin == "" {
+		// A copy that is left goes with the Rollout.
+		uncopied = nil
+	}
 	switch {
 	case setting.Canary == "" && s.hasRouteLeft:
 		change = traffic.Change{}

@@ -109,11 +109,19 @@ func (byDeletion) Overrides(object *unstructured.Unstructured) (kube.Fields, err
 	return kube.Fields{typeField: onDelete}, nil
 }
 
-func (k byDeletion) Admit(object *unstructured.Unstructured, target workload.Target, _ podset.Census) kube.Fields {
+func (k byDeletion) Admit(object *unstructured.Unstructured, target workload.Target, pods podset.Census) kube.Fields {
 	if target.Promote && k.Read(object).Surges {
-		return kube.Fields{typeField: rollingUpdate}
+		return k.surgePastDeadNodes(object, pods, kube.Fields{typeField: rollingUpdate})
 	}
 	return kube.Fields{typeField: onDelete}
+}
+
+// surgePastDeadNodes adds to some fields one more surge for each dead node. A pod that is made there never starts, and would use one up for good.
+func (k daemons) surgePastDeadNodes(object *unstructured.Unstructured, pods podset.Census, fields kube.Fields) kube.Fields {
+	if facts, dead := k.Read(object), podset.CountNodes(pods.Stranded); facts.Surges && dead > 0 {
+		fields[maxSurgeField] = int64(workload.Resolve(adapter.Count(object, maxSurgeField, intstr.IntOrString{}), facts.Replicas, true) + dead)
+	}
+	return fields
 }
 
 type byPartition struct{ daemons }
@@ -154,5 +162,5 @@ func (k byPartition) Admit(object *unstructured.Unstructured, target workload.Ta
 	if spent > 0 && !facts.Surges {
 		fields[maxUnavailableField] = int64(facts.MaxUnavailable + spent)
 	}
-	return fields
+	return k.surgePastDeadNodes(object, pods, fields)
 }

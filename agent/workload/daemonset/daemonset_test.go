@@ -27,7 +27,9 @@ func TestAdmitByPartition(t *testing.T) {
 		},
 		"a dead node that is left alone is an old one": {stranded: []workload.Pod{{Node: "dead"}}, target: one, want: kube.Fields{partitionField: int64(3)}},
 		"one that was picked is made up for":           {stranded: going, target: one, want: kube.Fields{partitionField: int64(2), maxUnavailableField: int64(2)}},
-		"but not at the cost of a surge":               {fields: kube.Fields{maxSurgeField: int64(1)}, stranded: going, target: one, want: kube.Fields{partitionField: int64(2)}},
+		"under a surge, by one more": {
+			fields: kube.Fields{maxSurgeField: int64(1)}, stranded: going, target: one, want: kube.Fields{partitionField: int64(2), maxSurgeField: int64(2)},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			object := &unstructured.Unstructured{Object: map[string]any{"status": map[string]any{"desiredNumberScheduled": int64(4)}}}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetroll/fleetroll/apis/plugin"
 	rollouts "github.com/fleetroll/fleetroll/apis/rollouts/v1beta1"
@@ -57,7 +58,8 @@ type pod struct {
 	name, node, revision string
 	uid, owner           types.UID
 	ordinal              int
-	created              time.Time
+	// deleted is when its deletion was asked for, if it has been.
+	created, deleted time.Time
 	// leaving is true for a pod that is being deleted or has ended.
 	leaving, ready, available bool
 	// stranded is true for a pod on an unreachable node, unless the release may be the cause. It is never waited for.
@@ -107,6 +109,9 @@ func (c *call) podOf(typed *corev1.Pod) pod {
 	p := pod{
 		name: typed.Name, node: nodeOf(typed), revision: typed.Labels[rollouts.PluginRevisionLabel], uid: typed.UID, created: typed.CreationTimestamp.Time,
 		leaving: typed.DeletionTimestamp != nil || typed.Status.Phase == corev1.PodFailed || typed.Status.Phase == corev1.PodSucceeded,
+	}
+	if typed.DeletionTimestamp != nil {
+		p.deleted = typed.DeletionTimestamp.Add(-time.Duration(ptr.Deref(typed.DeletionGracePeriodSeconds, 0)) * time.Second)
 	}
 	p.ordinal, _ = strconv.Atoi(typed.Labels[appsv1.PodIndexLabel])
 	if owner := metav1.GetControllerOfNoCopy(typed); owner != nil && owner.Kind == c.kind.Name {

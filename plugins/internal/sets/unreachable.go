@@ -18,7 +18,8 @@ func (c *call) readNodes(ctx context.Context) error {
 	c.nodes = map[string]*corev1.Node{}
 	unready := where(c.pods, func(p pod) bool { return !p.ready && p.node != "" })
 	if c.kind.PerNode && (c.advancing || len(unready) > 0) {
-		all, err := c.core.Nodes().List(ctx, metav1.ListOptions{})
+		// The API server's cache is fresh enough, as a node takes most of a minute to count as unreachable.
+		all, err := c.core.Nodes().List(ctx, metav1.ListOptions{ResourceVersion: "0"})
 		if err != nil {
 			return err
 		}
@@ -37,8 +38,9 @@ func (c *call) readNodes(ctx context.Context) error {
 	for i := range c.pods {
 		p := &c.pods[i]
 		if since, isUnreachable := unreachableSince(c.nodes[p.node]); isUnreachable {
-			// A new pod may have cut its own node off. To pass it would be to cut off the next, and so all.
-			isSuspect := c.advancing && p.revision == c.Updated.Name && !p.leaving && p.created.Before(since)
+			// A new pod may have cut its own node off, or an old one as it stopped. To pass it would be to cut off the next, and so all.
+			hasStarted := p.revision == c.Updated.Name && !p.leaving && p.created.Before(since)
+			isSuspect := c.advancing && (hasStarted || !p.deleted.IsZero() && p.deleted.Before(since))
 			p.stranded, p.ready, p.available = !isSuspect, false, false
 		}
 	}
