@@ -110,3 +110,29 @@ var _ = DescribeTable("Kinds: a release goes past a dead node, and names it, for
 	Entry("a DaemonSet that tolerates everything", aDaemonSet, map[string]any{"operator": "Exists"}),
 	Entry("an Advanced DaemonSet that tolerates everything", nightly, onOpenKruise, anAdvancedDaemonSet, map[string]any{"operator": "Exists"}),
 )
+
+var _ = It("Kinds: a dead node uses up no surge of a DaemonSet, forth or back", nightly, func() {
+	w := &specimen{app: newApp(solo()), subject: aDaemonSet}
+	dead := w.addPoolNode("a")
+	w.addPoolNode("b")
+	w.addPoolNode("c")
+	manifest := w.written("v1")
+	kube.Fields{
+		"spec.template.spec.nodeSelector":   map[string]any{"pool": w.namespace},
+		"spec.template.spec.tolerations":    []any{map[string]any{"operator": "Exists"}},
+		"spec.updateStrategy.rollingUpdate": map[string]any{"maxSurge": int64(1), "maxUnavailable": int64(0)},
+	}.ApplyTo(manifest)
+	Expect(w.Create(ctx, manifest)).To(Succeed())
+	Eventually(w.pods).Should(Equal(census{"v1": 3}))
+	w.guard(w.subject.rollout("{replicas: 3}"))
+	w.loseNode(dead)
+	history := w.recordPods()
+
+	w.setVersion("v2")
+	w.awaitPause(1)
+	Expect(w.pods()).To(HaveKeyWithValue("v2", 2))
+	w.request(rollouts.AbortAnnotation)
+	Eventually(w.release).Should(beAt(1, rollouts.StepAborted))
+	Expect(w.pods()).To(And(HaveKeyWithValue("v1", 2), Not(HaveKey("v2"))))
+	Expect(history.fewestReady()).To(Equal(2))
+})

@@ -243,6 +243,9 @@ var _ = Describe("The hold on a Deployment", func() {
 			MatchRegexp(`^/apis/(rollouts.kruise|agent.fleetroll).io/`),
 			MatchRegexp(`^/api/v1/configmaps\?.*labelSelector=fleetroll.io%2Fconfig-record`),
 			MatchRegexp(`^/apis/(admissionregistration|apiextensions).k8s.io/.*fieldSelector=metadata.name`),
+			// No selector tells which of these matter to a release of daemons, a route or an eviction.
+			MatchRegexp(`^/(api/v1/nodes|apis/networking.k8s.io/v1/ingressclasses)\b`),
+			MatchRegexp(`/namespaces/[^/]+/(backendtlspolicies|destinationrules|ingresses|poddisruptionbudgets)\b`),
 			MatchRegexp(`labelSelector=rollouts.kruise.io%2Fworkload-type`),
 			MatchRegexp(`/namespaces/[^/]+/\w+\?.*(labelSelector|fieldSelector)=`),
 		)))

@@ -35,6 +35,11 @@ func (c *call) readNodes(ctx context.Context) error {
 			}
 		}
 	}
+	c.markStranded()
+	return nil
+}
+
+func (c *call) markStranded() {
 	for i := range c.pods {
 		p := &c.pods[i]
 		if since, isUnreachable := unreachableSince(c.nodes[p.node]); isUnreachable {
@@ -44,7 +49,6 @@ func (c *call) readNodes(ctx context.Context) error {
 			p.stranded, p.ready, p.available = !isSuspect, false, false
 		}
 	}
-	return nil
 }
 
 // unreachableSince takes nil for a node that was not read.
