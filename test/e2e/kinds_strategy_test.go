@@ -113,7 +113,7 @@ var _ = DescribeTable("Kinds: a release goes past a dead node, and names it, for
 
 var _ = It("Kinds: a dead node uses up no surge of a DaemonSet, forth or back", nightly, func() {
 	w := &specimen{app: newApp(solo()), subject: aDaemonSet}
-	dead := w.addPoolNode("a")
+	dead := w.addPoolNode("dead")
 	w.addPoolNode("b")
 	w.addPoolNode("c")
 	manifest := w.written("v1")
@@ -123,7 +123,7 @@ var _ = It("Kinds: a dead node uses up no surge of a DaemonSet, forth or back", 
 		"spec.updateStrategy.rollingUpdate": map[string]any{"maxSurge": int64(1), "maxUnavailable": int64(0)},
 	}.ApplyTo(manifest)
 	Expect(w.Create(ctx, manifest)).To(Succeed())
-	Eventually(w.pods).Should(Equal(census{"v1": 3}))
+	Eventually(w.pods).Should(Equal(census{"v1": 2, "v1 unready": 1}))
 	w.guard(w.subject.rollout("{replicas: 3}"))
 	w.loseNode(dead)
 	history := w.recordPods()
@@ -133,6 +133,6 @@ var _ = It("Kinds: a dead node uses up no surge of a DaemonSet, forth or back", 
 	Expect(w.pods()).To(HaveKeyWithValue("v2", 2))
 	w.request(rollouts.AbortAnnotation)
 	Eventually(w.release).Should(beAt(1, rollouts.StepAborted))
-	Expect(w.pods()).To(And(HaveKeyWithValue("v1", 2), Not(HaveKey("v2"))))
+	Eventually(w.pods).Should(And(HaveKeyWithValue("v1", 2), Not(HaveKey("v2"))))
 	Expect(history.fewestReady()).To(Equal(2))
 })

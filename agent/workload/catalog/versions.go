@@ -41,13 +41,21 @@ func SpellAsStored(stored, incoming *unstructured.Unstructured) {
 	if !isConverted || workload.DigestInForce(incoming) == workload.DigestInForce(stored) {
 		return
 	}
+	// A server that does not convert, as before OpenKruise 1.9, stores what it is given.
+	if template := workload.TemplateInForce(stored); spell(template).Digest() == template.Digest() {
+		spell(workload.TemplateInForce(incoming)).ApplyTo(incoming)
+	}
+}
+
+func spell(template workload.Template) workload.Template {
 	typed := &corev1.PodTemplateSpec{}
-	written, _, _ := unstructured.NestedMap(incoming.Object, "spec", "template")
 	// A field that is newer than this program's types must stay.
-	if runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(written, typed, true) != nil {
-		return
+	if runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(template, typed, true) != nil {
+		return template
 	}
-	if spelled, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed); err == nil {
-		workload.Template(spelled).ApplyTo(incoming)
+	spelt, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return template
 	}
+	return spelt
 }
