@@ -74,7 +74,7 @@ func TestADryRunSeesARevertThatIsAppliedOnTheClientSide(t *testing.T) {
 	s.awaitPause("v2")
 	s.order("abort")
 	s.awaitPods("v1")
-	s.awaitTools(HaveField("Succeeded", true))
+	s.awaitTools(And(HaveField("Ended", true), HaveField("Sync", "OutOfSync")))
 	s.commit("v1")
 	s.awaitRest("v1")
 }
